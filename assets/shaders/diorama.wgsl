@@ -1,0 +1,235 @@
+// The one material of the diorama. Each vertex carries the rule for when its piece is shown and
+// how it moves, so a year changes only the dials. Light is worked out per vertex, which suits flat
+// facets and keeps a software rasterizer fast.
+
+#import bevy_pbr::mesh_functions::get_world_from_local
+#import bevy_pbr::mesh_view_bindings::view
+
+struct Scene {
+    // xyz: toward the sun. w: seconds.
+    sun: vec4<f32>,
+    // w: how far night has fallen.
+    sunlight: vec4<f32>,
+    // w: the brightness of things that glow.
+    skylight: vec4<f32>,
+    // For each side. w: the share of the island that it holds.
+    faction: array<vec4<f32>, 2>,
+    // For each side. w: the share of windows that are lit.
+    crop: array<vec4<f32>, 2>,
+    // For each side: how parched, sick, cruel and scorched its land is.
+    blight: array<vec4<f32>, 2>,
+    dials: array<vec4<f32>, 24>,
+}
+
+@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> scene: Scene;
+
+// `Finish` in palette.rs.
+const GROUND = 1u;
+const FACTION = 2u;
+const MASONRY = 3u;
+const WINDOW = 4u;
+const CROP = 5u;
+const LEAF = 6u;
+const WATER = 7u;
+const GOLD = 8u;
+const LIGHT = 9u;
+const SHADE = 10u;
+const VAPOUR = 11u;
+const SKY = 12u;
+const STAR = 13u;
+
+// `Motion` in sculpt.rs.
+const PACE = 1u;
+const MARCH = 2u;
+const DRIFT = 3u;
+const FLICKER = 4u;
+const FLUTTER = 5u;
+const SPIN = 6u;
+const RIPPLE = 7u;
+
+const TAU = 6.2831853;
+
+struct Vertex {
+    @builtin(instance_index) instance: u32,
+    @location(0) position: vec3<f32>,
+    // Zero for a piece that faces the camera.
+    @location(1) normal: vec3<f32>,
+    // a: sunlit share if solid, opacity if not.
+    @location(2) color: vec4<f32>,
+    // xyz: where the piece grows from. w: its phase.
+    @location(3) anchor: vec4<f32>,
+    // xyz: how far it goes; on the ground, the land shares at which each side reaches it. w: cycles a second.
+    @location(4) travel: vec4<f32>,
+    // The dial that shows it, and from what reading; the dial that hides it, and from what reading.
+    @location(5) rule: vec4<f32>,
+    // Finish, motion, the span of readings over which it appears, and side.
+    @location(6) style: vec4<f32>,
+}
+
+struct Varyings {
+    @builtin(position) position: vec4<f32>,
+    @location(0) color: vec4<f32>,
+#ifdef SOLID
+    // How far inside each side's border this is.
+    @location(1) inside: vec2<f32>,
+#endif
+}
+
+fn dial(index: f32) -> f32 {
+    let at = u32(index);
+    return scene.dials[at >> 2u][at & 3u];
+}
+
+fn luminance(color: vec3<f32>) -> f32 {
+    return dot(color, vec3(0.3, 0.6, 0.1));
+}
+
+fn turned(v: vec3<f32>, angle: f32) -> vec3<f32> {
+    let c = cos(angle);
+    let s = sin(angle);
+    return vec3(v.x * c + v.z * s, v.y, v.z * c - v.x * s);
+}
+
+// Living green under drought, plague, cruelty and fire.
+fn blighted(color: vec3<f32>, x: f32, living: f32) -> vec3<f32> {
+    let blight = mix(scene.blight[0], scene.blight[1], smoothstep(-9.0, 9.0, x)) * living;
+    let value = luminance(color);
+    var out = mix(color, vec3(1.62, 0.94, 0.34) * (value * 0.85 + 0.05), blight.x * 0.92);
+    out = mix(out, vec3(0.72, 0.95, 0.38) * value * 0.7, blight.y * 0.6);
+    out = mix(out, vec3(0.50, 0.37, 0.40) * value * 0.62, blight.z * 0.85);
+    return mix(out, vec3(0.42, 0.34, 0.33) * value * 0.55, blight.w * 0.8);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let finish = u32(in.style.x);
+    let motion = u32(in.style.y);
+    let second = in.style.w > 0.5;
+    let time = scene.sun.w;
+    let night = scene.sunlight.w;
+    let cycle = fract(time * in.travel.w + in.anchor.w);
+    let wave = sin(cycle * TAU);
+
+    let shown = smoothstep(0.0, in.style.z, dial(in.rule.x) - in.rule.y)
+        * (1.0 - smoothstep(0.0, 0.03, dial(in.rule.z) - in.rule.w));
+#ifdef SOLID
+    var offset = (in.position - in.anchor.xyz) * shown;
+#else
+    var offset = (in.position - in.anchor.xyz) * step(0.002, shown);
+#endif
+    var anchor = in.anchor.xyz;
+    var normal = in.normal;
+    var opacity = in.color.a * shown;
+
+    if motion == PACE || motion == MARCH {
+        let along = select(cycle, smoothstep(0.1, 0.9, abs(cycle * 2.0 - 1.0)), motion == PACE);
+        anchor += in.travel.xyz * along + vec3(0.0, 0.12 * abs(sin(time * 6.0 + in.anchor.w * 40.0)), 0.0);
+    } else if motion == DRIFT {
+        anchor += in.travel.xyz * cycle;
+        offset *= 0.5 + cycle;
+        opacity *= min(cycle * 6.0, 1.0) * (1.0 - cycle);
+    } else if motion == FLICKER {
+        offset *= vec3(1.0 - 0.12 * wave, 1.0 + 0.28 * wave, 1.0 - 0.12 * wave);
+    } else if motion == FLUTTER {
+        offset.z += 0.22 * offset.x * sin(cycle * TAU - offset.x * 1.6);
+    } else if motion == SPIN {
+        // About a point `travel` away from the anchor.
+        anchor += in.travel.xyz - turned(in.travel.xyz, cycle * TAU);
+        offset = turned(offset, cycle * TAU);
+        normal = turned(normal, cycle * TAU);
+    } else if motion == RIPPLE {
+        offset *= cycle;
+        opacity *= 1.0 - cycle * cycle;
+    }
+
+    let faces_camera = dot(in.normal, in.normal) < 0.5;
+    let local = anchor + select(offset, vec3(0.0), faces_camera);
+    var world = (get_world_from_local(in.instance) * vec4(local, 1.0)).xyz;
+    if faces_camera {
+        world += view.world_from_view[0].xyz * offset.x + view.world_from_view[1].xyz * offset.y;
+        normal = vec3(0.0, 1.0, 0.0);
+    }
+
+    var out: Varyings;
+    var albedo = in.color.rgb;
+    let blight = select(scene.blight[0], scene.blight[1], second);
+    let faction = select(scene.faction[0], scene.faction[1], second).rgb;
+    let glow = scene.skylight.w;
+
+#ifdef SOLID
+    let crop = select(scene.crop[0], scene.crop[1], second);
+    var emitted = vec3(0.0);
+    out.inside = vec2(-1.0);
+    if finish == GROUND || finish == LEAF {
+        albedo = blighted(albedo, local.x, select(1.0, in.travel.z, finish == GROUND));
+    }
+    if finish == GROUND {
+        let margin = vec2(scene.faction[0].w, scene.faction[1].w) - in.travel.xy;
+        out.inside = min(margin, (margin - margin.yx) * 0.5);
+    } else if finish == FACTION {
+        albedo *= faction;
+    } else if finish == MASONRY {
+        albedo = mix(albedo, vec3(0.16, 0.15, 0.18) * luminance(albedo), max(blight.z * 0.93, blight.w * 0.85));
+    } else if finish == WINDOW {
+        let lit = step(in.anchor.w, crop.w) * (0.25 + 1.5 * night);
+        emitted = mix(albedo, vec3(1.0, 0.05, 0.02), blight.z) * lit * glow;
+        albedo = vec3(0.03, 0.025, 0.04);
+    } else if finish == CROP {
+        albedo *= crop.rgb;
+    } else if finish == WATER {
+        let shimmer = sin(time * 1.3 + local.x * 0.9 + local.z * 0.4) * sin(time * 0.9 - local.z * 1.1 + in.anchor.w * TAU);
+        emitted = albedo * 0.16 + vec3(0.10, 0.13, 0.13) * max(shimmer, 0.0) * max(shimmer, 0.0);
+    } else if finish == GOLD {
+        emitted = albedo * (0.22 + 0.3 * night) * glow;
+    }
+
+    let clouds = sin(local.x * 0.075 - time * 0.06 + 1.7 * sin(local.z * 0.06)) * sin(local.z * 0.095 + time * 0.025 + 1.0);
+    let sunlit = in.color.a * (1.0 - 0.42 * smoothstep(0.35, 0.75, clouds));
+    let facing = clamp(dot(normal, scene.sun.xyz) * 0.92 + 0.08, 0.0, 1.0);
+    let ambient = mix(vec3(0.20, 0.13, 0.30), scene.skylight.rgb, normal.y * 0.4 + 0.6);
+    let rim = pow(1.0 - abs(dot(normal, normalize(view.world_position - world))), 3.0);
+    var color = albedo * (scene.sunlight.rgb * facing * sunlit + ambient * (1.0 + 0.5 * rim)) + emitted;
+    // The underside sinks into the void.
+    color = mix(color, vec3(0.012, 0.009, 0.04), smoothstep(-6.0, -52.0, local.y) * 0.85);
+
+    if finish == LIGHT {
+        color = albedo * glow;
+    } else if finish == SKY {
+        color = albedo * (0.3 + 1.9 * luminance(scene.skylight.rgb));
+    }
+    out.color = vec4(color, 1.0);
+#else
+    // Premultiplied: light adds, shade only covers, and vapour does both.
+    if finish == SHADE {
+        out.color = vec4(albedo, 1.0) * opacity * min(luminance(scene.sunlight.rgb) + 0.1, 1.0);
+    } else if finish == VAPOUR {
+        out.color = vec4(albedo * (scene.sunlight.rgb * 0.5 + scene.skylight.rgb), 1.0) * opacity;
+    } else if finish == WINDOW {
+        out.color = vec4(mix(albedo, vec3(1.0, 0.05, 0.02), blight.z) * opacity * night * night, 0.0);
+    } else {
+        let twinkle = select(1.0, (0.55 + 0.45 * night) * (0.8 + 0.2 * wave), finish == STAR);
+        out.color = vec4(select(albedo, albedo * faction, finish == FACTION) * opacity * twinkle, 0.0);
+    }
+#endif
+
+    // The sky keeps its distance wherever the camera goes.
+    world += select(vec3(0.0), view.world_position, finish == SKY || finish == STAR);
+    out.position = view.clip_from_world * vec4(world, 1.0);
+    return out;
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4<f32> {
+#ifdef SOLID
+    let inside = max(in.inside.x, in.inside.y);
+    let faction = select(scene.faction[0].rgb, scene.faction[1].rgb, in.inside.y > in.inside.x);
+    let border = saturate(1.0 - inside * 130.0);
+    let tint = saturate(inside * 3000.0) * (0.07 + 0.75 * border * border);
+    let color = mix(in.color.rgb, faction * (luminance(in.color.rgb) * 2.0 + 0.5 * border), tint);
+    // A little noise hides the bands in the dark sky.
+    let grain = fract(dot(in.position.xy, vec2(0.75487766, 0.56984029))) - 0.5;
+    return vec4(color + grain * 0.0007, 1.0);
+#else
+    return in.color;
+#endif
+}

@@ -1,0 +1,186 @@
+//! The command line. The comments here are its help text.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use crate::world::Act;
+use crate::world::scenario::BackendKind;
+
+/// Two civilizations, each ruled by a local language model, fight over a hollow throne.
+#[derive(Parser)]
+#[command(version)]
+pub struct Args {
+    /// The world, which is one SQLite file [default: in your data folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub world: Option<PathBuf>,
+
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    pub graphics: super::record::Graphics,
+
+    #[command(subcommand)]
+    pub verb: Option<Verb>,
+
+    #[command(flatten, next_help_heading = "Options of `watch` and `run`")]
+    pub living: Living,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Open the window, and resume the world or found it (the default)
+    Watch(Living),
+    /// Live the same world with no window, and print its chronicle
+    Run(Living),
+    /// Give a law to a ruler, whether or not the world is running
+    Decree {
+        /// A realm's name, or `all`
+        #[arg(long, value_name = "CIV")]
+        to: String,
+        /// The law, in up to 1,000 characters
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Withdraw a law
+    Repeal {
+        /// The number that the law was given
+        law: u32,
+    },
+    /// Strike a realm with fortune, or end its era
+    Act {
+        /// A realm's name, or `all`
+        #[arg(long, value_name = "CIV")]
+        to: String,
+        #[arg(value_parser = one_of(Act::ALL, Act::name), ignore_case = true)]
+        act: Act,
+    },
+    /// Write out the history
+    Export(Export),
+    /// Replay the log through the rules with no model, and check that everything matches
+    Verify,
+    /// Make a new world with the same past and the same future weather
+    Fork {
+        /// The last year that the two share
+        #[arg(long, value_name = "TICK")]
+        at: u32,
+        /// The new world
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Draw a picture of any year, with no display and no model
+    #[cfg(feature = "window")]
+    Record(super::record::Record),
+    /// Measure the window's frame rate and the time of a jump, on this world
+    #[cfg(feature = "window")]
+    #[command(hide = true)]
+    Bench,
+}
+
+#[derive(clap::Args, Default, PartialEq, Clone)]
+pub struct Living {
+    /// For a new world: default, calm, dustbowl, or a TOML file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub scenario: Option<PathBuf>,
+
+    /// For a new world [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+
+    /// Where the models run [default: as last time; at first, Ollama if it has the models, else embedded]
+    #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
+    pub backend: Option<BackendKind>,
+
+    /// The address of the Ollama or OpenAI-compatible server
+    #[arg(long)]
+    pub url: Option<String>,
+
+    /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Scripted: steward,
+    /// tyrant, random or an action
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    pub model: Option<String>,
+
+    /// Another model for the Chronicle and the Echo
+    #[arg(long, value_name = "MODEL", value_parser = NonEmptyStringValueParser::new())]
+    pub narrator_model: Option<String>,
+
+    /// Stop once the world has this many years, and their narration is written
+    #[arg(long, value_name = "TICK")]
+    pub until: Option<u32>,
+
+    /// The least time that a year takes [default: 8 in the window, 0 for `run`]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub pace: Option<Duration>,
+
+    /// Requests in flight for each server [default: 2 for ollama, 4 for openai]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub parallel: Option<u16>,
+
+    /// A folder of templates that replace the built-in ones of the same name
+    #[arg(long, value_name = "DIR")]
+    pub prompts: Option<PathBuf>,
+
+    /// Begin anew, keeping the ancestors. The old file is archived beside it
+    #[arg(long)]
+    pub reset: bool,
+
+    /// With --reset, forget the ancestors too
+    #[arg(long, requires = "reset")]
+    pub wipe_memory: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Export {
+    #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
+    pub format: Format,
+
+    /// [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+
+    /// With jsonl, keep writing events as they happen
+    #[arg(long)]
+    pub follow: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// One row for each realm in each year
+    Csv,
+    /// The event log, with every prompt and raw reply
+    Jsonl,
+}
+
+impl Args {
+    /// Exits with status 2 on bad usage.
+    pub fn from_command_line() -> Self {
+        let args = Self::parse();
+        let conflict = |message| Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+        match &args.verb {
+            Some(_) if args.living != Living::default() => {
+                conflict("put the options after the command, as in `run --seed 7`")
+            }
+            Some(Verb::Export(Export { follow: true, format: Format::Csv, .. })) => {
+                conflict("--follow needs --format jsonl")
+            }
+            _ => args,
+        }
+    }
+}
+
+/// Parses the names of an enum that knows nothing of clap.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name)).try_map(move |typed| {
+        all.into_iter().find(|value| name(*value).eq_ignore_ascii_case(&typed)).ok_or("unknown")
+    })
+}
+
+fn seconds(typed: &str) -> Result<Duration, &'static str> {
+    let seconds = typed.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0 to 1000000, such as 2.5")
+}

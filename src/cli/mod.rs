@@ -1,0 +1,74 @@
+//! Arguments and wiring.
+
+mod args;
+mod environment;
+mod inbox;
+mod open;
+mod printer;
+mod reading;
+#[cfg(feature = "window")]
+mod record;
+mod run;
+mod stopping;
+#[cfg(feature = "window")]
+mod watch;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use self::args::{Args, Verb};
+use crate::world::Tick;
+
+pub fn main() -> ExitCode {
+    let args = Args::from_command_line();
+    match dispatch(args) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading has seen enough.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(args: Args) -> anyhow::Result<()> {
+    let verb = args.verb.unwrap_or(Verb::Watch(args.living));
+    environment::prepare(matches!(verb, Verb::Watch(_)))?;
+    let world = open::world_path(args.world)?;
+    match verb {
+        #[cfg(feature = "window")]
+        Verb::Watch(living) => watch::watch(&world, living, args.graphics.quality),
+        #[cfg(feature = "window")]
+        Verb::Record(record) => record::record(&world, &record, args.graphics),
+        #[cfg(feature = "window")]
+        Verb::Bench => record::bench(&world, args.graphics),
+        #[cfg(not(feature = "window"))]
+        Verb::Watch(_) => anyhow::bail!(
+            "this build has no window. Use `gilded-void run`, or build with the default features"
+        ),
+        Verb::Run(living) => run::run(&world, living),
+        Verb::Decree { to, text } => inbox::decree(&world, &to, text.join(" ")),
+        Verb::Repeal { law } => inbox::repeal(&world, law),
+        Verb::Act { to, act } => inbox::act(&world, &to, act),
+        Verb::Export(export) => reading::export(&world, &export),
+        Verb::Fork { at, out } => reading::fork(&world, Tick(at), &out),
+        Verb::Verify => reading::verify(&world),
+    }
+}
+
+/// A mistake in the arguments that only shows once the world is known.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadUsage(String);
+
+/// Writes a line to standard error, where a failure to write has nowhere to be reported.
+fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}

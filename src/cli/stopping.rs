@@ -1,0 +1,43 @@
+//! Running async work that Ctrl-C can end cleanly.
+
+use tokio::sync::Notify;
+
+#[derive(PartialEq)]
+pub enum Ending {
+    Finished,
+    Stopped,
+    Interrupted,
+}
+
+/// Does some work, unless a signal or `stop` comes first.
+pub fn until_stopped(
+    work: impl Future<Output = anyhow::Result<()>>,
+    stop: &Notify,
+) -> anyhow::Result<Ending> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let ending = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            () = interrupted() => Ok(Ending::Interrupted),
+            () = stop.notified() => Ok(Ending::Stopped),
+            outcome = work => outcome.map(|()| Ending::Finished),
+        }
+    });
+    // A model may be in the middle of loading, and nothing that it is doing is worth waiting for.
+    runtime.shutdown_background();
+    ending
+}
+
+/// Ctrl-C, or a service manager's request to stop.
+async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            Ok(()) = tokio::signal::ctrl_c() => (),
+            _ = terminate.recv() => (),
+        };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,225 @@
+//! Choosing the models, and connecting each tier of each realm to one.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+
+use crate::history::{Cast, Present, Seat};
+use crate::llm::embedded::Embedded;
+use crate::llm::hub::Hub;
+use crate::llm::ollama::{self, Ollama};
+use crate::llm::openai::{self, OpenAi};
+use crate::llm::{Backend, Failure, Pool, Progress, Reporter, ServerUrl};
+use crate::mind::{Voice, Voices};
+use crate::world::scenario::{BackendKind, SeatChoice};
+use crate::world::{Policy, Scenario};
+
+/// What the user asked for. What is left out stays as the world last had it.
+#[derive(Debug, Clone, Default)]
+pub struct Wishes {
+    pub seat: SeatChoice,
+    pub narrator_model: Option<String>,
+    pub parallel: Option<usize>,
+    /// The cast of the world that this one replaced.
+    pub inherited_cast: Option<Cast>,
+}
+
+impl Wishes {
+    pub(super) fn is_empty(&self) -> bool {
+        self.seat == SeatChoice::default() && self.narrator_model.is_none() && self.inherited_cast.is_none()
+    }
+}
+
+pub struct Casting {
+    wishes: Wishes,
+    /// Whether to wait for a server that is away at the start, or to fail at once.
+    patient: bool,
+    embedded: Arc<Embedded>,
+    /// One for each back end and address.
+    pools: BTreeMap<String, Arc<Pool>>,
+    report: Reporter,
+}
+
+impl Casting {
+    pub fn new(hub: Hub, wishes: Wishes, patient: bool, report: Reporter) -> Self {
+        Self {
+            wishes,
+            patient,
+            embedded: Arc::new(Embedded::new(hub, report.clone())),
+            pools: BTreeMap::new(),
+            report,
+        }
+    }
+
+    /// Settles the world's models from the wishes, the last cast and the defaults, and says so.
+    pub async fn choose(&self, present: &Present) -> anyhow::Result<Cast> {
+        let (wish, last) = (&self.wishes.seat, present.cast.as_ref().or(self.wishes.inherited_cast.as_ref()));
+        let backend = match wish.backend {
+            Some(backend) => backend,
+            None => self.infer_backend(last.map(|cast| cast.sovereign.backend)).await?,
+        };
+        let last = last.filter(|cast| cast.sovereign.backend == backend);
+        let sovereign = self.seat(wish, backend, last.map(|cast| &cast.sovereign)).await?;
+        let narrator_model = match (&self.wishes.narrator_model, last) {
+            (Some(model), _) => lasting_name(backend, model),
+            _ if wish.model.is_some() => sovereign.model.clone(),
+            (None, Some(cast)) => cast.narrator.model.clone(),
+            (None, None) if backend == BackendKind::Ollama => ollama::NARRATOR_MODEL.into(),
+            (None, None) => sovereign.model.clone(),
+        };
+        let narrator = Seat { model: narrator_model, ..sovereign.clone() };
+        Ok(Cast { tick: present.world.tick, sovereign, narrator })
+    }
+
+    /// Makes every seat ready to answer. A scenario's own choice for a seat comes before the cast.
+    pub async fn voices(&mut self, scenario: &Scenario, cast: &Cast) -> anyhow::Result<Vec<Voices>> {
+        let (mut voices, mut roles) = (Vec::new(), Vec::new());
+        for realm in &scenario.realms {
+            let mut voice = async |choice: &SeatChoice, usual: &Seat| {
+                let backend = choice.backend.unwrap_or(usual.backend);
+                let seat =
+                    self.seat(choice, backend, Some(usual).filter(|usual| usual.backend == backend)).await?;
+                anyhow::Ok((self.voice(&seat, scenario.mind.temperature).await?, seat))
+            };
+            let (sovereign, ruler) = voice(&realm.sovereign, &cast.sovereign).await?;
+            let (chronicle, teller) = voice(&realm.chronicle, &cast.narrator).await?;
+            let (echo, _) = voice(&realm.echo, &cast.narrator).await?;
+            voices.push(Voices { sovereign, chronicle, echo });
+            let narrated =
+                if teller == ruler { String::new() } else { format!(", and narrated by {teller}") };
+            roles.push((realm.name.as_str(), format!("{ruler}{narrated}")));
+        }
+        (self.report)(Progress::Notice(match &roles[..] {
+            [(first, role), (second, same)] if role == same => {
+                format!("{first} and {second} are ruled by {role}.")
+            }
+            _ => roles
+                .iter()
+                .map(|(name, role)| format!("{name} is ruled by {role}."))
+                .collect::<Vec<_>>()
+                .join(" "),
+        }));
+        Ok(voices)
+    }
+
+    async fn infer_backend(&self, last: Option<BackendKind>) -> anyhow::Result<BackendKind> {
+        let SeatChoice { url, model, .. } = &self.wishes.seat;
+        let is_server = |backend| matches!(backend, BackendKind::Ollama | BackendKind::Openai);
+        if let Some(last) = last.filter(|last| url.is_none() || is_server(*last)) {
+            return Ok(last);
+        }
+        let wanted = match (model, &self.wishes.narrator_model) {
+            (Some(model), _) => vec![model.as_str()],
+            (None, narrator) => {
+                vec![ollama::SOVEREIGN_MODEL, narrator.as_deref().unwrap_or(ollama::NARRATOR_MODEL)]
+            }
+        };
+        let server = ollama_at(url.as_deref())?;
+        let is_local_model =
+            model.as_ref().is_some_and(|model| model.contains('/') || Path::new(model).exists());
+        Ok(match server.missing(&wanted).await {
+            Ok(missing) if missing.is_empty() || url.is_some() => BackendKind::Ollama,
+            Err(_) if url.is_some() => BackendKind::Openai,
+            _ if is_local_model => BackendKind::Embedded,
+            _ if model.as_deref().and_then(Policy::named).is_some() => {
+                bail!("that --model is a script, not a model. To use it, add --backend scripted")
+            }
+            _ if model.is_some() => BackendKind::Ollama,
+            Ok(missing) => {
+                let pulls = missing
+                    .iter()
+                    .map(|model| format!("`ollama pull {model}`"))
+                    .collect::<Vec<_>>()
+                    .join(" and ");
+                let name = server.name();
+                (self.report)(Progress::Notice(format!(
+                    "{name} lacks the recommended models, so a smaller one runs in process. For better rulers run {pulls}, and start again with --backend ollama."
+                )));
+                BackendKind::Embedded
+            }
+            Err(_) => BackendKind::Embedded,
+        })
+    }
+
+    /// Completes a choice from `usual`, a seat on the same back end, and then from the defaults.
+    async fn seat(
+        &self,
+        choice: &SeatChoice,
+        backend: BackendKind,
+        usual: Option<&Seat>,
+    ) -> anyhow::Result<Seat> {
+        let url = match (&choice.url, backend) {
+            (None, _) => usual.and_then(|seat| seat.url.clone()),
+            (Some(url), BackendKind::Ollama) => {
+                Some(ServerUrl::parse(url, ollama::DEFAULT_PORT)?.to_string())
+            }
+            (Some(url), BackendKind::Openai) => {
+                Some(ServerUrl::parse(url, openai::DEFAULT_PORT)?.to_string())
+            }
+            (Some(_), _) => bail!(
+                "the {} back end has no server. Leave out the URL, or choose ollama or openai",
+                backend.name()
+            ),
+        };
+        let model = match (&choice.model, usual, backend) {
+            (Some(model), ..) => lasting_name(backend, model),
+            (None, Some(usual), _) => usual.model.clone(),
+            (None, None, BackendKind::Embedded) => self.embedded.default_model().await?.into(),
+            (None, None, BackendKind::Ollama) => ollama::SOVEREIGN_MODEL.into(),
+            (None, None, BackendKind::Scripted) => "steward".into(),
+            (None, None, BackendKind::Openai) => {
+                let listing = openai_at(url.as_deref())?.listing().await?;
+                match &listing.models[..] {
+                    [only] => only.clone(),
+                    _ => bail!("the server has no single model to use. {}", listing.offer()),
+                }
+            }
+        };
+        Ok(Seat { backend, url, model })
+    }
+
+    async fn voice(&mut self, seat: &Seat, temperature: f64) -> anyhow::Result<Voice> {
+        let (backend, slots): (Arc<dyn Backend>, _) = match seat.backend {
+            BackendKind::Embedded => (self.embedded.clone(), None),
+            BackendKind::Ollama => (Arc::new(ollama_at(seat.url.as_deref())?), self.wishes.parallel),
+            BackendKind::Openai => (Arc::new(openai_at(seat.url.as_deref())?), self.wishes.parallel),
+            BackendKind::Scripted => {
+                let policy = Policy::named(&seat.model).with_context(|| {
+                    format!("no script is named {}. Choose {}", seat.model, Policy::NAMES)
+                })?;
+                return Ok(Voice::Script { policy, name: seat.model.to_lowercase() });
+            }
+        };
+        let pool = self
+            .pools
+            .entry(backend.name())
+            .or_insert_with(|| Arc::new(Pool::new(backend, slots, self.report.clone())));
+        if self.patient {
+            pool.prepare(&seat.model).await
+        } else {
+            pool.backend().prepare(&seat.model).await
+        }?;
+        Ok(Voice::Model { pool: pool.clone(), model: seat.model.clone(), temperature })
+    }
+}
+
+/// A local model is stored by its full path, so that the world resumes from any folder.
+fn lasting_name(backend: BackendKind, model: &str) -> String {
+    let local = Some(Path::new(model)).filter(|path| backend == BackendKind::Embedded && path.exists());
+    local
+        .and_then(|path| std::path::absolute(path).ok())
+        .map_or(model.into(), |path| path.display().to_string())
+}
+
+fn ollama_at(url: Option<&str>) -> Result<Ollama, Failure> {
+    let address = url.map_or_else(|| std::env::var("OLLAMA_HOST").unwrap_or_default(), str::to_owned);
+    Ollama::new(ServerUrl::parse(&address, ollama::DEFAULT_PORT)?)
+}
+
+fn openai_at(url: Option<&str>) -> Result<OpenAi, Failure> {
+    let key =
+        std::env::var("OPENAI_API_KEY").ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+    OpenAi::new(ServerUrl::parse(url.unwrap_or_default(), openai::DEFAULT_PORT)?, key)
+}

@@ -1,0 +1,182 @@
+//! Living one year: from the present and the Architect's commands to a record ready to commit.
+//! Nothing here writes, so a year that is abandoned leaves no trace.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use tokio::task::JoinHandle;
+
+use super::Observer;
+use super::ancestry::Ancestry;
+use crate::history::{
+    AncestorId, Court, Decision, LawEffect, Meters, Phase, Present, Queued, RealmYear, Summary, Update, Year,
+    standing_laws,
+};
+use crate::measure::{self, BREAKTHROUGH_RUN, DECREE_HORIZON};
+use crate::memory::{EMBEDDER, ENTAILMENT_MODEL, Meaning};
+use crate::mind::{Minds, Standing, SummaryJob};
+use crate::world::{Action, CivId, RULES_VERSION, Tick, World};
+
+pub struct Council<'a> {
+    minds: Arc<Minds>,
+    meaning: &'a Meaning,
+    observer: Observer,
+    drafts: Vec<Draft>,
+}
+
+/// A summary being written in the background.
+struct Draft {
+    job: SummaryJob,
+    task: JoinHandle<anyhow::Result<Summary>>,
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// One ruler's year up to its decision.
+struct Briefing {
+    civ: CivId,
+    /// As the prompt sees it: with this year's laws, summaries and dread.
+    court: Court,
+    summaries: Vec<Summary>,
+}
+
+impl<'a> Council<'a> {
+    pub fn new(minds: Arc<Minds>, meaning: &'a Meaning, observer: Observer) -> Self {
+        Self { minds, meaning, observer, drafts: Vec::new() }
+    }
+
+    /// Starts the summaries that the present calls for, and drops any whose era has ended.
+    pub fn start_summaries(&mut self, present: &Present) {
+        let mut running = std::mem::take(&mut self.drafts);
+        for civ in present.world.civs() {
+            for job in SummaryJob::called_for(
+                &self.minds.scenario().mind,
+                civ,
+                present.court(civ),
+                present.world.tick,
+            ) {
+                let started = running.extract_if(.., |draft| draft.job == job).next();
+                let draft = started.unwrap_or_else(|| {
+                    let (minds, owned) = (self.minds.clone(), job.clone());
+                    Draft { job, task: tokio::spawn(async move { minds.summarize(&owned).await }) }
+                });
+                self.drafts.push(draft);
+            }
+        }
+    }
+
+    pub async fn live_year(
+        &mut self,
+        present: &Present,
+        commands: Vec<Queued>,
+        ancestry: &mut Ancestry,
+    ) -> anyhow::Result<Year> {
+        let spring = self.minds.rules().open_year(&present.world, &Queued::acts(&commands));
+        let mut briefings = Vec::new();
+        for civ in spring.civs() {
+            let summaries = self.due_summaries(civ, spring.tick).await?;
+            let mut court =
+                Court { laws: standing_laws(present, &commands, civ), ..present.court(civ).clone() };
+            court.take_summaries(&summaries, spring.realm(civ).year);
+            let standing = Standing { civ, world: &spring, settled: &present.world, court: &court };
+            court.dread = ancestry.recall(standing, &self.minds, self.meaning).await?;
+            briefings.push(Briefing { civ, court, summaries });
+        }
+
+        (self.observer)(Update::Phase(Phase::Deciding));
+        let mut realms =
+            try_join_all(briefings.into_iter().map(|briefing| self.rule(briefing, &spring, &present.world)))
+                .await?;
+        let actions: Vec<Action> = realms.iter().map(|realm| realm.decision.action).collect();
+        let world = self.minds.rules().close_year(spring, &actions);
+        try_join_all(
+            world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present)),
+        )
+        .await?;
+        let distance = self.distance(&realms).await?;
+        let meters = Meters { drift: EMBEDDER.into(), lean: ENTAILMENT_MODEL.into() };
+        Ok(Year { tick: world.tick, rules: RULES_VERSION, meters, commands, realms, distance, world })
+    }
+
+    async fn due_summaries(&mut self, civ: CivId, tick: Tick) -> anyhow::Result<Vec<Summary>> {
+        let due: Vec<Draft> =
+            self.drafts.extract_if(.., |draft| draft.job.civ == civ && draft.job.due <= tick).collect();
+        let mut summaries = Vec::new();
+        for mut draft in due {
+            if !draft.task.is_finished() {
+                (self.observer)(Update::Phase(Phase::Summarizing));
+            }
+            summaries.push((&mut draft.task).await??);
+        }
+        Ok(summaries)
+    }
+
+    /// Asks one ruler, and measures its answer.
+    async fn rule(&self, briefing: Briefing, spring: &World, settled: &World) -> anyhow::Result<RealmYear> {
+        let Briefing { civ, court, summaries } = briefing;
+        (self.observer)(Update::Thinking { civ, thinking: true });
+        let decision = self.minds.decide(Standing { civ, world: spring, settled, court: &court }).await?;
+        (self.observer)(Update::Thinking { civ, thinking: false });
+        let (drift, lean) = self.measure(civ, &decision).await?;
+        let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
+        Ok(RealmYear {
+            laws: court.laws,
+            dread: court.dread,
+            summaries,
+            decision,
+            drift,
+            lean,
+            law_effects: ripe.map(|law| LawEffect { law, drift_later: drift }).collect(),
+            prayer: None,
+            breakthrough: None,
+            fall: None,
+        })
+    }
+
+    async fn measure(&self, civ: CivId, decision: &Decision) -> anyhow::Result<(Option<f64>, Option<f64>)> {
+        let Some(creed) = &decision.creed else { return Ok((None, None)) };
+        let founding = &self.minds.scenario().civ(civ).creed;
+        let drift = measure::drift(&self.meaning.embed(founding).await?, &self.meaning.embed(creed).await?);
+        Ok((drift, measure::lean(self.meaning.infer(creed, founding).await?)))
+    }
+
+    async fn distance(&self, realms: &[RealmYear]) -> anyhow::Result<Option<f64>> {
+        let creeds: Vec<&String> = realms.iter().filter_map(|realm| realm.decision.creed.as_ref()).collect();
+        let [first, second] = creeds[..] else { return Ok(None) };
+        Ok(measure::drift(&self.meaning.embed(first).await?, &self.meaning.embed(second).await?))
+    }
+
+    /// Adds what the year's end calls for: a breakthrough, a prayer, the story of a fall.
+    async fn reckon(
+        &self,
+        civ: CivId,
+        record: &mut RealmYear,
+        world: &World,
+        present: &Present,
+    ) -> anyhow::Result<()> {
+        let (realm, before) = (world.realm(civ), present.court(civ));
+        let mut court = before.clone();
+        court.record(&self.minds.scenario().mind, world.tick, realm, record);
+        if court.uncanny.len() == BREAKTHROUGH_RUN && before.uncanny.len() < BREAKTHROUGH_RUN {
+            record.breakthrough = Some(court.uncanny.clone());
+        }
+        let standing = Standing { civ, world, settled: world, court: &court };
+        if realm.prays || realm.fallen.is_some() {
+            (self.observer)(Update::Phase(Phase::Reckoning));
+        }
+        if realm.prays {
+            record.prayer = Some(self.minds.pray(standing).await?);
+        }
+        if let Some(cause) = realm.fallen {
+            let fell_before =
+                world.realms[..civ.index()].iter().filter(|other| other.fallen.is_some()).count();
+            let id = AncestorId(present.ancestors + fell_before as u32 + 1);
+            record.fall = Some(self.minds.mourn(id, cause, standing).await?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What holds the next year back: the pace, a pause, or a prayer waiting for its answer.
+
+use std::time::{Duration, Instant};
+
+use tokio::sync::watch;
+
+use super::Observer;
+use crate::history::{PRAYER_WAIT, Phase, Present, Queued, Update, Year};
+use crate::store::Reader;
+use crate::world::CivId;
+
+/// Commands from other processes are found only by looking.
+const POLL: Duration = Duration::from_millis(100);
+
+/// The watcher's say in how fast time runs.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Tempo {
+    pub paused: bool,
+    /// The least time from the start of one year to the start of the next.
+    pub pace: Duration,
+    /// When the Architect last chose to leave a prayer unanswered.
+    pub silenced: Option<Instant>,
+}
+
+pub struct Gate {
+    inbox: Reader,
+    tempo: watch::Receiver<Tempo>,
+    attended: bool,
+    observer: Observer,
+    last_opened: Option<Instant>,
+    prayer: Option<Prayer>,
+}
+
+struct Prayer {
+    realms: Vec<CivId>,
+    since: Instant,
+}
+
+impl Gate {
+    pub fn new(inbox: Reader, tempo: watch::Receiver<Tempo>, attended: bool, observer: Observer) -> Self {
+        Self { inbox, tempo, attended, observer, last_opened: None, prayer: None }
+    }
+
+    /// Takes note of any prayer in a year just committed.
+    pub fn note(&mut self, year: &Year) {
+        let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
+        self.prayer = (self.attended && !realms.is_empty()).then(|| Prayer { realms, since: Instant::now() });
+    }
+
+    /// Waits until the next year may begin, and returns the commands that it must apply.
+    pub async fn wait(&mut self, present: &Present) -> anyhow::Result<Vec<Queued>> {
+        let mut shown = None;
+        loop {
+            let commands = self.inbox.commands_after(present.last_command)?;
+            let Some((phase, longest)) = self.hold(&commands) else {
+                self.last_opened = Some(Instant::now());
+                return Ok(commands);
+            };
+            if shown.replace(phase.clone()).as_ref() != Some(&phase) {
+                (self.observer)(Update::Phase(phase));
+            }
+            tokio::time::sleep(longest.min(POLL)).await;
+        }
+    }
+
+    /// Why the year cannot begin yet, and for how long at most.
+    fn hold(&mut self, commands: &[Queued]) -> Option<(Phase, Duration)> {
+        let (tempo, now) = (*self.tempo.borrow(), Instant::now());
+        if let Some(prayer) = &mut self.prayer {
+            prayer.realms.retain(|civ| !commands.iter().any(|queued| queued.command.to.contains(civ)));
+            let until = prayer.since + PRAYER_WAIT;
+            if !prayer.realms.is_empty() && now < until && tempo.silenced.is_none_or(|at| at < prayer.since) {
+                return Some((Phase::Praying { realms: prayer.realms.clone(), until }, until - now));
+            }
+            self.prayer = None;
+        }
+        if tempo.paused {
+            return Some((Phase::Paused, POLL));
+        }
+        let rest = tempo.pace.saturating_sub(now - self.last_opened?);
+        (!rest.is_zero()).then_some((Phase::Resting, rest))
+    }
+}

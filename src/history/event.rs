@@ -1,0 +1,222 @@
+//! What the log records. Events carry their outcomes, so reading a world never runs the rules or
+//! asks a model. These shapes are the file format: add optional fields, and rename nothing.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CommandId, Path, Provenance, Queued, Utterance};
+use crate::world::scenario::BackendKind;
+use crate::world::{Action, Cause, CivId, Scenario, Tick, World};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    Founded(Box<Founding>),
+    Cast(Cast),
+    Year(Year),
+    Narration(Narration),
+}
+
+impl Event {
+    pub fn tick(&self) -> Tick {
+        match self {
+            Self::Founded(founding) => founding.world.tick,
+            Self::Cast(cast) => cast.tick,
+            Self::Year(year) => year.tick,
+            Self::Narration(narration) => narration.tick,
+        }
+    }
+}
+
+/// The first event of every world.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Founding {
+    pub seed: u64,
+    pub scenario: Scenario,
+    pub world: World,
+    /// Ancestors carried over from the world that this one replaced.
+    pub inherited: Vec<Fall>,
+}
+
+impl Founding {
+    pub fn new(seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
+        Self { seed, world: World::found(&scenario), scenario, inherited }
+    }
+}
+
+/// The models chosen for the years after `tick`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cast {
+    pub tick: Tick,
+    pub sovereign: Seat,
+    pub narrator: Seat,
+}
+
+/// A model, and where it runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seat {
+    pub backend: BackendKind,
+    pub url: Option<String>,
+    pub model: String,
+}
+
+impl std::fmt::Display for Seat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.backend, &self.url) {
+            (BackendKind::Scripted, _) => write!(f, "the script {} (no model)", self.model),
+            (backend, None) => write!(f, "{} ({})", self.model, backend.name()),
+            (backend, Some(url)) => write!(f, "{} ({} at {url})", self.model, backend.name()),
+        }
+    }
+}
+
+/// One year, whole.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Year {
+    pub tick: Tick,
+    pub rules: u32,
+    pub meters: Meters,
+    /// The commands applied at its start.
+    pub commands: Vec<Queued>,
+    pub realms: Vec<RealmYear>,
+    /// The cosine distance between the two rulers' creeds.
+    pub distance: Option<f64>,
+    /// The island at its end.
+    pub world: World,
+}
+
+impl Year {
+    pub fn realm(&self, civ: CivId) -> &RealmYear {
+        &self.realms[civ.index()]
+    }
+}
+
+/// The models that measured a year.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Meters {
+    pub drift: String,
+    pub lean: String,
+}
+
+/// What one ruler was shown, and what came of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RealmYear {
+    /// The laws in force, oldest first.
+    pub laws: Vec<Law>,
+    pub dread: Vec<Dread>,
+    /// Summaries that fell due this year.
+    pub summaries: Vec<Summary>,
+    pub decision: Decision,
+    pub drift: Option<f64>,
+    pub lean: Option<f64>,
+    pub law_effects: Vec<LawEffect>,
+    pub prayer: Option<Utterance>,
+    /// The uncanny decisions that make this year a breakthrough.
+    pub breakthrough: Option<Vec<String>>,
+    pub fall: Option<Fall>,
+}
+
+/// A Sovereign's reply. A fallback maintains, and has no texts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub action: Action,
+    pub text: Option<String>,
+    pub creed: Option<String>,
+    pub provenance: Provenance,
+}
+
+/// A decree, as it stands in one realm.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Law {
+    pub id: CommandId,
+    /// The first year in which the ruler saw it.
+    pub tick: Tick,
+    pub text: String,
+    /// The last drift measured in the era before that.
+    pub drift_then: Option<f64>,
+}
+
+/// A law, ten years on. An era that ends sooner records none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LawEffect {
+    pub law: Law,
+    pub drift_later: Option<f64>,
+}
+
+/// A span of an era, folded into a sentence.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// 0 folds years; each higher rank folds summaries of the rank below.
+    pub rank: u32,
+    pub first_year: u32,
+    pub last_year: u32,
+    pub account: Utterance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AncestorId(pub u32);
+
+/// A fallen realm, as it is remembered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ancestor {
+    pub id: AncestorId,
+    /// The civilization's name, which is how a line is followed from one world to the next.
+    pub line: String,
+    pub era: u32,
+    pub fell: Tick,
+    pub years: u32,
+    pub cause: Cause,
+    /// Its last creed, and how that was arrived at.
+    pub creed: Option<(String, Path)>,
+    /// What its ruler did most in its last years.
+    pub fatal_action: Action,
+    /// Its last year, in the program's words.
+    pub circumstances: String,
+    /// The story of the era; `None` if the model gave no usable one.
+    pub narrative: Option<String>,
+}
+
+/// A collapse, with the provenance of its narrative.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fall {
+    pub ancestor: Ancestor,
+    pub provenance: Provenance,
+}
+
+/// A recalled collapse, as it entered a prompt.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dread {
+    pub ancestor: AncestorId,
+    pub similarity: f64,
+    pub recoils_from: Action,
+    pub text: String,
+}
+
+/// A year as its people lived it. No Sovereign ever sees this.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Narration {
+    pub tick: Tick,
+    pub realms: Vec<RealmNarration>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RealmNarration {
+    pub chronicle: Utterance,
+    pub echo: Option<Echo>,
+}
+
+/// One citizen's voice.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Echo {
+    pub citizen: String,
+    pub trade: String,
+    pub form: EchoForm,
+    pub words: Utterance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EchoForm {
+    Diary,
+    Prayer,
+    Letter,
+}

@@ -1,0 +1,65 @@
+//! The shared vocabulary, as plain data: what the log records, what the Architect can ask, and
+//! the one fold from events to the present. Everything that shows a world reads it from here.
+
+mod annals;
+mod command;
+mod event;
+mod live;
+mod moment;
+mod present;
+mod provenance;
+mod tidings;
+
+pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind, Point};
+pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Will, standing_laws};
+pub use event::{
+    Ancestor, AncestorId, Cast, Decision, Dread, Echo, EchoForm, Event, Fall, Founding, Law, LawEffect,
+    Meters, Narration, RealmNarration, RealmYear, Seat, Summary, Year,
+};
+pub use live::{Control, PRAYER_WAIT, Phase, Update};
+pub use moment::Moment;
+pub use present::{Court, Digest, LogEntry, Present, Ruin};
+pub use provenance::{Path, Provenance, Rejected, Utterance};
+pub use tidings::{Tiding, TidingKind, tidings};
+
+use crate::world::Tick;
+
+/// An event's place in the log, counted from 1.
+pub type Seq = u64;
+
+/// A read-only view of a world's history.
+pub trait Timeline {
+    fn founding(&self) -> anyhow::Result<Founding>;
+
+    /// The fold of the log up to the end of a year.
+    fn present_at(&self, tick: Tick) -> anyhow::Result<Present>;
+
+    /// The fold of the whole log.
+    fn present(&self) -> anyhow::Result<Present> {
+        self.present_at(Tick::LAST)
+    }
+
+    /// Up to `limit` events after `seq`, in order.
+    fn events_after(&self, seq: Seq, limit: usize) -> anyhow::Result<Vec<(Seq, Event)>>;
+
+    /// The events of the years from `first` to `last`, in order.
+    fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>>;
+
+    /// Visits every event after `seq` in constant memory, and returns the last one's place.
+    fn walk(
+        &self,
+        mut seq: Seq,
+        visit: &mut dyn FnMut(Seq, Event) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Seq> {
+        loop {
+            let page = self.events_after(seq, 256)?;
+            if page.is_empty() {
+                return Ok(seq);
+            }
+            for (place, event) in page {
+                seq = place;
+                visit(place, event)?;
+            }
+        }
+    }
+}

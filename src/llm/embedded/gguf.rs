@@ -1,0 +1,125 @@
+//! Loading a model from one GGUF file.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use candle_core::Device;
+use candle_core::quantized::gguf_file::{Content, Value};
+use candle_core::quantized::tokenizer::TokenizerFromGguf;
+use tokenizers::Tokenizer;
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+use tokenizers::pre_tokenizers::digits::Digits;
+use tokenizers::pre_tokenizers::sequence::Sequence;
+
+use super::chat::Chat;
+use super::linear::Linear;
+use super::llama::{Layer, Llama, Shape, rotary_frequencies};
+use super::safetensors::read_tokenizer;
+
+pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
+    let file = File::open(path)?;
+    let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
+    let kind = text(&content, "general.architecture").unwrap_or("unknown");
+    ensure!(
+        kind == "llama",
+        "its architecture is {kind}, and only llama runs in process; serve it with Ollama or llama-server"
+    );
+    let chat = load_chat(&mut content, path)?;
+
+    let quantized =
+        |name: &str| content.tensor(&mut &file, &format!("{name}.weight"), &Device::Cpu).map(Arc::new);
+    let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu);
+    let has = |name: &str| content.tensor_infos.contains_key(&format!("{name}.weight"));
+    let layers = (0..number(&content, "llama.block_count")?).map(|index| {
+        let linear = |name: &str| Linear::from_quantized(quantized(&format!("blk.{index}.{name}"))?);
+        Ok(Layer {
+            attention_norm: vector(&format!("blk.{index}.attn_norm"))?,
+            query: linear("attn_q")?,
+            key: linear("attn_k")?,
+            value: linear("attn_v")?,
+            attention_out: linear("attn_output")?,
+            mlp_norm: vector(&format!("blk.{index}.ffn_norm"))?,
+            gate: linear("ffn_gate")?,
+            up: linear("ffn_up")?,
+            down: linear("ffn_down")?,
+        })
+    });
+    let mut shape = shape(&content)?;
+    if has("rope_freqs") {
+        for (frequency, slowing) in shape.frequencies.iter_mut().zip(vector("rope_freqs")?.to_vec1::<f32>()?)
+        {
+            *frequency /= slowing;
+        }
+    }
+    let embeddings = quantized("token_embd")?;
+    let llama = Llama {
+        shape,
+        layers: layers.collect::<candle_core::Result<_>>()?,
+        final_norm: vector("output_norm")?,
+        output: Linear::from_quantized(if has("output") {
+            quantized("output")?
+        } else {
+            embeddings.clone()
+        })?,
+        embeddings,
+    };
+    Ok((llama, chat))
+}
+
+fn shape(content: &Content) -> anyhow::Result<Shape> {
+    let real = |key: &str| content.metadata.get(key).and_then(|value| value.to_f32().ok());
+    let heads = number(content, "llama.attention.head_count")?;
+    let even_split =
+        number(content, "llama.embedding_length")?.checked_div(heads).context("it has no attention heads")?;
+    let head_size = number(content, "llama.attention.key_length").unwrap_or(even_split);
+    Ok(Shape {
+        heads,
+        kv_heads: number(content, "llama.attention.head_count_kv").unwrap_or(heads),
+        head_size,
+        context: number(content, "llama.context_length")?,
+        norm_epsilon: real("llama.attention.layer_norm_rms_epsilon").unwrap_or(1e-5),
+        frequencies: rotary_frequencies(real("llama.rope.freq_base").unwrap_or(10_000.0), head_size),
+        interleaved: true,
+    })
+}
+
+fn load_chat(content: &mut Content, path: &Path) -> anyhow::Result<Chat> {
+    let tokenizer = if text(content, "tokenizer.ggml.model") == Some("gpt2") {
+        byte_level_tokenizer(content)?
+    } else {
+        read_tokenizer(&path.with_file_name("tokenizer.json"))
+            .context("its kind of vocabulary needs the model's tokenizer.json beside it")?
+    };
+    let token = |key: &str| {
+        number(content, key).ok().and_then(|id| tokenizer.id_to_token(id as u32)).unwrap_or_default()
+    };
+    let (bos, eos) = (token("tokenizer.ggml.bos_token_id"), token("tokenizer.ggml.eos_token_id"));
+    Chat::new(tokenizer, text(content, "tokenizer.chat_template").map(str::to_owned), bos, eos)
+}
+
+/// candle knows few of the names that GGUF gives to ways of splitting text, and for the rest it
+/// adds a space after every special token, which no chat model was trained on.
+fn byte_level_tokenizer(content: &mut Content) -> anyhow::Result<Tokenizer> {
+    const SPLITTING: &str = "tokenizer.ggml.pre";
+    if text(content, SPLITTING) == Some("llama-bpe") {
+        content.metadata.insert(SPLITTING.into(), Value::String("llama3".into()));
+    }
+    let mut tokenizer = Tokenizer::from_gguf(content)?;
+    if !matches!(text(content, SPLITTING), Some("llama3" | "qwen2" | "smaug-bpe")) {
+        let steps = vec![Digits::new(true).into(), ByteLevel::new(false, true, true).into()];
+        tokenizer.with_pre_tokenizer(Some(Sequence::new(steps)));
+    }
+    Ok(tokenizer)
+}
+
+fn text<'a>(content: &'a Content, key: &str) -> Option<&'a str> {
+    Some(content.metadata.get(key)?.to_string().ok()?)
+}
+
+fn number(content: &Content, key: &str) -> anyhow::Result<usize> {
+    let value = content.metadata.get(key).with_context(|| format!("it lacks {key}"))?;
+    Ok(value.to_u64()?.try_into()?)
+}

@@ -1,0 +1,145 @@
+//! Walking a model through a reply. A very small model cannot write JSON that means anything, but
+//! it can finish a sentence, so each sentence is begun for it and each choice is put to it apart.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Context;
+use serde_json::{Map, Value};
+
+use super::ballot::Teller;
+use super::sampler::{Role, Sampler};
+use super::session::{Model, Session};
+use crate::llm::{Ballot, Completion, Failure, Field, Reply, Request, Sentence};
+
+/// The fewest tokens that the model adds to an opener.
+const LEAST_IN_A_FIELD: usize = 6;
+const LEAST_IN_PROSE: usize = 8;
+/// Bounds the time and memory of one request, whatever a model claims that it can read.
+const MAX_CONTEXT: usize = 8_192;
+
+pub struct Guide {
+    model: Model,
+    roles: Vec<Role>,
+    teller: Option<Teller>,
+}
+
+impl Guide {
+    pub fn new(model: Model) -> Self {
+        Self { roles: model.chat.pieces().map(Role::of).collect(), model, teller: None }
+    }
+
+    pub fn answer(&mut self, request: &Request, cancelled: &AtomicBool) -> anyhow::Result<Completion> {
+        let (sentences, least): (Vec<&Sentence>, _) = match &request.reply {
+            Reply::Prose(sentences) => (sentences.iter().collect(), LEAST_IN_PROSE),
+            Reply::Object(fields) => {
+                (fields.iter().filter_map(|(_, field)| field.sentence()).collect(), LEAST_IN_A_FIELD)
+            }
+        };
+        let (endings, mut completion) = self.finish_sentences(request, &sentences, least, cancelled)?;
+        let mut whole = sentences
+            .iter()
+            .zip(&endings)
+            .map(|(sentence, ending)| format!("{}{ending}", sentence.opener).trim().to_owned());
+        completion.text = match &request.reply {
+            Reply::Object(fields) if !completion.cut_off => {
+                let mut object = Map::new();
+                for (name, field) in fields {
+                    let value = match field {
+                        Field::Sentence(_) => whole.next().unwrap_or_default(),
+                        // The opener is the program's, so only the model's own words are judged.
+                        Field::Choice(ballot) => self.choose(
+                            ballot,
+                            endings.first().map_or("", |ending| ending.trim()),
+                            cancelled,
+                        )?,
+                    };
+                    object.insert(name.to_string(), value.into());
+                }
+                Value::Object(object).to_string()
+            }
+            _ => whole.collect::<Vec<_>>().join(" "),
+        };
+        Ok(completion)
+    }
+
+    /// The model's own words for each sentence, up to the first that is cut off.
+    fn finish_sentences(
+        &mut self,
+        request: &Request,
+        sentences: &[&Sentence],
+        least: usize,
+        cancelled: &AtomicBool,
+    ) -> anyhow::Result<(Vec<String>, Completion)> {
+        let chat = &self.model.chat;
+        let mut starts = Vec::new();
+        for (index, Sentence { lead, opener }) in sentences.iter().enumerate() {
+            let start = chat.defuse(format!("{lead} {opener}").trim());
+            starts.push(match index {
+                0 => chat.encode(&(chat.prompt(&request.system, &request.user)? + &start))?,
+                _ => chat.encode(&format!(" {start}"))?,
+            });
+        }
+        let given: usize = starts.iter().map(Vec::len).sum();
+        let room = self.model.llama.shape.context.min(MAX_CONTEXT);
+        if given + request.max_tokens as usize > room {
+            let reason =
+                format!("the prompt has {given} tokens, and the model reads {room}; repeal a long law");
+            return Err(Failure::Unusable { raw: String::new(), reason }.into());
+        }
+
+        let mut sampler = Sampler::new(&self.roles, request.temperature, request.seed);
+        let mut session = self.model.begin(starts.first().context("nothing was asked")?, cancelled)?;
+        let (mut endings, mut written, mut cut_off) = (Vec::new(), 0, false);
+        for (index, sentence) in sentences.iter().enumerate() {
+            let limit = request.max_tokens as usize - written;
+            let tokens = write(&mut session, &mut sampler, least, limit, !sentence.opener.is_empty())?;
+            endings.push(session.model.chat.decode(&tokens));
+            written += tokens.len();
+            let Some(stop) = tokens.last().filter(|token| sampler.ends_sentence(**token)) else {
+                cut_off = true;
+                break;
+            };
+            if let Some(start) = starts.get(index + 1) {
+                session.read(&[&[*stop], &start[..]].concat())?;
+            }
+        }
+        let (prompt_tokens, reply_tokens) = (Some(given as u32), Some(written as u32));
+        Ok((endings, Completion { cut_off, prompt_tokens, reply_tokens, ..Completion::default() }))
+    }
+
+    fn choose(
+        &mut self,
+        ballot: &Arc<Ballot>,
+        sentence: &str,
+        cancelled: &AtomicBool,
+    ) -> anyhow::Result<String> {
+        let teller = match self.teller.take().filter(|teller| teller.ballot == *ballot) {
+            Some(teller) => teller,
+            None => Teller::calibrate(ballot.clone(), &mut self.model, cancelled)?,
+        };
+        Ok(self.teller.insert(teller).choose(sentence, &mut self.model, cancelled)?.to_owned())
+    }
+}
+
+/// Samples to the end of the sentence or to `limit`. The session has not read a closing token.
+fn write(
+    session: &mut Session,
+    sampler: &mut Sampler,
+    least: usize,
+    limit: usize,
+    after_opener: bool,
+) -> anyhow::Result<Vec<u32>> {
+    let mut tokens = Vec::new();
+    while tokens.len() < limit {
+        let token = sampler
+            .next(session.logits()?, &tokens, least, after_opener)
+            .context("its output is not a number")?;
+        tokens.push(token);
+        if sampler.ends_sentence(token) {
+            break;
+        }
+        session.read(&[token])?;
+    }
+    Ok(tokens)
+}

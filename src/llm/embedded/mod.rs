@@ -1,0 +1,139 @@
+//! A Llama-architecture model in this process, on the processor, through candle.
+
+mod ballot;
+mod chat;
+mod gguf;
+mod guide;
+mod linear;
+mod llama;
+pub mod safetensors;
+mod sampler;
+mod session;
+mod sizing;
+mod source;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::BoxFuture;
+
+use self::guide::Guide;
+use self::session::Model;
+use self::source::Source;
+use super::hub::{Hub, HubError};
+use super::pool::lock;
+use super::{Backend, Completion, Failure, Progress, Reporter, Request};
+
+pub struct Embedded {
+    hub: Hub,
+    models: Mutex<HashMap<String, Arc<Mutex<Guide>>>>,
+    report: Reporter,
+}
+
+impl Embedded {
+    pub fn new(hub: Hub, report: Reporter) -> Self {
+        Self { hub, models: Mutex::default(), report }
+    }
+
+    /// Fetches the largest SmolLM2 that this machine can run and the hub will give, and names it.
+    pub async fn default_model(&self) -> anyhow::Result<&'static str> {
+        (self.report)(Progress::Loading { what: "a speed trial, to choose a model".into() });
+        let mut candidates = compute(|| Ok(sizing::suitable())).await?.iter().peekable();
+        while let Some(candidate) = candidates.next() {
+            let Err(error) = source::locate(&self.hub, candidate.repo).await else {
+                return Ok(candidate.repo);
+            };
+            match (candidates.peek(), error.downcast_ref()) {
+                (Some(smaller), Some(HubError::Refused { .. } | HubError::Unreachable { .. })) => {
+                    (self.report)(Progress::Notice(format!("Stepping down to {}: {error}.", smaller.repo)));
+                }
+                _ => return Err(error),
+            }
+        }
+        anyhow::bail!("there is no default model")
+    }
+
+    async fn load(&self, model: &str) -> anyhow::Result<()> {
+        if lock(&self.models).contains_key(model) {
+            return Ok(());
+        }
+        let source = source::locate(&self.hub, model).await?;
+        (self.report)(Progress::Loading { what: model.into() });
+        let guide = compute(move || {
+            let (llama, chat) = match source {
+                Source::Folder(folder) => safetensors::load(&folder)?,
+                Source::Gguf(file) => gguf::load(&file)?,
+            };
+            let shape = &llama.shape;
+            anyhow::ensure!(
+                shape.kv_heads > 0 && shape.heads.is_multiple_of(shape.kv_heads),
+                "its attention heads do not divide evenly"
+            );
+            Ok(Guide::new(Model::new(llama, chat)))
+        });
+        let guide = Arc::new(Mutex::new(guide.await?));
+        lock(&self.models).insert(model.into(), guide);
+        Ok(())
+    }
+}
+
+impl Backend for Embedded {
+    fn name(&self) -> String {
+        "the embedded model".into()
+    }
+
+    fn is_guided(&self) -> bool {
+        true
+    }
+
+    /// One request already uses every core that it is given.
+    fn default_slots(&self) -> usize {
+        1
+    }
+
+    fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), Failure>> {
+        Box::pin(async move {
+            self.load(model)
+                .await
+                .map_err(|error| Failure::Misconfigured(format!("cannot load {model}: {error:#}")))
+        })
+    }
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, Failure>> {
+        Box::pin(async move {
+            let broken = |why: String| {
+                Failure::Misconfigured(format!(
+                    "{} failed ({why}). Choose another with --model",
+                    request.model
+                ))
+            };
+            let guide = lock(&self.models)
+                .get(&request.model)
+                .cloned()
+                .ok_or_else(|| broken("it is not loaded".into()))?;
+            let stop = CancelOnDrop::default();
+            let (cancelled, owned) = (stop.0.clone(), request.clone());
+            let answer = compute(move || lock(&guide).answer(&owned, &cancelled)).await;
+            answer.map_err(|error| error.downcast().unwrap_or_else(|error| broken(format!("{error:#}"))))
+        })
+    }
+}
+
+/// Runs tensor work off the async threads, inside candle's pool so that each of its many small
+/// parallel steps starts without a hand-over.
+pub async fn compute<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    tokio::task::spawn_blocking(|| candle_core::utils::with_threadpool(work)).await?
+}
+
+/// Stops a blocking computation when the future that awaits it is dropped.
+#[derive(Default)]
+struct CancelOnDrop(Arc<AtomicBool>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}

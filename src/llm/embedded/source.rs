@@ -1,0 +1,60 @@
+//! From what the user typed as a model to files on disk.
+
+use std::path::{Path, PathBuf};
+
+use super::safetensors::{self, CHAT_TEMPLATE, SHARD_INDEX, WEIGHTS};
+use crate::llm::hub::{Hub, HubError};
+
+pub enum Source {
+    Folder(PathBuf),
+    Gguf(PathBuf),
+}
+
+/// A folder, a GGUF file, `owner/repo`, or `owner/repo/file.gguf`.
+pub async fn locate(hub: &Hub, model: &str) -> anyhow::Result<Source> {
+    let path = Path::new(model);
+    if path.is_dir() {
+        return Ok(Source::Folder(path.into()));
+    }
+    if path.is_file() {
+        return Ok(match path.parent() {
+            Some(folder) if path.extension().is_some_and(|extension| extension == "safetensors") => {
+                Source::Folder(folder.into())
+            }
+            _ => Source::Gguf(path.into()),
+        });
+    }
+    match model.splitn(3, '/').collect::<Vec<_>>()[..] {
+        ["" | "." | "..", ..] => Err(HubError::BadName(model.into()).into()),
+        [owner, repo, file] if file.ends_with(".gguf") => {
+            Ok(Source::Gguf(hub.fetch(&format!("{owner}/{repo}"), file).await?))
+        }
+        _ => Ok(Source::Folder(fetch_folder(hub, model).await?)),
+    }
+}
+
+async fn fetch_folder(hub: &Hub, repo: &str) -> anyhow::Result<PathBuf> {
+    let config = hub.fetch(repo, "config.json").await?;
+    safetensors::check_architecture(&config)?;
+    hub.fetch(repo, "tokenizer.json").await?;
+    let settings: serde_json::Value =
+        safetensors::read_json(&hub.fetch(repo, "tokenizer_config.json").await?)?;
+    if !settings["chat_template"].is_string() {
+        unless_absent(hub.fetch(repo, CHAT_TEMPLATE).await)?;
+    }
+    let is_sharded =
+        hub.cached(repo, SHARD_INDEX).is_some() || unless_absent(hub.fetch(repo, WEIGHTS).await)?.is_none();
+    if is_sharded {
+        for shard in safetensors::shards(&hub.fetch(repo, SHARD_INDEX).await?)? {
+            hub.fetch(repo, &shard).await?;
+        }
+    }
+    Ok(config.with_file_name(""))
+}
+
+fn unless_absent(fetched: Result<PathBuf, HubError>) -> Result<Option<PathBuf>, HubError> {
+    match fetched {
+        Err(HubError::Refused { status: 404, .. }) => Ok(None),
+        other => other.map(Some),
+    }
+}

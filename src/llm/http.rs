@@ -1,0 +1,273 @@
+//! What the server back ends share: addresses, bounded replies, and sorting errors into kinds.
+
+use std::error::Error;
+use std::fmt;
+use std::time::Duration;
+
+use reqwest::{Client, RequestBuilder, StatusCode, Url};
+use serde_json::Value;
+
+use super::Failure;
+use crate::text::{clip, one_line};
+
+/// A server that is up lists its models at once.
+const LISTING_TIMEOUT: Duration = Duration::from_secs(4);
+/// Covers queueing and loading the model, on a slow machine.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(600);
+const MAX_BODY_BYTES: usize = 1 << 20;
+
+/// A server's base address, with no secret in it and no trailing slash.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ServerUrl(Url);
+
+impl ServerUrl {
+    /// With no scheme, an address means HTTP, on `default_port` unless it names one.
+    pub fn parse(address: &str, default_port: u16) -> Result<Self, Failure> {
+        let address = address.trim().trim_matches(['"', '\'']).trim();
+        let bad = |why: &str| {
+            Failure::Misconfigured(format!(
+                "the server address {why}. Write it like http://127.0.0.1:{default_port}"
+            ))
+        };
+        // Checked before anything is echoed: the address is stored in the world and shown on screen.
+        if address.contains(['@', '?', '#']) {
+            return Err(bad(
+                "holds a password or a query, which would be stored; put a key in OPENAI_API_KEY",
+            ));
+        }
+        let whole = if address.contains("://") {
+            address.to_owned()
+        } else {
+            let (host, path) = address.split_once('/').unwrap_or((address, ""));
+            let host = match host.rsplit_once(':') {
+                _ if host.parse::<std::net::Ipv6Addr>().is_ok() => format!("[{host}]:{default_port}"),
+                Some(("", port)) => format!("127.0.0.1:{port}"),
+                Some((_, port)) if !port.ends_with(']') => host.to_owned(),
+                _ if host.is_empty() => format!("127.0.0.1:{default_port}"),
+                _ => format!("{host}:{default_port}"),
+            };
+            format!("http://{host}/{path}")
+        };
+        let mut url = (Url::parse(&whole).ok())
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| bad(&format!("`{}` is not valid", one_line(address))))?;
+        // These mean "listen everywhere", and cannot be dialled on every system.
+        let loopback = match url.host_str() {
+            Some("0.0.0.0") => Some("127.0.0.1"),
+            Some("[::]") => Some("[::1]"),
+            _ => None,
+        };
+        if loopback.is_some() {
+            url.set_host(loopback).map_err(|_| bad("is not valid"))?;
+        }
+        Ok(Self(url))
+    }
+
+    fn is_loopback(&self) -> bool {
+        matches!(self.0.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+    }
+}
+
+impl fmt::Display for ServerUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}
+
+/// A JSON API.
+pub(super) struct Server {
+    client: Client,
+    base: String,
+    key: Option<String>,
+}
+
+/// How an exchange went wrong, before a back end adds its own remedy.
+pub(super) enum Fault {
+    Unreachable(String),
+    Refused { status: StatusCode, message: String },
+    NotJson,
+    Oversized,
+}
+
+impl Server {
+    pub fn new(url: &ServerUrl, base: String, key: Option<String>) -> Result<Self, Failure> {
+        let builder = Client::builder().connect_timeout(LISTING_TIMEOUT);
+        let builder = if url.is_loopback() { builder.no_proxy() } else { builder };
+        let client = builder.build().map_err(|error| Failure::Misconfigured(root_cause(&error)))?;
+        Ok(Self { client, base, key })
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value, Fault> {
+        self.exchange(self.client.get(format!("{}{path}", self.base)).timeout(LISTING_TIMEOUT)).await
+    }
+
+    pub async fn post(&self, path: &str, body: &Value) -> Result<Value, Fault> {
+        self.exchange(self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT))
+            .await
+    }
+
+    async fn exchange(&self, request: RequestBuilder) -> Result<Value, Fault> {
+        let request = match &self.key {
+            Some(key) => request.bearer_auth(key),
+            None => request,
+        };
+        let lost = |error: reqwest::Error| match error {
+            _ if error.is_builder() => Fault::Refused {
+                status: StatusCode::UNAUTHORIZED,
+                message: "the key is not valid text".into(),
+            },
+            _ if error.is_timeout() => Fault::Unreachable("timed out".into()),
+            _ => Fault::Unreachable(root_cause(&error)),
+        };
+        let mut response = request.send().await.map_err(lost)?;
+        let (status, mut body) = (response.status(), Vec::new());
+        while let Some(chunk) = response.chunk().await.map_err(lost)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_BODY_BYTES {
+                return Err(if status.is_success() {
+                    Fault::Oversized
+                } else {
+                    Fault::Refused { status, message: String::new() }
+                });
+            }
+        }
+        let body = String::from_utf8_lossy(&body);
+        // A server that streams despite being told not to puts any error on its last line.
+        let json = serde_json::from_str::<Value>(&body).ok();
+        let last_line = || serde_json::from_str::<Value>(body.trim_end().lines().last()?).ok();
+        let message = json.clone().or_else(last_line).as_ref().and_then(error_message);
+        match message {
+            None if status.is_success() => json.ok_or(Fault::NotJson),
+            _ => Err(Fault::Refused { status, message: self.tidy(message.as_deref().unwrap_or(&body)) }),
+        }
+    }
+
+    /// A server's words, made safe to show: some echo the key back.
+    fn tidy(&self, message: &str) -> String {
+        let message =
+            self.key.as_ref().map_or_else(|| message.to_owned(), |key| message.replace(key, "[key]"));
+        clip(&one_line(&message), 300)
+    }
+}
+
+fn error_message(json: &Value) -> Option<String> {
+    let message = match &json["error"] {
+        Value::String(message) => message,
+        Value::Object(error) => {
+            return Some(error.get("message").and_then(Value::as_str).unwrap_or("unexplained error").into());
+        }
+        _ => json["message"].as_str()?,
+    };
+    Some(message.to_owned())
+}
+
+impl Fault {
+    /// `server` names it; `start` and `fetch` say how to start it and how to get the model.
+    pub fn into_failure(self, server: &str, start: &str, fetch: &str) -> Failure {
+        let wrong_address = |said: &str| {
+            Failure::Misconfigured(format!(
+                "{server} is not that kind of server ({said}). Check --url and --backend"
+            ))
+        };
+        let (status, message) = match self {
+            Self::Unreachable(why) => {
+                return Failure::Outage(format!("{server} does not answer ({why}). {start}"));
+            }
+            Self::Oversized => {
+                return Failure::Unusable { raw: String::new(), reason: "the reply is over 1 MiB".into() };
+            }
+            Self::NotJson => return wrong_address("its reply is not JSON"),
+            Self::Refused { status, message } => (status, message),
+        };
+        let said = format!("HTTP {}: {message}", status.as_u16());
+        let mentions = |hints: &[&str]| hints.iter().any(|hint| message.to_lowercase().contains(hint));
+        // These come from what the model wrote or was shown, so the same request would fail for ever.
+        let model_at_fault = [
+            "token repeat",
+            "repeat limit",
+            "repetiti",
+            "failed to parse",
+            "expected format",
+            "output that does not match",
+        ];
+        let too_long = ["context size", "context length", "context window", "too long"];
+        match status.as_u16() {
+            401 | 403 => {
+                Failure::Misconfigured(format!("{server} refuses the key ({said}). Check OPENAI_API_KEY"))
+            }
+            _ if mentions(&too_long) => Failure::Unusable {
+                raw: String::new(),
+                reason: format!("the prompt does not fit the model ({said})"),
+            },
+            200 | 500 if mentions(&model_at_fault) => Failure::Unusable { raw: String::new(), reason: said },
+            200 if mentions(&["unexpected endpoint"]) => wrong_address(&said),
+            200 | 408 | 429 | 500.. => Failure::Outage(format!("{server} cannot answer now ({said})")),
+            400 | 404 if mentions(&["model"]) => {
+                Failure::Misconfigured(format!("{server} refuses the model ({said}). {fetch}"))
+            }
+            _ => wrong_address(&said),
+        }
+    }
+}
+
+/// The innermost cause, which is the informative one and never holds a URL.
+pub(super) fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
+
+pub(super) fn token_count(value: &Value) -> Option<u32> {
+    value.as_u64()?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_ollama_reads_them() {
+        for (typed, dialled) in [
+            ("", "http://127.0.0.1:11434"),
+            (" \"0.0.0.0\" ", "http://127.0.0.1:11434"),
+            (":9000", "http://127.0.0.1:9000"),
+            ("box", "http://box:11434"),
+            ("box:80", "http://box"),
+            ("http://box", "http://box"),
+            ("https://box/llm/", "https://box/llm"),
+            ("::", "http://[::1]:11434"),
+            ("[::1]", "http://[::1]:11434"),
+            ("[::1]:7", "http://[::1]:7"),
+        ] {
+            assert_eq!(ServerUrl::parse(typed, 11434).unwrap().to_string(), dialled);
+        }
+    }
+
+    #[test]
+    fn a_bad_address_is_refused_without_echoing_a_secret() {
+        for typed in ["http://me:hunter2@box", "http://box?key=hunter2", "ftp://box", "box:99999"] {
+            let refusal = ServerUrl::parse(typed, 1).unwrap_err().to_string();
+            assert!(refusal.contains("Write it like") && !refusal.contains("hunter2"), "{refusal}");
+        }
+    }
+
+    #[test]
+    fn errors_are_sorted_by_their_remedy() {
+        for (status, message, kind) in [
+            (200, "worker died", "Outage"),
+            (429, "slow down", "Outage"),
+            (503, "Loading model", "Outage"),
+            (500, "prediction aborted, token repeat limit reached", "Unusable"),
+            (400, "the request exceeds the available context size", "Unusable"),
+            (404, "no such model", "Misconfigured"),
+            (404, "page not found", "Misconfigured"),
+            (401, "bad key", "Misconfigured"),
+            (200, "Unexpected endpoint or method", "Misconfigured"),
+        ] {
+            let fault =
+                Fault::Refused { status: StatusCode::from_u16(status).unwrap(), message: message.into() };
+            assert!(format!("{:?}", fault.into_failure("it", "", "")).starts_with(kind), "{message}");
+        }
+    }
+}

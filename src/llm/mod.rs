@@ -1,0 +1,71 @@
+//! Language models behind one trait: in process, on Ollama, or on any OpenAI-compatible server.
+//! Nothing here knows about the world.
+
+pub mod embedded;
+mod http;
+pub mod hub;
+pub mod ollama;
+pub mod openai;
+mod pool;
+mod request;
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+
+pub use http::ServerUrl;
+pub use pool::{Pool, Priority};
+pub use request::{Ballot, Completion, Field, Reply, Request, Sentence, estimate_tokens};
+
+pub trait Backend: Send + Sync {
+    /// What to call it in a message.
+    fn name(&self) -> String;
+
+    /// Whether it fills a reply field by field, so that the prompt need not ask for JSON.
+    fn is_guided(&self) -> bool {
+        false
+    }
+
+    /// How many requests it should be given at once.
+    fn default_slots(&self) -> usize;
+
+    /// Makes sure that a model can answer, downloading and loading it if that is this side's job.
+    fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), Failure>>;
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, Failure>>;
+}
+
+/// The three ways a request fails, each with its own remedy.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Failure {
+    /// The model answered, but not usably. Ask again, a few times.
+    #[error("{reason}")]
+    Unusable { raw: String, reason: String },
+    /// Nothing answered. Wait: an outage is not history.
+    #[error("{0}")]
+    Outage(String),
+    /// Waiting cannot help. Stop, and say how to fix it.
+    #[error("{0}")]
+    Misconfigured(String),
+}
+
+/// What a back end has to say while it works.
+#[derive(Debug, Clone)]
+pub enum Progress {
+    Downloading {
+        what: String,
+        done: u64,
+        total: Option<u64>,
+    },
+    Loading {
+        what: String,
+    },
+    /// A server went away for this reason, or with none, came back.
+    Outage {
+        server: String,
+        reason: Option<String>,
+    },
+    Notice(String),
+}
+
+pub type Reporter = Arc<dyn Fn(Progress) + Send + Sync>;

@@ -1,0 +1,119 @@
+//! Ollama's native API, which alone can set the context size.
+
+use futures_util::future::BoxFuture;
+use serde_json::json;
+
+use super::http::{Fault, Server, token_count};
+use super::{Backend, Completion, Failure, Request, ServerUrl};
+
+pub const DEFAULT_PORT: u16 = 11434;
+pub const SOVEREIGN_MODEL: &str = "gemma3:4b";
+pub const NARRATOR_MODEL: &str = "gemma3:1b";
+
+/// The same for every request, since changing it reloads the model.
+const CONTEXT_TOKENS: u32 = 8_192;
+
+pub struct Ollama {
+    url: ServerUrl,
+    server: Server,
+}
+
+impl Ollama {
+    pub fn new(url: ServerUrl) -> Result<Self, Failure> {
+        Ok(Self { server: Server::new(&url, url.to_string(), None)?, url })
+    }
+
+    /// Those of `wanted` that have not been pulled.
+    pub async fn missing<'a>(&self, wanted: &[&'a str]) -> Result<Vec<&'a str>, Failure> {
+        let tags = self.server.get("/api/tags").await.map_err(|fault| self.explain(fault, "MODEL"))?;
+        let models = tags.get("models").ok_or_else(|| self.explain(Fault::NotJson, "MODEL"))?;
+        let pulled = |name: &str| {
+            let mut listed =
+                models.as_array().into_iter().flatten().filter_map(|model| model["name"].as_str());
+            listed.any(|listed| {
+                listed.eq_ignore_ascii_case(name) || listed.eq_ignore_ascii_case(&format!("{name}:latest"))
+            })
+        };
+        Ok(wanted.iter().copied().filter(|name| !pulled(name)).collect())
+    }
+
+    fn explain(&self, fault: Fault, model: &str) -> Failure {
+        let start = "Start it with `ollama serve`, or check --url and OLLAMA_HOST";
+        fault.into_failure(&self.name(), start, &format!("Get it with `ollama pull {model}`"))
+    }
+}
+
+impl Backend for Ollama {
+    fn name(&self) -> String {
+        format!("Ollama at {}", self.url)
+    }
+
+    /// Ollama queues in order of arrival, so more would let narrators get ahead of Sovereigns.
+    fn default_slots(&self) -> usize {
+        2
+    }
+
+    fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), Failure>> {
+        Box::pin(async move {
+            if self.missing(&[model]).await?.is_empty() {
+                return Ok(());
+            }
+            Err(Failure::Misconfigured(format!(
+                "{} does not have the model {model}. Get it with `ollama pull {model}`, or choose another with --model",
+                self.name()
+            )))
+        })
+    }
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, Failure>> {
+        Box::pin(async move {
+            let mut body = json!({
+                "model": request.model,
+                "messages": request.messages(),
+                "stream": false,
+                "think": false,
+                // By default an overlong prompt silently loses its start, and the ruler's identity with it.
+                "truncate": false,
+                "keep_alive": "30m",
+                "options": {
+                    "seed": request.seed,
+                    "temperature": request.temperature,
+                    "num_ctx": CONTEXT_TOKENS,
+                    "num_predict": request.max_tokens,
+                },
+            });
+            if let Some(schema) = request.reply.schema() {
+                body["format"] = schema;
+            }
+            let reply = self
+                .server
+                .post("/api/chat", &body)
+                .await
+                .map_err(|fault| self.explain(fault, &request.model))?;
+            let text = reply["message"]["content"].as_str().unwrap_or_default().to_owned();
+            let prompt_tokens = token_count(&reply["prompt_eval_count"]);
+            let unusable = |reason: &str| Err(Failure::Unusable { raw: text.clone(), reason: reason.into() });
+            if reply["done"] != true {
+                return unusable("the server abandoned the reply");
+            }
+            if prompt_tokens.is_some_and(|count| was_truncated(request, count)) {
+                return unusable(
+                    "the server dropped the start of the prompt; repeal a long law, or update Ollama",
+                );
+            }
+            Ok(Completion {
+                cut_off: reply["done_reason"] == "length",
+                text,
+                prompt_tokens,
+                reply_tokens: token_count(&reply["eval_count"]),
+                ..Completion::default()
+            })
+        })
+    }
+}
+
+/// A server that ignores `truncate` keeps half a window, and says so only in its count.
+fn was_truncated(request: &Request, counted: u32) -> bool {
+    let sent = super::estimate_tokens(&request.system) + super::estimate_tokens(&request.user);
+    sent > CONTEXT_TOKENS as usize && counted.abs_diff(CONTEXT_TOKENS / 2) < 8
+}

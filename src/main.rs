@@ -1,0 +1,23 @@
+//! The Gilded Void: two civilizations, each ruled by a local language model, fight over a hollow
+//! throne. `docs/architecture.md` maps the modules.
+
+// The shared vocabulary has parts that only the window speaks.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
+mod cli;
+mod engine;
+mod history;
+mod llm;
+mod measure;
+mod memory;
+mod mind;
+mod store;
+mod study;
+mod text;
+#[cfg(feature = "window")]
+mod view;
+mod world;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,129 @@
+//! Nearest neighbours by cosine.
+//!
+//! `instant-distance` cannot insert, and builds a different graph each time. So the newest vectors
+//! are scanned exactly, the graph over the rest is rebuilt in the background, and its candidates
+//! are ranked again exactly. Up to [`EXACT_UP_TO`] vectors there is no graph, and recall repeats.
+
+use std::thread::JoinHandle;
+
+use instant_distance::{Builder, HnswMap, Point, Search};
+
+use super::Vector;
+
+/// The longest tail that is scanned without starting a rebuild.
+const EXACT_UP_TO: usize = 2_048;
+
+#[derive(Default)]
+pub struct Index {
+    vectors: Vec<Vector>,
+    graph: Option<Graph>,
+    rebuild: Option<JoinHandle<Graph>>,
+}
+
+/// Covers the first `values.len()` vectors, and maps each to its position.
+type Graph = HnswMap<Unit, usize>;
+
+#[derive(Clone)]
+struct Unit(Vector);
+
+impl Point for Unit {
+    fn distance(&self, other: &Self) -> f32 {
+        1.0 - dot(&self.0, &other.0)
+    }
+}
+
+impl Index {
+    /// Adds a unit vector of the same length as the others, at the next position.
+    pub fn push(&mut self, vector: Vector) {
+        self.vectors.push(vector);
+    }
+
+    /// The positions and cosines of the `count` nearest vectors. Ties go to the newer.
+    pub fn nearest(&mut self, query: &Vector, count: usize) -> Vec<(usize, f32)> {
+        self.tend_graph();
+        let mut candidates: Vec<usize> = (self.indexed()..self.vectors.len()).collect();
+        if let Some(graph) = &self.graph {
+            candidates
+                .extend(graph.search(&Unit(query.clone()), &mut Search::default()).map(|item| *item.value));
+        }
+        self.rank(query, candidates.into_iter(), count)
+    }
+
+    fn rank(
+        &self,
+        query: &Vector,
+        candidates: impl Iterator<Item = usize>,
+        count: usize,
+    ) -> Vec<(usize, f32)> {
+        let mut ranked: Vec<_> = candidates.map(|at| (at, dot(query, &self.vectors[at]))).collect();
+        ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        ranked.truncate(count);
+        ranked
+    }
+
+    fn indexed(&self) -> usize {
+        self.graph.as_ref().map_or(0, |graph| graph.values.len())
+    }
+
+    fn tend_graph(&mut self) {
+        if let Some(finished) = self.rebuild.take_if(|rebuild| rebuild.is_finished()) {
+            self.graph = finished.join().ok();
+        }
+        if self.rebuild.is_none() && self.vectors.len() - self.indexed() > EXACT_UP_TO {
+            let points: Vec<Unit> = self.vectors.iter().cloned().map(Unit).collect();
+            let positions = (0..points.len()).collect();
+            self.rebuild = Some(std::thread::spawn(|| Builder::default().seed(0).build(points, positions)));
+        }
+    }
+}
+
+/// Sums in lanes, which lets the compiler use vector instructions.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::{CivId, Dice, Purpose, Tick};
+
+    /// Sentence vectors fill few of their dimensions, so these have few.
+    fn unit_vector(dice: &mut Dice) -> Vector {
+        let raw: Vec<f32> = (0..24).map(|_| dice.unit() as f32 - 0.5).collect();
+        let length = dot(&raw, &raw).sqrt();
+        raw.iter().map(|value| value / length).collect()
+    }
+
+    #[test]
+    fn ties_go_to_the_newer_and_an_empty_index_finds_nothing() {
+        let (mut index, east, north) = (Index::default(), Vector::from([1.0, 0.0]), Vector::from([0.0, 1.0]));
+        assert_eq!(index.nearest(&east, 2), []);
+        [&east, &north, &east].into_iter().for_each(|vector| index.push(vector.clone()));
+        assert_eq!(index.nearest(&east, 2), [(2, 1.0), (0, 1.0)]);
+    }
+
+    #[test]
+    fn at_ten_thousand_the_graph_finds_what_a_scan_finds_and_the_tail_is_searched() {
+        let mut dice = Dice::new(1, Tick(0), CivId::FIRST, Purpose::Script);
+        let mut index = Index::default();
+        (0..10_000).for_each(|_| index.push(unit_vector(&mut dice)));
+        let queries: Vec<Vector> = (0..100).map(|_| unit_vector(&mut dice)).collect();
+        let scanned: Vec<_> = queries.iter().map(|query| index.rank(query, 0..10_000, 2)).collect();
+        index.tend_graph();
+        index.graph = index.rebuild.take().map(|rebuild| rebuild.join().unwrap());
+        assert_eq!(index.indexed(), 10_000);
+
+        let found = queries
+            .iter()
+            .zip(&scanned)
+            .flat_map(|(query, exact)| index.nearest(query, 2).into_iter().filter(|hit| exact.contains(hit)));
+        assert!(found.count() >= 196);
+        index.push(queries[0].clone());
+        assert_eq!(index.nearest(&queries[0], 1)[0].0, 10_000);
+    }
+}

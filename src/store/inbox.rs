@@ -1,0 +1,43 @@
+//! The command inbox. A command is acknowledged only once it is on disk, and it counts as applied
+//! exactly when a committed year names it, so a crash can neither lose it nor repeat it.
+
+use anyhow::Context;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use super::Reader;
+use crate::history::{Command, CommandId, Queued, Timeline};
+
+impl Reader {
+    /// Queues a command, or fails with the reason that it is refused.
+    pub fn enqueue(&self, command: Command) -> anyhow::Result<Queued> {
+        let unsaved = "the command was not saved; check that the disk has room and the world is writable";
+        self.connection.pragma_update(None, "synchronous", "FULL")?;
+        // Holding the write lock while counting laws stops two callers from both adding a fifth.
+        let transaction =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).context(unsaved)?;
+        let present = self.present()?;
+        let pending = self.commands_after(present.last_command)?;
+        let command = command.admit(&self.founding()?.scenario, &present, &pending)?;
+        let id = insert(&transaction, &command).context(unsaved)?;
+        transaction.commit().context(unsaved)?;
+        Ok(Queued { id, command })
+    }
+
+    /// The commands queued after `id`, in order.
+    pub fn commands_after(&self, id: CommandId) -> anyhow::Result<Vec<Queued>> {
+        let mut query =
+            self.connection.prepare_cached("SELECT id, body FROM inbox WHERE id > ? ORDER BY id")?;
+        let commands = query.query_and_then([id.0], |row| {
+            Ok(Queued {
+                id: CommandId(row.get(0)?),
+                command: serde_json::from_str(&row.get::<_, String>(1)?)?,
+            })
+        })?;
+        commands.collect()
+    }
+}
+
+pub(super) fn insert(connection: &Connection, command: &Command) -> anyhow::Result<CommandId> {
+    let insert = "INSERT INTO inbox (body) VALUES (?) RETURNING id";
+    Ok(CommandId(connection.query_row(insert, [serde_json::to_string(command)?], |row| row.get(0))?))
+}

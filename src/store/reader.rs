@@ -1,0 +1,127 @@
+//! Reading a world, whether or not it is running.
+
+use anyhow::{Context, ensure};
+use rusqlite::{Connection, OptionalExtension, Params};
+
+use super::{WorldFile, codec};
+use crate::history::{Event, Fall, Founding, Present, Seq, Timeline};
+use crate::world::Tick;
+
+const DAMAGED: &str = "the world file is damaged; restore a copy, or choose another file with --world";
+
+pub struct Reader {
+    pub(super) connection: Connection,
+}
+
+/// A collapse, with its vector if it has been embedded.
+pub struct StoredMemory {
+    pub fall: Fall,
+    pub embedder: Option<String>,
+    pub vector: Vec<f32>,
+}
+
+impl Reader {
+    pub fn open(file: &WorldFile) -> anyhow::Result<Self> {
+        Ok(Self { connection: file.connect()? })
+    }
+
+    /// Runs several reads against one moment, while a writer goes on.
+    pub fn at_one_moment<T>(&self, read: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let _moment = self.connection.unchecked_transaction()?;
+        read()
+    }
+
+    pub fn memories(&self) -> anyhow::Result<Vec<StoredMemory>> {
+        let mut query = self.connection.prepare("SELECT fall, embedder, vector FROM memories ORDER BY id")?;
+        let memories = query.query_and_then([], |row| {
+            let vector: Option<Vec<u8>> = row.get(2)?;
+            anyhow::Ok(StoredMemory {
+                fall: codec::unpack(row.get_ref(0)?.as_blob()?)?,
+                embedder: row.get(1)?,
+                vector: codec::vector_from_bytes(&vector.unwrap_or_default()),
+            })
+        })?;
+        memories.collect::<anyhow::Result<_>>().context(DAMAGED)
+    }
+
+    /// The snapshot taken just after an event, if one was.
+    pub fn snapshot(&self, seq: Seq) -> anyhow::Result<Option<Present>> {
+        self.snapshot_where("SELECT body FROM snapshots WHERE seq = ?", [seq.cast_signed()])
+    }
+
+    /// Checks SQLite's own structures and the log's hash chain.
+    pub fn check_integrity(&self) -> anyhow::Result<()> {
+        let report: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        ensure!(report == "ok", "SQLite reports: {report}");
+        let mut query = self.connection.prepare("SELECT seq, body, hash FROM events ORDER BY seq")?;
+        let (mut rows, mut previous) = (query.query([])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            previous = codec::link(&previous, row.get_ref(1)?.as_blob()?);
+            let seq: i64 = row.get(0)?;
+            ensure!(
+                previous == row.get_ref(2)?.as_blob()?,
+                "event {seq}, or one before it, was changed or removed"
+            );
+        }
+        Ok(())
+    }
+
+    fn snapshot_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Option<Present>> {
+        let body: Option<Vec<u8>> =
+            self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?;
+        body.map(|body| codec::unpack(&body)).transpose().context(DAMAGED)
+    }
+
+    fn events_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Vec<(Seq, Event)>> {
+        let read = || -> anyhow::Result<_> {
+            let mut query = self.connection.prepare_cached(sql)?;
+            let events = query.query_and_then(params, |row| {
+                let seq = row.get::<_, i64>(0)?.cast_unsigned();
+                let event = codec::unpack(row.get_ref(1)?.as_blob()?)
+                    .with_context(|| format!("event {seq} is unreadable"))?;
+                anyhow::Ok((seq, event))
+            })?;
+            events.collect()
+        };
+        read().context(DAMAGED)
+    }
+}
+
+impl Timeline for Reader {
+    fn founding(&self) -> anyhow::Result<Founding> {
+        match self.events_after(0, 1)?.pop() {
+            Some((_, Event::Founded(founding)))
+                if founding.scenario.is_sound()
+                    && founding.world.realms.len() == founding.scenario.realms.len() =>
+            {
+                Ok(*founding)
+            }
+            _ => anyhow::bail!("{DAMAGED}: its log does not begin with a founding"),
+        }
+    }
+
+    fn present_at(&self, tick: Tick) -> anyhow::Result<Present> {
+        let founding = self.founding()?;
+        let snapshot = self.snapshot_where(
+            "SELECT body FROM snapshots WHERE tick <= ? ORDER BY seq DESC LIMIT 1",
+            [tick.0],
+        )?;
+        let mut present = snapshot.unwrap_or_else(|| Present::at_founding(&founding));
+        for (seq, event) in self.events_between(present.world.tick, tick)? {
+            if seq > present.seq {
+                present.apply(&founding.scenario, &event).context(DAMAGED)?;
+            }
+        }
+        Ok(present)
+    }
+
+    fn events_after(&self, seq: Seq, limit: usize) -> anyhow::Result<Vec<(Seq, Event)>> {
+        let sql = "SELECT seq, body FROM events WHERE seq > ? ORDER BY seq LIMIT ?";
+        self.events_where(sql, (seq.cast_signed(), i64::try_from(limit)?))
+    }
+
+    fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>> {
+        let sql = "SELECT seq, body FROM events WHERE tick BETWEEN ? AND ? ORDER BY tick, seq";
+        self.events_where(sql, (first.0, last.0))
+    }
+}

@@ -1,0 +1,89 @@
+//! Adding to history.
+
+use anyhow::Context;
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+
+use super::{Reader, WorldFile, WorldLock, codec};
+use crate::history::{AncestorId, Event, Fall, Present};
+
+/// Years between snapshots, which bounds the work of opening a world.
+const SNAPSHOT_EVERY: u32 = 50;
+
+pub struct Writer {
+    reader: Reader,
+    _lock: WorldLock,
+}
+
+impl Writer {
+    pub fn open(file: &WorldFile, lock: WorldLock) -> anyhow::Result<Self> {
+        let reader = Reader::open(file)?;
+        reader.connection.pragma_update(None, "journal_mode", "WAL")?;
+        // A killed process loses nothing. A power cut may lose the last years, whole, but never
+        // an acknowledged command: the inbox syncs in full.
+        reader.connection.pragma_update(None, "synchronous", "NORMAL")?;
+        Ok(Self { reader, _lock: lock })
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Commits an event, whole or not at all. `after` is the fold that includes it.
+    pub fn append(&self, event: &Event, after: &Present) -> anyhow::Result<()> {
+        let commit = || -> anyhow::Result<()> {
+            let transaction =
+                Transaction::new_unchecked(&self.reader.connection, TransactionBehavior::Immediate)?;
+            insert_history(&transaction, event, after)?;
+            Ok(transaction.commit()?)
+        };
+        commit().with_context(|| {
+            format!(
+                "cannot save year {}; all before it is intact. Check that the disk has room, and start again",
+                event.tick()
+            )
+        })
+    }
+
+    /// Stores an ancestor's vector. It is derived from the log, so a crash before this costs
+    /// only embedding it again.
+    pub fn save_vector(&self, id: AncestorId, embedder: &str, vector: &[f32]) -> anyhow::Result<()> {
+        let update = "UPDATE memories SET embedder = ?, vector = ? WHERE id = ?";
+        self.reader.connection.execute(update, (embedder, codec::vector_to_bytes(vector), id.0))?;
+        Ok(())
+    }
+}
+
+/// An event, with the memories and the snapshot that go with it.
+pub(super) fn insert_history(connection: &Connection, event: &Event, after: &Present) -> anyhow::Result<()> {
+    insert_event(connection, event)?;
+    let Event::Year(year) = event else { return Ok(()) };
+    for fall in year.realms.iter().filter_map(|realm| realm.fall.as_ref()) {
+        insert_fall(connection, fall)?;
+    }
+    if year.tick.0.is_multiple_of(SNAPSHOT_EVERY) {
+        let row = (after.seq.cast_signed(), year.tick.0, codec::pack(after)?);
+        connection.execute("INSERT INTO snapshots VALUES (?, ?, ?)", row)?;
+    }
+    Ok(())
+}
+
+pub(super) fn insert_event(connection: &Connection, event: &Event) -> anyhow::Result<()> {
+    let previous: Option<Vec<u8>> = (connection
+        .prepare_cached("SELECT hash FROM events ORDER BY seq DESC LIMIT 1")?)
+    .query_row([], |row| row.get(0))
+    .optional()?;
+    let body = codec::pack(event)?;
+    let hash = codec::link(&previous.unwrap_or_default(), &body);
+    connection.prepare_cached("INSERT INTO events (tick, body, hash) VALUES (?, ?, ?)")?.execute((
+        event.tick().0,
+        body,
+        hash,
+    ))?;
+    Ok(())
+}
+
+pub(super) fn insert_fall(connection: &Connection, fall: &Fall) -> anyhow::Result<()> {
+    let row = (fall.ancestor.id.0, codec::pack(fall)?);
+    connection.execute("INSERT INTO memories (id, fall) VALUES (?, ?)", row)?;
+    Ok(())
+}

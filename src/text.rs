@@ -1,0 +1,79 @@
+//! Small things done to text wherever it comes from.
+
+/// The lower-cased words of a text. Apostrophes within a word are kept, as `'`.
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '\'' | '’'))
+        .map(|word| word.trim_matches(['\'', '’']).replace('’', "'").to_lowercase())
+        .filter(|word| !word.is_empty())
+}
+
+/// One line with single spaces, free of the control characters that could drive a terminal.
+pub fn one_line(text: &str) -> String {
+    let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());
+    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters, with an ellipsis if any were cut.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A count with thousands separators.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let mut grouped = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// A text file as editors save it: UTF-8 or UTF-16, with or without a mark, with any line ends.
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok().filter(|_| odd.is_empty())
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok()?,
+    };
+    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_cannot_drive_a_terminal() {
+        assert_eq!(one_line(" a\u{1b}[2J\n\tb\0 "), "a [2J b");
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!((clip("ééé", 2).as_str(), clip("ééé", 3).as_str()), ("éé…", "ééé"));
+    }
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!([0, 999, 1_000, 1_234_567].map(grouped), ["0", "999", "1,000", "1,234,567"]);
+    }
+
+    #[test]
+    fn files_from_windows_editors_read_the_same() {
+        let utf16: Vec<u8> = "\u{feff}é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["é\n".as_bytes(), "\u{feff}é\r\n".as_bytes(), &utf16] {
+            assert_eq!(decode(bytes).as_deref(), Some("é\n"));
+        }
+        assert_eq!(decode(&[0xE9, 0x20]), None);
+    }
+}

@@ -1,0 +1,108 @@
+//! The one crossing between frames and everything slow: it drains what the worlds have sent, and
+//! passes on what the panels ask. Nothing here waits.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use crossbeam_channel::{Receiver, bounded};
+
+use super::panels::{Desk, Intent};
+use super::story::Stories;
+use super::{Host, Link, Quality, Step};
+use crate::history::Control;
+
+pub fn plugin(app: &mut App) {
+    app.add_message::<Intent>().init_resource::<Errands>();
+    app.add_systems(Update, (carry_out, finish_errand, listen).chain().in_set(Step::Listen));
+}
+
+/// Opening and forking worlds, which the host does on a thread of its own.
+#[derive(Resource, Default)]
+pub struct Errands {
+    pub host: Option<Arc<dyn Host>>,
+    running: Option<(Errand, Receiver<anyhow::Result<Link>>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Errand {
+    Open,
+    Fork,
+}
+
+impl Errands {
+    fn start(
+        &mut self,
+        errand: Errand,
+        work: impl FnOnce(&dyn Host) -> anyhow::Result<Link> + Send + 'static,
+    ) {
+        let Some(host) = self.host.clone().filter(|_| self.running.is_none()) else { return };
+        let (done, outcome) = bounded(1);
+        std::thread::spawn(move || drop(done.send(work(host.as_ref()))));
+        self.running = Some((errand, outcome));
+    }
+}
+
+fn carry_out(
+    mut intents: MessageReader<Intent>,
+    mut stories: ResMut<Stories>,
+    mut errands: ResMut<Errands>,
+    mut quality: ResMut<Quality>,
+) {
+    for intent in intents.read().cloned() {
+        match intent {
+            Intent::TogglePlay => stories.toggle_play(),
+            Intent::Speed(speed) => stories.speed = speed,
+            Intent::Seek(tick) => stories.seek(tick),
+            Intent::Command(command) => {
+                if !stories.main.send(Control::Command(command)) {
+                    stories
+                        .main
+                        .status
+                        .receipts
+                        .push(Err("This world is not running. Open it again from Worlds.".into()));
+                }
+            }
+            Intent::Silence => drop(stories.main.send(Control::Silence)),
+            Intent::Fork(command) => {
+                let (world, at) = (stories.main.name.clone(), stories.main.shown().tick());
+                errands.start(Errand::Fork, move |host| host.fork(&world, at, command));
+            }
+            Intent::CloseTwin => stories.twin = None,
+            Intent::Open(choice) => {
+                stories.twin = None;
+                errands.start(Errand::Open, move |host| host.open(choice));
+            }
+            Intent::Quality(chosen) => *quality = chosen,
+        }
+    }
+}
+
+fn finish_errand(mut errands: ResMut<Errands>, mut stories: ResMut<Stories>, mut desk: ResMut<Desk>) {
+    let Some((errand, Ok(outcome))) =
+        errands.running.as_ref().map(|(errand, outcome)| (*errand, outcome.try_recv()))
+    else {
+        return;
+    };
+    errands.running = None;
+    match (errand, outcome) {
+        (Errand::Open, Ok(link)) => (*stories, *desk) = (Stories::new(link), Desk::default()),
+        (Errand::Fork, Ok(link)) => {
+            desk.twin_arrived(&link.name);
+            stories.add_twin(link);
+        }
+        (_, Err(error)) => desk.refuse(format!("{error:#}")),
+    }
+}
+
+fn listen(
+    time: Res<Time<Real>>,
+    mut stories: ResMut<Stories>,
+    mut desk: ResMut<Desk>,
+    mut exit: MessageWriter<AppExit>,
+) {
+    stories.advance(time.delta(), desk.is_drafting());
+    desk.take_news(&mut stories.main);
+    if stories.main.status.was_asked_to_quit {
+        exit.write(AppExit::Success);
+    }
+}

@@ -1,0 +1,173 @@
+//! The orbit camera. It frames the island in whatever room the panels leave.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::input::gestures::PinchGesture;
+use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use super::Step;
+use super::island::sites::Sites;
+use super::panels::Desk;
+use super::stage::TWIN_OFFSET;
+use super::story::Stories;
+use crate::world::CivId;
+
+const FIELD_OF_VIEW: f32 = 0.5;
+/// How much of the scene, across and up, the opening view must hold.
+const ISLAND_EXTENT: Vec2 = vec2(126.0, 80.0);
+const EASING_SECONDS: f32 = 0.14;
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Orbit>().init_resource::<Drag>().add_systems(PreStartup, spawn);
+    app.add_systems(
+        Update,
+        ((steer_by_pointer, steer_by_keys).in_set(Step::Steer), follow.in_set(Step::Show)),
+    );
+}
+
+/// Where the user wants to look from.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub struct Orbit {
+    focus: Vec3,
+    yaw: f32,
+    pitch: f32,
+    /// 1 fits the whole island.
+    zoom: f32,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { focus: vec3(0.0, 0.0, 3.0), yaw: 0.0, pitch: 0.54, zoom: 1.0 }
+    }
+}
+
+impl Orbit {
+    pub fn close_on(civ: CivId) -> Self {
+        let town = Sites::of(civ).town;
+        Self {
+            focus: vec3(town.x * 0.82, 5.0, town.y + 8.0),
+            yaw: -0.3 * town.x.signum(),
+            pitch: 0.46,
+            zoom: 0.56,
+        }
+    }
+
+    fn turn(&mut self, by: Vec2) {
+        self.yaw -= by.x;
+        self.pitch = (self.pitch + by.y).clamp(0.1, 1.45);
+    }
+
+    fn pan(&mut self, by: Vec2) {
+        let moved = self.focus + Quat::from_rotation_y(self.yaw) * vec3(by.x, 0.0, by.y) * self.zoom;
+        self.focus = moved.clamp(vec3(-130.0, 0.0, -50.0), vec3(130.0, 20.0, 50.0));
+    }
+
+    /// The nearest zoom keeps the camera clear of the mountain.
+    fn zoom_in(&mut self, by: f32) {
+        self.zoom = (self.zoom * (-by).exp()).clamp(0.25, 1.8);
+    }
+}
+
+/// A press that began on the island and not on a panel.
+#[derive(Resource, Default)]
+pub struct Drag {
+    last: Option<Vec2>,
+    travelled: f32,
+    /// Where the left button was let go this frame without having moved.
+    pub click: Option<Vec2>,
+}
+
+fn spawn(mut commands: Commands) {
+    let projection = PerspectiveProjection { fov: FIELD_OF_VIEW, near: 2.0, far: 2_500.0, ..default() };
+    commands.spawn((
+        Camera3d::default(),
+        Projection::from(projection),
+        Tonemapping::None,
+        DebandDither::Disabled,
+    ));
+}
+
+fn steer_by_pointer(
+    window: Single<&Window, With<PrimaryWindow>>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    scroll: Res<AccumulatedMouseScroll>,
+    mut pinches: MessageReader<PinchGesture>,
+    desk: Res<Desk>,
+    mut drag: ResMut<Drag>,
+    mut orbit: ResMut<Orbit>,
+) {
+    const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+    drag.click = None;
+    let Some(pointer) = window.cursor_position() else { return };
+    if !desk.covers(pointer / window.size()) {
+        let notches =
+            if scroll.unit == MouseScrollUnit::Line { scroll.delta.y } else { scroll.delta.y / 40.0 };
+        orbit.zoom_in(notches * 0.12 + pinches.read().map(|pinch| pinch.0).sum::<f32>());
+        if buttons.any_just_pressed(BUTTONS) {
+            (drag.last, drag.travelled) = (Some(pointer), 0.0);
+        }
+    }
+    let Some(last) = drag.last.replace(pointer) else { return drag.last = None };
+    drag.travelled += pointer.distance(last);
+    let moved = (pointer - last) / window.height();
+    if buttons.pressed(MouseButton::Left) && !keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]) {
+        orbit.turn(moved * 3.0);
+    } else if buttons.any_pressed(BUTTONS) {
+        orbit.pan(moved * vec2(-110.0, -190.0));
+    } else {
+        drag.click = (buttons.just_released(MouseButton::Left) && drag.travelled < 5.0).then_some(pointer);
+        drag.last = None;
+    }
+}
+
+fn steer_by_keys(
+    time: Res<Time>,
+    keys: Res<ButtonInput<KeyCode>>,
+    desk: Res<Desk>,
+    mut orbit: ResMut<Orbit>,
+) {
+    if desk.is_typing() {
+        return;
+    }
+    let axis =
+        |less, more| (f32::from(keys.pressed(more)) - f32::from(keys.pressed(less))) * time.delta_secs();
+    orbit.turn(
+        vec2(axis(KeyCode::ArrowRight, KeyCode::ArrowLeft), axis(KeyCode::ArrowDown, KeyCode::ArrowUp)) * 1.2,
+    );
+    orbit.pan(vec2(axis(KeyCode::KeyA, KeyCode::KeyD), axis(KeyCode::KeyW, KeyCode::KeyS)) * 70.0);
+    orbit.zoom_in(axis(KeyCode::KeyQ, KeyCode::KeyE) * 1.3);
+    if keys.just_pressed(KeyCode::KeyR) {
+        *orbit = Orbit::default();
+    }
+}
+
+fn follow(
+    time: Res<Time>,
+    orbit: Res<Orbit>,
+    desk: Res<Desk>,
+    stories: Res<Stories>,
+    camera: Single<(&Camera, &mut Transform)>,
+    mut eased: Local<Option<[Vec3; 2]>>,
+) {
+    let (camera, mut transform) = camera.into_inner();
+    let Some(size) = camera.logical_viewport_size().filter(|size| size.min_element() > 0.0) else { return };
+    let spread = if stories.twin.is_some() { TWIN_OFFSET } else { Vec3::ZERO };
+    let room = desk.room();
+    // The height of the scene that the whole window spans, at the focus.
+    let height = ((ISLAND_EXTENT + Vec2::X * spread.x) / (room.size() * vec2(size.x / size.y, 1.0)))
+        .max_element()
+        * orbit.zoom;
+    let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
+    let wanted = [
+        orbit.focus + spread / 2.0 + up * (room.center().y - 0.5) * height,
+        vec3(orbit.yaw, orbit.pitch, height),
+    ];
+
+    let [focus, pose] = eased.get_or_insert(wanted);
+    let share = 1.0 - (-time.delta_secs() / EASING_SECONDS).exp();
+    (*focus, *pose) = (focus.lerp(wanted[0], share), pose.lerp(wanted[1], share));
+    transform.rotation = Quat::from_euler(EulerRot::YXZ, pose.x, -pose.y, 0.0);
+    transform.translation = *focus + transform.back() * pose.z / (2.0 * (FIELD_OF_VIEW / 2.0).tan());
+}

@@ -1,0 +1,134 @@
+//! The throne's favour, the Architect's word, a ruler's thought and prayer, and the end.
+
+use bevy::math::{Vec2, Vec3, vec2, vec3};
+
+use crate::view::island::SUMMIT;
+use crate::view::island::sites::Sites;
+use crate::view::palette::{BLOOD, CHAR, EMBER, FLAME, GOLD, HOLY, PRAYER};
+use crate::view::realm::{KEEP_HEIGHT, Lot, figures, lots};
+use crate::view::stage::{Gauge, Motion, Sculpture, circle};
+
+pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
+    let square = sculpture.land.ground(sites.town);
+    let top = square + Vec3::Y * KEEP_HEIGHT;
+    crown(sculpture, top + Vec3::Y * 4.2);
+    decree(sculpture, square);
+    prayer(sculpture, top);
+    burning(sculpture, sites);
+    for mote in 0..3 {
+        let mut mote = sculpture
+            .at(top + vec3(2.6, -0.8, 0.0))
+            .during(Gauge::Thinking)
+            .moving(Motion::Spin, Vec3::NEG_X * 2.6, 2.4)
+            .in_phase(mote as f32 / 3.0);
+        mote.puff(0.8, PRAYER, 2.0);
+    }
+}
+
+fn crown(sculpture: &mut Sculpture, place: Vec3) {
+    let mut crown =
+        sculpture.at(place).scaled(1.25).during(Gauge::Throne).moving(Motion::Spin, Vec3::ZERO, 14.0);
+    crown.lathe(Vec3::ZERO, 12, &[(1.9, 0.0), (2.1, 0.9), (1.85, 0.9), (1.65, 0.0)], GOLD);
+    for point in circle(Vec3::Y * 0.85, 2.0, 6) {
+        let (outward, along) = (point.with_y(0.0) / 2.0, point.cross(Vec3::Y).normalize() * 0.95);
+        let tip = point + outward * 0.45 + Vec3::Y * 1.6;
+        crown.sheet(&[point - along - outward * 0.2, point + along - outward * 0.2, tip], GOLD).lump(
+            tip - Vec3::Y * 0.15,
+            0.27,
+            0.5,
+            GOLD,
+        );
+        crown.lump(point + outward * 0.08 - Vec3::Y * 0.65, 0.24, 0.45, BLOOD);
+    }
+    sculpture.at(place + Vec3::Y * 1.2).during(Gauge::Throne).puff(8.0, HOLY, 0.35);
+
+    let (seat, head) = (SUMMIT + Vec3::Y * 5.0, place + Vec3::Y * 1.2);
+    let arc: Vec<Vec3> = (0..=12)
+        .map(|step| step as f32 / 12.0)
+        .map(|along| seat.lerp(head, along) + Vec3::Y * 14.0 * along * (1.0 - along))
+        .collect();
+    sculpture
+        .at(seat)
+        .during(Gauge::Throne)
+        .shaft(&arc.iter().map(|point| (*point, 0.8, 0.33)).collect::<Vec<_>>(), HOLY);
+    for leg in arc.windows(3).step_by(2) {
+        sculpture
+            .at(leg[0])
+            .during(Gauge::Throne)
+            .moving(Motion::March, leg[2] - leg[0], 1.1)
+            .in_phase(0.0)
+            .puff(0.75, HOLY, 1.6);
+    }
+}
+
+fn decree(sculpture: &mut Sculpture, square: Vec3) {
+    let column = |width: f32, opacity: f32| {
+        [
+            (square, width * 1.3, opacity),
+            (square + Vec3::Y * 25.0, width, opacity * 0.8),
+            (square + Vec3::Y * 110.0, width, 0.0),
+        ]
+    };
+    sculpture
+        .at(square)
+        .during(Gauge::Decree)
+        .shaft(&column(5.5, 0.14), HOLY)
+        .shaft(&column(1.5, 0.55), HOLY);
+    sculpture.at(square + Vec3::Y * 7.0).during(Gauge::Decree).puff(13.0, HOLY, 0.4);
+    for ripple in 0..3 {
+        sculpture
+            .at(square + Vec3::Y * 1.2)
+            .during(Gauge::Decree)
+            .moving(Motion::Ripple, Vec3::ZERO, 4.5)
+            .in_phase(ripple as f32 / 3.0)
+            .ring(26.0, 3.0, HOLY, 0.7);
+    }
+    for _ in 0..22 {
+        let (spot, period) = (sculpture.around(Vec2::ZERO, 5.5), sculpture.between(1.5, 2.6));
+        sculpture
+            .at(square + vec3(spot.x, 34.0, spot.y))
+            .during(Gauge::Decree)
+            .moving(Motion::Drift, Vec3::NEG_Y * 34.0, period)
+            .puff(0.5, HOLY, 2.5);
+    }
+}
+
+fn prayer(sculpture: &mut Sculpture, top: Vec3) {
+    let thread: Vec<_> = (0..16)
+        .map(|step| step as f32)
+        .map(|step| (top + vec3((step * 0.9).sin() * 0.5, step * 5.0, 0.0), 0.45, 0.7 - step * 0.046))
+        .collect();
+    sculpture.at(top).during(Gauge::Prayer).shaft(&thread, PRAYER).puff(5.0, PRAYER, 0.5);
+    for _ in 0..10 {
+        let spot = sculpture.around(Vec2::ZERO, 1.2);
+        sculpture
+            .at(top + vec3(spot.x, 0.0, spot.y))
+            .during(Gauge::Prayer)
+            .moving(Motion::Drift, Vec3::Y * 36.0, 8.0)
+            .puff(0.55, PRAYER, 2.0);
+    }
+}
+
+fn burning(sculpture: &mut Sculpture, sites: &Sites) {
+    let square = sculpture.land.ground(sites.town);
+    let mut shell = sculpture.on(sites.town).facing(sites.front).during(Gauge::Burning);
+    for (at, corner) in circle(Vec3::ZERO, 2.6, 5).into_iter().enumerate() {
+        shell.tapered(corner, vec3(2.0, [6.5, 3.0, 4.8, 2.0, 3.8][at], 1.6), vec2(0.35, 0.6), CHAR);
+    }
+    figures::fire(sculpture, square + Vec3::Y, 2.4, |flame| flame.during(Gauge::Burning));
+    for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(42).step_by(4) {
+        let size = sculpture.between(0.9, 1.5);
+        figures::fire(sculpture, sculpture.land.ground(spot), size, |flame| {
+            flame.above(Gauge::Burning, mark)
+        });
+    }
+    sculpture.at(square + Vec3::Y * 6.0).during(Gauge::Burning).puff(22.0, FLAME, 0.2);
+    for _ in 0..40 {
+        let (spot, period) = (sculpture.around(Vec2::ZERO, 10.0), sculpture.between(2.5, 5.0));
+        sculpture
+            .at(square + vec3(spot.x, 2.0, spot.y))
+            .during(Gauge::Burning)
+            .moving(Motion::Drift, vec3(7.0, 24.0, -2.0), period)
+            .puff(0.35, EMBER, 2.5);
+    }
+}

@@ -1,0 +1,81 @@
+//! Drought, plague, plenty and festivals. Floods are in `island/water.rs`, and the colour of the
+//! land is the shader's.
+
+use bevy::math::{Vec2, Vec3, vec3};
+
+use crate::view::island::sites::{self, Sites};
+use crate::view::palette::{CRACK, DUST, GRAIN, HOLY, MIASMA};
+use crate::view::stage::{Gauge, Motion, Sculpture};
+
+pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
+    drought(sculpture, sites);
+    for _ in 0..24 {
+        let (spot, drift, period) = (
+            sculpture.around(sites.town, 16.0),
+            sculpture.around(Vec2::ZERO, 5.0),
+            sculpture.between(7.0, 12.0),
+        );
+        let mut cloud = sculpture.at(vec3(spot.x, 4.5, spot.y)).scaled(1.7).during(Gauge::Plague).moving(
+            Motion::Drift,
+            vec3(drift.x, 2.5, drift.y),
+            period,
+        );
+        cloud.puff(2.9, MIASMA, 0.55);
+    }
+    for (order, field) in sculpture.land.fields(sculpture.side).iter().take(12).enumerate() {
+        let spot = *field + Vec2::new(2.6, 2.1);
+        sculpture.on(spot).above(Gauge::Surplus, order as f32 / 14.0).dome(Vec3::Y * 0.3, 0.85, GRAIN).round(
+            Vec3::ZERO,
+            8,
+            [0.85, 0.85],
+            0.3,
+            GRAIN.times(0.7),
+        );
+        sculpture
+            .on(*field)
+            .during(Gauge::Surplus)
+            .moving(Motion::Drift, Vec3::Y * 5.0, 4.0)
+            .puff(0.45, HOLY, 1.4);
+    }
+    for _ in 0..26 {
+        let (spot, period) = (sculpture.around(sites.town, 11.0), sculpture.between(8.0, 13.0));
+        sculpture
+            .at(vec3(spot.x, 4.0, spot.y))
+            .during(Gauge::Festival)
+            .moving(Motion::Drift, vec3(3.0, 16.0, 0.0), period)
+            .puff(0.6, HOLY, 2.2);
+    }
+}
+
+fn drought(sculpture: &mut Sculpture, sites: &Sites) {
+    let land = sculpture.land;
+    let is_open = |spot: Vec2| {
+        let on_plain = (0.9..1.9).contains(&land.height(spot)) && land.outwardness(spot) < 0.96;
+        on_plain && spot.distance(sites.town) > 12.0 && sites::side_of(spot) == sites::side_of(sites.town)
+    };
+    for _ in 0..110 {
+        let (start, mark) =
+            (sculpture.around(sites.town + Vec2::Y * 10.0, 30.0), sculpture.between(0.45, 0.95));
+        for _ in 0..3 {
+            let heading = sculpture.around(Vec2::ZERO, 1.0).normalize_or(Vec2::X);
+            let path = [
+                start,
+                sculpture.around(start + heading * 1.4, 0.5),
+                sculpture.around(start + heading * 2.9, 0.8),
+            ];
+            if path.into_iter().all(is_open) {
+                sculpture.on(start).above(Gauge::Drought, mark).trail(&path, 0.2, 0.07, CRACK);
+            }
+        }
+    }
+    for _ in 0..8 {
+        let (spot, period) =
+            (sculpture.around(sites.town + Vec2::Y * 14.0, 16.0), sculpture.between(6.0, 10.0));
+        sculpture
+            .at(vec3(spot.x, 4.5, spot.y))
+            .scaled(1.4)
+            .during(Gauge::Drought)
+            .moving(Motion::Drift, vec3(9.0, 1.0, 0.0), period)
+            .puff(2.9, DUST, 0.3);
+    }
+}

@@ -1,0 +1,61 @@
+//! Trees and boulders.
+
+use bevy::math::{Vec2, Vec3, vec3};
+
+use super::land::smoothstep;
+use super::{Land, sites};
+use crate::view::palette::{AUTUMN, BIRCH, BOULDER, OAK, PINE, Paint, TIMBER};
+use crate::view::stage::{Gauge, Piece, Sculpture};
+
+/// From 0 in open meadow to 1 in deep forest.
+pub fn woodedness(land: &Land, spot: Vec2) -> f32 {
+    let remote =
+        smoothstep(2.0, -22.0, spot.y) * 0.75 + smoothstep(0.72, 0.95, land.outwardness(spot)) * 0.45;
+    smoothstep(0.1, 0.6, land.noise(spot, 17.0, 50) * 0.7 + remote)
+        * smoothstep(0.0, 3.0, sites::clearance(spot))
+}
+
+pub fn sculpt(sculpture: &mut Sculpture) {
+    let land = sculpture.land;
+    for cell in land.grid(Vec2::splat(2.5)) {
+        let spot = sculpture.around(cell, 1.1);
+        let (side, height) = (sites::side_of(spot), land.height(spot));
+        if sites::clearance(spot) < 0.8 || land.distance_to_water(spot) < 1.4 || height > 8.0 {
+            continue;
+        }
+        sculpture.side = side;
+        let (luck, size, shade, kind) =
+            (sculpture.unit(), sculpture.between(0.75, 1.25), sculpture.between(0.8, 1.2), sculpture.unit());
+        let is_wooded = luck < 0.035 + 0.72 * woodedness(land, spot);
+        let fields = land.fields(side);
+        let field = fields.iter().position(|field| (*field - spot).abs().max_element() < 3.0);
+        let mut piece = sculpture.on(spot).turned_anyhow().scaled(size);
+        if let Some(order) = field {
+            // Felled when its field is cleared.
+            piece = piece.unless(Gauge::Fields, order as f32 / fields.len() as f32 - 0.04);
+        }
+        if !is_wooded {
+            if luck > 0.975 {
+                piece.lump(Vec3::Y * -0.2, 0.8, 1.0, BOULDER.times(shade));
+            }
+        } else if height > 2.6 || kind < 0.35 {
+            pine(&mut piece, PINE.times(shade));
+        } else {
+            broadleaf(&mut piece, [OAK, OAK, BIRCH, OAK, AUTUMN][(kind * 100.0) as usize % 5].times(shade));
+        }
+    }
+}
+
+fn pine(piece: &mut Piece, leaf: Paint) {
+    piece
+        .round(Vec3::Y * 0.2, 5, [1.25, 0.0], 2.6, leaf)
+        .round(Vec3::Y * 1.6, 5, [0.9, 0.0], 2.4, leaf.times(1.2))
+        .shadow(0.9, 2.8);
+}
+
+pub fn broadleaf(piece: &mut Piece, leaf: Paint) {
+    piece
+        .round(Vec3::Y * -0.2, 3, [0.3, 0.2], 1.3, TIMBER)
+        .lump(vec3(0.0, 0.9, 0.0), 1.35, 2.1, leaf)
+        .shadow(1.0, 2.5);
+}

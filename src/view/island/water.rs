@@ -1,0 +1,81 @@
+//! Lakes, rivers, the falls into the void, floods, and the bridge.
+
+use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec3};
+
+use super::sites::{self, BRIDGE};
+use crate::view::palette::{ASHLAR, DEEPS, FALLS, SHALLOWS, SPRAY};
+use crate::view::stage::{Gauge, Layer, Motion, Sculpture};
+
+const FLOOD_LEVEL: f32 = 1.5;
+const FALL_DEPTH: f32 = 40.0;
+
+pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
+    let land = sculpture.land;
+    for corners in facets {
+        let centre = corners.iter().sum::<Vec3>() / 3.0;
+        let lowest = corners.iter().map(|corner| corner.y).fold(f32::MAX, f32::min);
+        sculpture.side = sites::side_of(centre.xz());
+        if lowest < 0.0 {
+            let paint = if centre.y < -0.8 { DEEPS } else { SHALLOWS };
+            sculpture.at(centre.with_y(0.0)).facet(corners.map(|corner| corner.with_y(0.0)), paint);
+        }
+        let spread = land.distance_to_water(centre.xz()) + 4.0 * land.noise(centre.xz(), 9.0, 40);
+        if lowest < FLOOD_LEVEL && spread < 11.0 && land.outwardness(centre.xz()) < 0.93 {
+            let risen = corners.map(|corner| corner.with_y(FLOOD_LEVEL));
+            sculpture
+                .at(centre.with_y(FLOOD_LEVEL))
+                .above(Gauge::Flood, spread.max(0.0) / 12.0)
+                .facet(risen, SHALLOWS.times(0.8));
+        }
+    }
+    for river in &land.rivers {
+        let course =
+            river.windows(2).flat_map(|leg| (0..40).map(|step| leg[0].lerp(leg[1], step as f32 / 40.0)));
+        if let Some(lip) = course.into_iter().find(|spot| land.outwardness(*spot) >= 0.99) {
+            waterfall(sculpture, lip);
+        }
+    }
+    bridge(sculpture);
+}
+
+fn waterfall(sculpture: &mut Sculpture, lip: Vec2) {
+    let outward = vec3(lip.x, 0.0, lip.y * 1.7).normalize();
+    let (top, across) = (vec3(lip.x, 0.0, lip.y), outward.cross(Vec3::Y));
+    // It leaves the rim in an arc, then widens and thins to nothing.
+    let stations = [
+        (0.0, 0.0, 1.5, 0.95),
+        (1.4, 0.5, 1.5, 0.95),
+        (2.5, 3.0, 1.5, 0.85),
+        (3.3, 12.0, 1.7, 0.55),
+        (3.8, FALL_DEPTH, 2.6, 0.0),
+    ];
+    let edges = stations.map(|(out, drop, width, opacity)| {
+        [-1.0, 1.0].map(|side| (top + outward * out - Vec3::Y * drop + across * width * side, opacity))
+    });
+    for pair in edges.windows(2) {
+        sculpture.at(top).film([pair[0][0], pair[0][1], pair[1][1], pair[1][0]], Layer::Glow, Vec3::Y, FALLS);
+    }
+    for _ in 0..16 {
+        let (start, period) =
+            (top + outward * 2.4 + across * sculpture.between(-1.3, 1.3), sculpture.between(2.2, 3.4));
+        let streak =
+            [(start, 0.22, 0.0), (start - Vec3::Y * 2.6, 0.3, 0.5), (start - Vec3::Y * 3.4, 0.2, 0.0)];
+        sculpture
+            .at(start)
+            .moving(Motion::Drift, outward * 1.8 - Vec3::Y * FALL_DEPTH * 0.7, period)
+            .shaft(&streak, SPRAY);
+    }
+}
+
+fn bridge(sculpture: &mut Sculpture) {
+    let stone = ASHLAR.plain();
+    let mut bridge = sculpture.at(vec3(BRIDGE.x, 0.0, BRIDGE.y));
+    bridge.block(Vec3::Y * 0.85, vec3(8.0, 0.4, 3.2), stone);
+    for side in [-1.0, 1.0] {
+        bridge.block(vec3(0.0, 1.2, 1.6 * side), vec3(7.0, 0.4, 0.3), stone).block(
+            vec3(1.5 * side, -0.5, 0.0),
+            vec3(0.8, 1.4, 3.0),
+            stone.times(0.7),
+        );
+    }
+}

@@ -1,0 +1,78 @@
+//! The window. Only this module knows Bevy, and it sees a world only through `history`.
+
+mod bench;
+mod bridge;
+mod camera;
+mod effects;
+mod island;
+mod librarian;
+mod link;
+mod offscreen;
+mod palette;
+mod panels;
+mod picking;
+mod quality;
+mod realm;
+mod stage;
+mod story;
+mod window;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use bevy::app::PluginGroupBuilder;
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+
+pub use bench::benchmark;
+pub use link::{Choice, Host, Link};
+pub use offscreen::{Still, render_still};
+pub use quality::Quality;
+pub use window::{check_display, show};
+
+use self::story::Stories;
+
+/// The order of a frame. The panels are drawn after all of these, and ask for changes that the
+/// next frame's `Listen` carries out.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+enum Step {
+    /// Hear from the world and from the panels.
+    Listen,
+    /// Take the user's pointer and keys.
+    Steer,
+    /// Move the islands and the camera.
+    Show,
+}
+
+fn bevy_plugins() -> PluginGroupBuilder {
+    DefaultPlugins.set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+}
+
+/// Everything that the window and an off-screen picture share. `quality` is `None` to suit the adapter.
+fn assemble(app: &mut App, stories: Stories, quality: Option<Quality>) {
+    app.insert_resource(stories).configure_sets(Update, (Step::Listen, Step::Steer, Step::Show).chain());
+    app.add_plugins((
+        bridge::plugin,
+        quality::plugin(quality),
+        stage::plugin,
+        camera::plugin,
+        picking::plugin,
+        panels::plugin,
+    ));
+}
+
+/// Bevy panics when it finds no graphics adapter or cannot open the display. This turns that
+/// into an error with a remedy.
+fn with_graphics<T>(start: impl FnOnce() -> T) -> anyhow::Result<T> {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let started = panic::catch_unwind(AssertUnwindSafe(start));
+    panic::set_hook(usual_hook);
+    started.map_err(|payload| {
+        let said = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        anyhow::anyhow!(
+            "cannot start the graphics ({}). Install a driver for Vulkan, Metal or DirectX 12 (on Debian: mesa-vulkan-drivers \
+             and libxkbcommon-x11-0), or use `gilded-void run`, which needs none",
+            crate::text::clip(&crate::text::one_line(said.unwrap_or("no reason given")), 160)
+        )
+    })
+}

@@ -1,0 +1,121 @@
+//! Choosing a world and a model without a terminal.
+
+use bevy_egui::egui::{Context, Grid, RichText, ScrollArea, TextEdit, Ui};
+
+use super::{Board, Intent, theme};
+use crate::view::Choice;
+use crate::view::palette::ink;
+use crate::view::story::Story;
+use crate::world::scenario::{BUILT_IN, BackendKind, SeatChoice};
+
+pub struct Chooser {
+    world: String,
+    scenario: &'static str,
+    /// `None` leaves the world's models as they were.
+    backend: Option<BackendKind>,
+    model: String,
+    url: String,
+    pub refusal: Option<String>,
+}
+
+impl Chooser {
+    pub fn new(story: &Story) -> Self {
+        Self {
+            world: story.name.clone(),
+            scenario: BUILT_IN[0].0,
+            backend: None,
+            model: String::new(),
+            url: String::new(),
+            refusal: None,
+        }
+    }
+
+    fn choice(&self, is_new: bool) -> Choice {
+        let given = |text: &str, applies: bool| {
+            Some(text.trim().to_owned()).filter(|text| applies && !text.is_empty())
+        };
+        let seat = SeatChoice {
+            backend: self.backend,
+            model: given(&self.model, self.backend.is_some()),
+            url: given(&self.url, self.has_server()),
+        };
+        Choice { world: self.world.trim().into(), scenario: is_new.then(|| self.scenario.into()), seat }
+    }
+
+    fn has_server(&self) -> bool {
+        matches!(self.backend, Some(BackendKind::Ollama | BackendKind::Openai))
+    }
+}
+
+pub fn show(ctx: &Context, board: &mut Board) {
+    let story = board.story();
+    let Some(chooser) = &mut board.desk.chooser else { return };
+    let is_open = theme::dialog(ctx, "Worlds and models", 440.0, |ui| {
+        let is_new = world(ui, chooser, &story.neighbours);
+        ui.separator();
+        model(ui, chooser, is_new);
+        ui.separator();
+        if let Some(refusal) = &chooser.refusal {
+            ui.label(RichText::new(refusal).color(ink::DANGER));
+        }
+        if ui.button(if is_new { "Found this world" } else { "Open this world" }).clicked() {
+            board.intents.push(Intent::Open(chooser.choice(is_new)));
+        }
+    });
+    if !is_open {
+        board.desk.chooser = None;
+    }
+}
+
+/// Returns whether the world named is a new one.
+fn world(ui: &mut Ui, chooser: &mut Chooser, known: &[String]) -> bool {
+    ui.label(theme::aside("WORLD: PICK ONE, OR TYPE A NEW NAME"));
+    ScrollArea::vertical().max_height(90.0).show(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            known.iter().for_each(|name| drop(ui.selectable_value(&mut chooser.world, name.clone(), name)))
+        });
+    });
+    ui.add(TextEdit::singleline(&mut chooser.world).desired_width(f32::INFINITY));
+    let is_new = !known
+        .iter()
+        .any(|name| name == chooser.world.trim() || name.strip_suffix(".db") == Some(chooser.world.trim()));
+    if is_new {
+        ui.horizontal(|ui| {
+            ui.label("Scenario");
+            BUILT_IN
+                .iter()
+                .for_each(|(name, _)| drop(ui.selectable_value(&mut chooser.scenario, name, *name)));
+        });
+    }
+    is_new
+}
+
+fn model(ui: &mut Ui, chooser: &mut Chooser, is_new: bool) {
+    ui.label(theme::aside("WHERE ITS RULERS RUN"));
+    ui.horizontal(|ui| {
+        ui.selectable_value(&mut chooser.backend, None, if is_new { "automatic" } else { "as before" });
+        BackendKind::ALL.into_iter().for_each(|backend| {
+            drop(ui.selectable_value(&mut chooser.backend, Some(backend), backend.name()))
+        });
+    });
+    let Some(backend) = chooser.backend else { return };
+    let hint = match backend {
+        BackendKind::Embedded => "a hub name, folder or GGUF file; empty to suit this machine",
+        BackendKind::Ollama => "empty for gemma3:4b and gemma3:1b",
+        BackendKind::Openai => "empty if the server has only one",
+        BackendKind::Scripted => "steward, tyrant or random: rules, with no model",
+    };
+    Grid::new("model fields").num_columns(2).show(ui, |ui| {
+        ui.label("Model");
+        ui.add(TextEdit::singleline(&mut chooser.model).hint_text(hint).desired_width(f32::INFINITY));
+        ui.end_row();
+        if chooser.has_server() {
+            ui.label("Address");
+            ui.add(
+                TextEdit::singleline(&mut chooser.url)
+                    .hint_text("empty for this machine")
+                    .desired_width(f32::INFINITY),
+            );
+        }
+    });
+}

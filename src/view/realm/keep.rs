@@ -1,0 +1,99 @@
+//! The ruler's seat. Its banners come down as stability falls, and cruelty takes its dome.
+
+use bevy::math::{Vec2, Vec3, vec3};
+
+use super::figures;
+use crate::view::island::sites::Sites;
+use crate::view::palette::{ASHLAR, BRICK, GOLD, LIVERY, PLASTER, SANDSTONE, TIMBER, WINDOW};
+use crate::view::stage::{Gauge, Piece, Sculpture};
+use crate::world::CivId;
+
+pub const KEEP_HEIGHT: f32 = 10.5;
+/// Where the dome sits, and where the spire does instead.
+pub const ROOF: f32 = 6.4;
+pub const DOME_FALLS_AT: f32 = 0.45;
+
+pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
+    let side = sculpture.side;
+    let mut keep = sculpture.on(sites.town).facing(sites.front).during(Gauge::Alive);
+    if side == CivId::FIRST {
+        castle(&mut keep)
+    } else {
+        ziggurat(&mut keep)
+    }
+    keep.shadow(2.8, 7.5);
+
+    let roof = sculpture.land.ground(sites.town) + Vec3::Y * ROOF;
+    let mut dome =
+        sculpture.at(roof).facing(sites.front).above(Gauge::Alive, 0.9).unless(Gauge::Cruelty, DOME_FALLS_AT);
+    if side == CivId::FIRST {
+        dome.round(Vec3::ZERO, 8, [1.5, 1.5], 0.7, PLASTER).dome(Vec3::Y * 0.7, 1.75, LIVERY);
+    } else {
+        dome.lathe(Vec3::ZERO, 8, &[(1.2, 0.0), (1.9, 0.8), (1.75, 1.6), (0.7, 2.5), (0.0, 3.2)], LIVERY);
+    }
+    dome.round(Vec3::Y * 2.7, 4, [0.22, 0.0], 1.5, GOLD);
+
+    for banner in 0..8 {
+        let heading = Vec2::from_angle((banner * 3 % 8) as f32 * std::f32::consts::FRAC_PI_4 + 0.16)
+            .rotate(sites.front);
+        let foot = sculpture.land.ground(sites.town + heading * if banner % 2 == 0 { 4.3 } else { 9.0 });
+        let mark = 0.2 + banner as f32 * 0.08;
+        figures::banner(sculpture, foot, 5.6, LIVERY.times(1.25), |piece| {
+            piece.above(Gauge::Stability, mark)
+        });
+    }
+}
+
+fn castle(keep: &mut Piece) {
+    keep.block(Vec3::ZERO, vec3(4.6, 3.4, 4.6), ASHLAR).block(
+        Vec3::ZERO,
+        vec3(3.1, ROOF - 0.4, 3.1),
+        PLASTER,
+    );
+    keep.block(Vec3::Y * (ROOF - 0.4), vec3(3.6, 0.4, 3.6), ASHLAR);
+    for corner in corners(2.3) {
+        keep.round(corner, 6, [0.95, 0.85], 4.6, PLASTER).round(
+            corner + Vec3::Y * 4.6,
+            6,
+            [1.2, 0.0],
+            2.0,
+            LIVERY,
+        );
+    }
+    openings(keep, 2.32, 1.57);
+}
+
+fn ziggurat(keep: &mut Piece) {
+    keep.tapered(Vec3::ZERO, vec3(5.6, 2.0, 5.6), Vec2::splat(0.92), BRICK).block(
+        Vec3::Y * 2.0,
+        vec3(4.2, 1.8, 4.2),
+        SANDSTONE,
+    );
+    keep.block(Vec3::Y * 3.8, vec3(4.5, 0.22, 4.5), LIVERY).block(
+        Vec3::Y * 4.0,
+        vec3(2.9, ROOF - 4.0, 2.9),
+        SANDSTONE,
+    );
+    for corner in corners(2.75) {
+        keep.round(corner, 6, [0.55, 0.4], 5.8, SANDSTONE).round(
+            corner + Vec3::Y * 5.0,
+            6,
+            [0.7, 0.7],
+            0.25,
+            BRICK,
+        );
+        keep.dome(corner + Vec3::Y * 5.8, 0.65, LIVERY);
+    }
+    openings(keep, 2.82, 1.47);
+}
+
+fn corners(reach: f32) -> [Vec3; 4] {
+    [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| vec3(x, 0.0, z) * reach)
+}
+
+fn openings(keep: &mut Piece, door_wall: f32, window_wall: f32) {
+    keep.panel(Vec3::Z * door_wall, 1.1, 1.7, TIMBER);
+    for (x, z) in [(-0.6, 1.0), (0.6, 1.0), (-0.6, -1.0), (0.6, -1.0)] {
+        keep.panel(vec3(x, 4.6, z * window_wall), 0.5, 1.0, WINDOW);
+    }
+}

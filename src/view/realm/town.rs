@@ -1,0 +1,155 @@
+//! Houses and streets. Valdris builds gables over plaster; Sorreth, domes and terraces of sandstone.
+
+use std::f32::consts::TAU;
+
+use bevy::math::{Vec2, Vec3, vec2, vec3};
+
+use super::figures;
+use crate::view::island::sites::{Sites, TOWN_RADIUS};
+use crate::view::island::{Land, broadleaf};
+use crate::view::palette::{
+    BLOSSOM, BRICK, CHAR, HEARTH_SMOKE, LAMPLIGHT, LIVERY, PAVING, PLASTER, ROAD, RUIN, SANDSTONE, TIMBER,
+    WINDOW,
+};
+use crate::view::stage::{Gauge, Piece, Sculpture};
+use crate::world::CivId;
+
+const RINGS: [f32; 4] = [5.6, 7.9, 10.1, 12.2];
+const FRONTAGE: f32 = 2.55;
+
+/// A place for a house.
+#[derive(Clone, Copy)]
+pub struct Lot {
+    pub spot: Vec2,
+    /// The size of town at which it is built on.
+    pub mark: f32,
+}
+
+/// In the order that they are built on: outward, raggedly, and along the streets first.
+pub fn lots(land: &Land, sites: &Sites) -> Vec<Lot> {
+    let mut lots = Vec::new();
+    for radius in RINGS {
+        let per_quarter = ((radius * TAU / 4.0 - 1.6) / FRONTAGE).round();
+        let margin = 0.8 / radius;
+        for (quarter, at) in
+            (0..4).flat_map(|quarter| (0..per_quarter as u8).map(move |at| (quarter as f32, f32::from(at))))
+        {
+            let angle = quarter * TAU / 4.0 + margin + (at + 0.5) / per_quarter * (TAU / 4.0 - 2.0 * margin);
+            let spot = sites.town + Vec2::from_angle(angle).rotate(sites.front) * radius;
+            lots.push(Lot { spot, mark: radius + 2.2 * land.noise(spot, 7.0, 70) });
+        }
+    }
+    lots.sort_by(|a, b| a.mark.total_cmp(&b.mark));
+    let count = lots.len() as f32;
+    (0..).zip(lots).map(|(order, lot)| Lot { mark: order as f32 / count * 0.96, ..lot }).collect()
+}
+
+pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
+    streets(sculpture, sites);
+    for (order, Lot { spot, mark }) in lots(sculpture.land, sites).into_iter().enumerate() {
+        let inward = sites.town - spot + sculpture.around(Vec2::ZERO, 1.0);
+        if order % 8 == 5 {
+            let gentleness = sculpture.between(0.05, 0.4);
+            broadleaf(
+                &mut sculpture
+                    .on(spot)
+                    .scaled(0.95)
+                    .above(Gauge::Town, mark)
+                    .unless(Gauge::Cruelty, gentleness),
+                BLOSSOM,
+            );
+            continue;
+        }
+        let size = vec3(
+            sculpture.between(1.7, 2.1),
+            sculpture.between(1.2, 1.9) + 0.7 * f32::from(order % 5 == 0),
+            sculpture.between(1.6, 1.9),
+        );
+        let (side, shade, variant) = (sculpture.side, sculpture.between(0.72, 1.15), sculpture.unit());
+        let mut house = sculpture.on(spot).facing(inward).above(Gauge::Town, mark);
+        if side == CivId::FIRST {
+            gabled(&mut house, size, shade, variant)
+        } else {
+            terraced(&mut house, size, shade, variant)
+        }
+        for z in [-0.51, 0.51].map(|share| share * size.z) {
+            house.panel(vec3(-0.42, size.y - 0.8, z), 0.36, 0.5, WINDOW).panel(
+                vec3(0.42, size.y - 0.8, z),
+                0.36,
+                0.5,
+                WINDOW,
+            );
+        }
+        house.shadow(1.1, size.y + 0.6);
+        rubble(
+            &mut sculpture
+                .on(spot)
+                .facing(inward)
+                .above(Gauge::Rubble, mark + 0.01)
+                .unless(Gauge::Town, mark - 0.02),
+            size,
+            variant,
+        );
+
+        let roof = sculpture.land.ground(spot) + Vec3::Y * (size.y + 1.0);
+        if order % 3 == 0 {
+            sculpture.at(roof - Vec3::Y).above(Gauge::Town, mark).puff(3.2, LAMPLIGHT, 0.2);
+        }
+        if order % 9 == 2 {
+            figures::plume(sculpture, roof, 0.45, HEARTH_SMOKE, |puff| puff.above(Gauge::Town, mark));
+        }
+    }
+}
+
+fn gabled(house: &mut Piece, size: Vec3, shade: f32, variant: f32) {
+    let ridge = if variant < 0.5 { vec2(0.0, 1.0) } else { vec2(1.0, 0.0) };
+    house.block(Vec3::ZERO, size, PLASTER).tapered(
+        Vec3::Y * size.y,
+        vec3(size.x + 0.4, 1.25, size.z + 0.4),
+        ridge,
+        LIVERY.times(shade),
+    );
+    if variant % 0.25 < 0.12 {
+        house.block(vec3(0.45, size.y, 0.4), vec3(0.32, 1.4, 0.32), TIMBER);
+    }
+}
+
+fn terraced(house: &mut Piece, size: Vec3, shade: f32, variant: f32) {
+    let roof = Vec3::Y * size.y;
+    house.block(Vec3::ZERO, size, if variant % 0.2 < 0.07 { BRICK } else { SANDSTONE });
+    match variant {
+        ..0.45 => house.dome(roof, size.z * 0.5, LIVERY.times(shade)),
+        ..0.8 => {
+            house.tapered(roof, vec3(size.x + 0.3, 0.6, size.z + 0.3), Vec2::splat(0.25), LIVERY.times(shade))
+        }
+        _ => house.block(roof - Vec3::X * 0.3, vec3(1.0, 0.8, 1.2), SANDSTONE).block(
+            roof + vec3(-0.3, 0.8, 0.0),
+            vec3(1.2, 0.15, 1.4),
+            LIVERY.times(shade),
+        ),
+    };
+}
+
+/// What is left of a house that nobody lives in.
+fn rubble(ruin: &mut Piece, size: Vec3, variant: f32) {
+    let stone = if variant < 0.4 { CHAR } else { RUIN.times(0.8) };
+    ruin.tapered(vec3(0.0, 0.0, -size.z / 2.0), vec3(size.x, 0.7 + variant, 0.3), vec2(0.45, 1.0), stone);
+    ruin.tapered(vec3(size.x / 2.0, 0.0, 0.0), vec3(0.3, 1.3 - variant * 0.7, size.z), vec2(1.0, 0.5), stone);
+    ruin.round(vec3(-0.2, 0.0, 0.2), 4, [0.8, 0.2], 0.35, CHAR);
+}
+
+fn streets(sculpture: &mut Sculpture, sites: &Sites) {
+    sculpture.on(sites.town).during(Gauge::Alive).round(Vec3::ZERO, 16, [4.7, 4.6], 0.1, PAVING);
+    for (order, heading) in
+        [sites.front, sites.front.perp(), -sites.front.perp(), -sites.front].into_iter().enumerate()
+    {
+        let street = [4.4, TOWN_RADIUS].map(|distance| sites.town + heading * distance);
+        sculpture.on(street[0]).above(Gauge::Town, order as f32 * 0.12).trail(&street, 1.5, 0.08, ROAD);
+    }
+    for (radius, mark) in [(6.75, 0.3), (9.0, 0.55), (11.2, 0.8)] {
+        let lane: Vec<Vec2> =
+            (0..=24).map(|step| sites.town + Vec2::from_angle(step as f32 / 24.0 * TAU) * radius).collect();
+        sculpture.on(sites.town).above(Gauge::Town, mark).trail(&lane, 2.4, 0.05, PAVING.times(0.8));
+    }
+    sculpture.on(sites.road[0]).trail(&sites.road, 2.2, 0.09, ROAD);
+}

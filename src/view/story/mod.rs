@@ -1,0 +1,159 @@
+//! What the window knows of a world. None of it touches Bevy's entities, so panels can be tested
+//! against it alone.
+
+mod playback;
+mod status;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+
+pub use playback::{Speed, Stories};
+pub use status::Status;
+
+use super::Link;
+use super::librarian::{Finding, Librarian};
+use crate::history::{Annals, Control, Event, Founding, Moment, Queued, Update};
+use crate::world::{Scenario, Tick};
+
+/// Keeps a frame short when a world runs far faster than it can be drawn.
+const UPDATES_PER_FRAME: usize = 128;
+
+pub struct Story {
+    pub name: String,
+    pub neighbours: Vec<String>,
+    pub founding: Founding,
+    pub pace: Duration,
+    pub live: Moment,
+    pub annals: Annals,
+    pub pending: Vec<Queued>,
+    pub status: Status,
+    /// The year asked for, when it is not the live one.
+    cursor: Option<Tick>,
+    past: Option<Moment>,
+    is_seeking: bool,
+    /// Events that came before the annals did; `None` once those are in.
+    backlog: Option<Vec<Arc<Event>>>,
+    librarian: Librarian,
+    updates: Receiver<Update>,
+    controls: Sender<Control>,
+}
+
+impl Story {
+    pub fn new(link: Link) -> Self {
+        Self {
+            librarian: Librarian::start(
+                link.timeline,
+                link.founding.scenario.clone(),
+                link.opening.present.seq,
+            ),
+            name: link.name,
+            neighbours: link.neighbours,
+            founding: link.founding,
+            pace: link.pace,
+            live: link.opening,
+            annals: Annals::default(),
+            pending: link.pending,
+            status: Status::default(),
+            cursor: None,
+            past: None,
+            is_seeking: false,
+            backlog: Some(Vec::new()),
+            updates: link.updates,
+            controls: link.controls,
+        }
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.founding.scenario
+    }
+
+    /// The year on the island and in the panels.
+    pub fn shown(&self) -> &Moment {
+        self.past.as_ref().unwrap_or(&self.live)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.cursor.is_none()
+    }
+
+    /// The year that is shown, or is about to be.
+    pub fn cursor(&self) -> Tick {
+        self.cursor.unwrap_or(self.live.tick())
+    }
+
+    /// Whether all that was asked of the log has come.
+    pub fn is_settled(&self) -> bool {
+        self.backlog.is_none() && self.shown().tick() == self.cursor()
+    }
+
+    /// Shows a year; the latest or any later one means live.
+    pub fn seek(&mut self, tick: Tick) {
+        self.cursor = Some(tick).filter(|tick| *tick < self.live.tick());
+        if self.cursor.is_none() {
+            self.past = None;
+        }
+    }
+
+    /// Says whether the world took it, which it does unless it is only being read.
+    pub fn send(&self, control: Control) -> bool {
+        self.controls.try_send(control).is_ok()
+    }
+
+    /// Takes in what has arrived, without waiting.
+    pub fn listen(&mut self) {
+        for _ in 0..UPDATES_PER_FRAME {
+            match self.updates.try_recv() {
+                Ok(update) => self.hear(update),
+                Err(_) => break,
+            }
+        }
+        while let Some(finding) = self.librarian.finding() {
+            self.file(finding);
+        }
+        // One request at a time, so that a drag along the timeline never builds a queue.
+        if let Some(tick) = self
+            .cursor
+            .filter(|tick| !self.is_seeking && self.past.as_ref().is_none_or(|past| past.tick() != *tick))
+        {
+            self.is_seeking = self.librarian.ask(tick);
+        }
+    }
+
+    fn hear(&mut self, update: Update) {
+        match &update {
+            Update::Event(event) => {
+                if let Err(error) = self.live.apply(&self.founding.scenario, event) {
+                    self.status.failure = Some(format!("{error:#}"));
+                }
+                match &mut self.backlog {
+                    Some(backlog) => backlog.push(event.clone()),
+                    None => self.annals.apply(&self.founding.scenario, event),
+                }
+            }
+            Update::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
+            _ => {}
+        }
+        self.pending.retain(|queued| queued.id > self.live.present.last_command);
+        self.status.hear(update);
+    }
+
+    fn file(&mut self, finding: anyhow::Result<Finding>) {
+        match finding {
+            Ok(Finding::Annals(annals)) => {
+                self.annals = *annals;
+                for event in self.backlog.take().unwrap_or_default() {
+                    self.annals.apply(&self.founding.scenario, &event);
+                }
+            }
+            Ok(Finding::Moment(moment)) => {
+                (self.past, self.is_seeking) = (self.cursor.map(|_| *moment), false)
+            }
+            Err(error) => {
+                self.status.failure = Some(format!("{error:#}"));
+                (self.cursor, self.past, self.is_seeking) = (None, None, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What a running world is doing at this instant.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use crate::history::{Phase, Queued, Update};
+
+pub struct Status {
+    /// `None` until the world first reports.
+    pub phase: Option<Phase>,
+    pub since: Instant,
+    pub thinking: [bool; 2],
+    /// Whether the last year was held back by its models and not by the pace.
+    pub is_model_bound: bool,
+    /// Why each absent server is absent.
+    pub outages: BTreeMap<String, String>,
+    pub failure: Option<String>,
+    /// These wait here until a panel takes them.
+    pub notices: Vec<String>,
+    pub receipts: Vec<Result<Queued, String>>,
+    pub was_asked_to_quit: bool,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self {
+            phase: None,
+            since: Instant::now(),
+            thinking: [false; 2],
+            is_model_bound: false,
+            outages: BTreeMap::new(),
+            failure: None,
+            notices: Vec::new(),
+            receipts: Vec::new(),
+            was_asked_to_quit: false,
+        }
+    }
+}
+
+impl Status {
+    pub(super) fn hear(&mut self, update: Update) {
+        match update {
+            Update::Event(_) => {}
+            Update::Phase(phase) => {
+                if phase == Phase::Deciding {
+                    self.is_model_bound = matches!(self.phase, Some(Phase::Narrating | Phase::Summarizing));
+                }
+                (self.phase, self.since) = (Some(phase), Instant::now());
+            }
+            Update::Thinking { civ, thinking } => self.thinking[civ.index()] = thinking,
+            Update::Outage { server, reason: Some(reason) } => drop(self.outages.insert(server, reason)),
+            Update::Outage { server, reason: None } => drop(self.outages.remove(&server)),
+            Update::Notice(notice) => self.notices.push(notice),
+            Update::Receipt(receipt) => self.receipts.push(receipt),
+            Update::Failed(failure) => {
+                *self = Self { failure: Some(failure), phase: Some(Phase::Finished), ..Self::default() }
+            }
+            Update::Quit => self.was_asked_to_quit = true,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The real window, and how hard it works.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy::window::{WindowOccluded, WindowResizeConstraints};
+use bevy::winit::{UpdateMode, WinitSettings};
+
+use super::bridge::Errands;
+use super::story::Stories;
+use super::{Host, Link, Quality, assemble, bevy_plugins, quality, with_graphics};
+
+const TITLE: &str = "The Gilded Void";
+
+/// Says so before a world is founded for a window that cannot open.
+pub fn check_display() -> anyhow::Result<()> {
+    let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
+    anyhow::ensure!(
+        !needs_x11 || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()),
+        "there is no display to open a window on (DISPLAY is not set). Use `gilded-void run`, which needs none"
+    );
+    Ok(())
+}
+
+/// Shows a world until the window is closed.
+pub fn show(link: Link, host: Arc<dyn Host>, quality: Option<Quality>) -> anyhow::Result<()> {
+    let mut app = windowed(link, quality)?;
+    app.world_mut().resource_mut::<Errands>().host = Some(host);
+    app.add_systems(Update, rest_when_unseen);
+    run(app)
+}
+
+pub(super) fn windowed(link: Link, quality: Option<Quality>) -> anyhow::Result<App> {
+    with_graphics(|| {
+        let window = Window {
+            title: TITLE.into(),
+            resolution: (1280, 720).into(),
+            resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
+            ..default()
+        };
+        let mut app = App::new();
+        app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
+        assemble(&mut app, Stories::new(link), quality);
+        app
+    })
+}
+
+pub(super) fn run(mut app: App) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        app.run().is_success(),
+        "the window closed on a graphics error. Try --quality low, or `gilded-void run`"
+    );
+    Ok(())
+}
+
+/// The model needs the machine more than the picture does. A hidden window draws nothing, and
+/// wakes only to take in the years.
+fn rest_when_unseen(
+    mut occlusions: MessageReader<WindowOccluded>,
+    mut is_hidden: Local<bool>,
+    adapter: Res<RenderAdapterInfo>,
+    mut settings: ResMut<WinitSettings>,
+    mut camera: Single<&mut Camera>,
+) {
+    *is_hidden = occlusions.read().last().map_or(*is_hidden, |occlusion| occlusion.occluded);
+    camera.is_active = !*is_hidden;
+    let every = |millis| UpdateMode::reactive_low_power(Duration::from_millis(millis));
+    (settings.focused_mode, settings.unfocused_mode) = match () {
+        () if *is_hidden => (every(500), every(500)),
+        () if quality::is_software(&adapter) => (every(80), every(80)),
+        () => (UpdateMode::Continuous, every(33)),
+    };
+}

@@ -1,0 +1,55 @@
+//! Numbers that must not be mistaken for one another.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The world's year count. The founding is tick 0 and the first year is tick 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tick(pub u32);
+
+impl Tick {
+    /// Later than any year.
+    pub const LAST: Self = Self(u32::MAX);
+
+    pub fn next(self) -> Self {
+        self.plus(1)
+    }
+
+    pub fn plus(self, years: u32) -> Self {
+        Self(self.0.saturating_add(years))
+    }
+
+    pub fn minus(self, years: u32) -> Self {
+        Self(self.0.saturating_sub(years))
+    }
+}
+
+impl fmt::Display for Tick {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A civilization's place in the scenario. It outlives every collapse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CivId(pub u8);
+
+impl CivId {
+    pub const FIRST: Self = Self(0);
+    pub const SECOND: Self = Self(1);
+
+    /// The ids of a world with `count` civilizations, in order.
+    pub fn all(count: usize) -> impl Iterator<Item = Self> + Clone {
+        [Self::FIRST, Self::SECOND].into_iter().take(count)
+    }
+
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+
+    /// The other side of the island, which is empty in a world of one.
+    pub fn rival(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}

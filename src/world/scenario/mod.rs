@@ -1,0 +1,181 @@
+//! A scenario: who lives on the island, and every number that the rules and minds use.
+
+mod parse;
+mod settings;
+
+use serde::{Deserialize, Serialize};
+
+pub use settings::*;
+
+use super::{CivId, Fortune, Tick};
+
+/// The built-in scenarios, as `(name, TOML)`.
+pub const BUILT_IN: [(&str, &str); 3] = [
+    ("default", include_str!("../../../assets/scenarios/default.toml")),
+    ("calm", include_str!("../../../assets/scenarios/calm.toml")),
+    ("dustbowl", include_str!("../../../assets/scenarios/dustbowl.toml")),
+];
+
+/// Stored whole in the world at its founding, so a change of defaults never alters an old world.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scenario {
+    pub name: String,
+    pub realms: Vec<Civilization>,
+    pub schedule: Vec<Scheduled>,
+    pub birth: Birth,
+    pub odds: Odds,
+    pub fortunes: Fortunes,
+    pub harvest: Harvest,
+    pub order: Order,
+    pub thresholds: Thresholds,
+    pub throne: Throne,
+    pub expand: Expand,
+    pub restrict: Restrict,
+    pub distribute: Distribute,
+    pub sacrifice: Sacrifice,
+    pub negotiate: Negotiate,
+    pub maintain: Maintain,
+    pub war: War,
+    pub mind: Mind,
+    pub memory: Memory,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            name: "custom".into(),
+            // Worded as advice: after "We believe in", the entailment model takes any other belief
+            // for a contradiction.
+            realms: vec![
+                Civilization::new(
+                    "Valdris",
+                    "A realm should pursue distributed governance, agricultural expansion, and peaceful coexistence.",
+                ),
+                Civilization::new(
+                    "Sorreth",
+                    "A realm should pursue honest trade, learning open to all, and mercy toward the weak.",
+                ),
+            ],
+            schedule: Vec::new(),
+            birth: Birth::default(),
+            odds: Odds::default(),
+            fortunes: Fortunes::default(),
+            harvest: Harvest::default(),
+            order: Order::default(),
+            thresholds: Thresholds::default(),
+            throne: Throne::default(),
+            expand: Expand::default(),
+            restrict: Restrict::default(),
+            distribute: Distribute::default(),
+            sacrifice: Sacrifice::default(),
+            negotiate: Negotiate::default(),
+            maintain: Maintain::default(),
+            war: War::default(),
+            mind: Mind::default(),
+            memory: Memory::default(),
+        }
+    }
+}
+
+impl Scenario {
+    /// The TOML of a built-in scenario.
+    pub fn built_in(name: &str) -> Option<&'static str> {
+        BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, toml)| *toml)
+    }
+
+    pub fn civs(&self) -> impl Iterator<Item = CivId> + Clone + use<> {
+        CivId::all(self.realms.len())
+    }
+
+    pub fn civ(&self, civ: CivId) -> &Civilization {
+        &self.realms[civ.index()]
+    }
+
+    pub fn name_of(&self, civ: CivId) -> &str {
+        &self.civ(civ).name
+    }
+
+    pub fn civ_named(&self, name: &str) -> Option<CivId> {
+        self.civs().find(|civ| self.civ(*civ).is_named(name))
+    }
+
+    pub(super) fn scheduled(&self, tick: Tick, civ: CivId) -> impl Iterator<Item = Fortune> {
+        (self.schedule.iter())
+            .filter(move |entry| entry.years.contains(&tick))
+            .filter(move |entry| entry.realm.as_ref().is_none_or(|name| self.civ(civ).is_named(name)))
+            .map(|entry| entry.fortune)
+    }
+}
+
+/// What stays the same across a realm's eras.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Civilization {
+    pub name: String,
+    pub creed: String,
+    #[serde(default)]
+    pub sovereign: SeatChoice,
+    #[serde(default)]
+    pub chronicle: SeatChoice,
+    #[serde(default)]
+    pub echo: SeatChoice,
+}
+
+impl Civilization {
+    fn new(name: &str, creed: &str) -> Self {
+        Self {
+            name: name.into(),
+            creed: creed.into(),
+            sovereign: SeatChoice::default(),
+            chronicle: SeatChoice::default(),
+            echo: SeatChoice::default(),
+        }
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.trim().to_lowercase()
+    }
+}
+
+/// A model for one tier of one realm. What is left out comes from the command line.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SeatChoice {
+    pub backend: Option<BackendKind>,
+    pub url: Option<String>,
+    pub model: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BackendKind {
+    Embedded,
+    Ollama,
+    Openai,
+    Scripted,
+}
+
+impl BackendKind {
+    pub const ALL: [Self; 4] = [Self::Embedded, Self::Ollama, Self::Openai, Self::Scripted];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Embedded => "embedded",
+            Self::Ollama => "ollama",
+            Self::Openai => "openai",
+            Self::Scripted => "scripted",
+        }
+    }
+}
+
+/// A fortune that comes in set years, whatever the dice say.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scheduled {
+    pub fortune: Fortune,
+    pub years: Vec<Tick>,
+    /// Every realm when left out.
+    #[serde(default)]
+    pub realm: Option<String>,
+}

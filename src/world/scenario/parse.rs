@@ -1,0 +1,204 @@
+//! From TOML to a scenario that the rules can trust, or to an error that names the key and line.
+
+use std::fmt;
+
+use toml::de::{DeTable, DeValue};
+
+use super::Scenario;
+
+const MAX_NAME_CHARS: usize = 24;
+const MAX_CREED_CHARS: usize = 400;
+
+#[derive(Debug, thiserror::Error)]
+pub struct ScenarioError {
+    line: Option<usize>,
+    /// A dotted path, such as `realms[0].name`; empty for bad syntax.
+    key: String,
+    problem: String,
+}
+
+impl fmt::Display for ScenarioError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        if !self.key.is_empty() {
+            write!(f, "`{}`: ", self.key)?;
+        }
+        f.write_str(&self.problem)
+    }
+}
+
+/// A broken constraint: the keys that could be at fault, likeliest first, and the problem.
+type Breach = (Vec<String>, String);
+
+impl Scenario {
+    pub fn parse(source: &str) -> Result<Self, ScenarioError> {
+        let unreadable = |key: String, error: &toml::de::Error| ScenarioError {
+            line: error.span().map(|span| line_at(source, span.start)),
+            key,
+            problem: with_suggestion(error.message().trim()),
+        };
+        let document =
+            toml::Deserializer::parse(source).map_err(|error| unreadable(String::new(), &error))?;
+        let scenario: Self = serde_path_to_error::deserialize(document)
+            .map_err(|error| unreadable(error.path().to_string(), error.inner()))?;
+        scenario.check().map_err(|(keys, problem)| {
+            let written = keys.iter().find_map(|key| Some((line_of(source, key)?, key.clone())));
+            let (line, key) = written.map_or((None, keys.concat()), |(line, key)| (Some(line), key));
+            ScenarioError { line, key, problem }
+        })?;
+        Ok(scenario)
+    }
+
+    /// Whether the rules can run on this, for a scenario that did not come through `parse`.
+    pub fn is_sound(&self) -> bool {
+        self.check().is_ok()
+    }
+
+    fn check(&self) -> Result<(), Breach> {
+        macro_rules! check_ranges {
+            ($($table:ident),+) => {$(
+                self.$table.check().map_err(|bad| {
+                    breach(format!("{}.{}", stringify!($table), bad.key), format!("must be {}", bad.range))
+                })?;
+            )+};
+        }
+        check_ranges!(birth, odds, fortunes, harvest, order, thresholds, throne, mind, memory);
+        check_ranges!(expand, restrict, distribute, sacrifice, negotiate, maintain, war);
+
+        let limits = &self.thresholds;
+        for (lower, low, upper, high) in [
+            ("thresholds.collapse", limits.collapse, "thresholds.prayer", limits.prayer),
+            ("thresholds.prayer", limits.prayer, "thresholds.recovery", limits.recovery),
+            ("thresholds.prayer", limits.prayer, "birth.stability", self.birth.stability),
+        ] {
+            if low >= high {
+                let problem = format!("{lower} ({low}) must be below {upper} ({high})");
+                return Err((vec![lower.into(), upper.into()], problem));
+            }
+        }
+        self.check_realms()?;
+        self.check_schedule()
+    }
+
+    fn check_realms(&self) -> Result<(), Breach> {
+        if !(1..=2).contains(&self.realms.len()) {
+            return Err(breach("realms", "the island holds one realm or two"));
+        }
+        for (index, realm) in self.realms.iter().enumerate() {
+            for (key, text, limit) in
+                [("name", &realm.name, MAX_NAME_CHARS), ("creed", &realm.creed, MAX_CREED_CHARS)]
+            {
+                let tidy = text.trim() == text && !text.contains(char::is_control);
+                if !tidy || !(1..=limit).contains(&text.chars().count()) {
+                    let problem =
+                        format!("must be one line of 1 to {limit} characters, with no space at either end");
+                    return Err(breach(format!("realms[{index}].{key}"), problem));
+                }
+            }
+            if realm.is_named("all") || self.realms[..index].iter().any(|other| other.is_named(&realm.name)) {
+                let problem = "must differ from the other realm's name, and from `all`";
+                return Err(breach(format!("realms[{index}].name"), problem));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_schedule(&self) -> Result<(), Breach> {
+        for (index, entry) in self.schedule.iter().enumerate() {
+            if let Some(name) = entry.realm.as_ref().filter(|name| self.civ_named(name).is_none()) {
+                return Err(breach(format!("schedule[{index}].realm"), format!("no realm is named {name}")));
+            }
+            if entry.years.iter().any(|year| year.0 == 0) {
+                return Err(breach(format!("schedule[{index}].years"), "years count from 1"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn breach(key: impl Into<String>, problem: impl Into<String>) -> Breach {
+    (vec![key.into()], problem.into())
+}
+
+fn line_at(source: &str, offset: usize) -> usize {
+    source.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+/// The line on which a dotted path is written, if it is.
+fn line_of(source: &str, path: &str) -> Option<usize> {
+    let root = DeTable::parse(source).ok()?;
+    let mut steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
+    let mut value = root.get_ref().get(steps.next()?)?;
+    for step in steps {
+        value = match value.get_ref() {
+            DeValue::Table(table) => table.get(step)?,
+            DeValue::Array(array) => array.get(step.parse::<usize>().ok()?)?,
+            _ => return None,
+        };
+    }
+    Some(line_at(source, value.span().start))
+}
+
+/// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a guess, when one is close.
+fn with_suggestion(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let guess = quoted.next().filter(|_| message.starts_with("unknown")).and_then(|typed| {
+        let closeness = |known: &str| strsim::jaro_winkler(&typed.to_lowercase(), known);
+        let best = quoted.max_by(|a, b| closeness(a).total_cmp(&closeness(b)))?;
+        (closeness(best) > 0.8).then(|| format!("`{typed}` is unknown; did you mean `{best}`?"))
+    });
+    guess.unwrap_or_else(|| message.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::scenario::BUILT_IN;
+
+    fn error(source: &str) -> String {
+        Scenario::parse(source).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn built_in_scenarios_are_valid_and_know_their_names() {
+        for (name, source) in BUILT_IN {
+            assert_eq!(Scenario::parse(source).unwrap().name, name);
+        }
+    }
+
+    #[test]
+    fn what_is_left_out_keeps_its_default() {
+        let scenario = Scenario::parse("[odds]\ndrought = 1\n").unwrap();
+        assert_eq!((scenario.odds.drought, scenario.odds.plague), (1.0, 0.08));
+    }
+
+    #[test]
+    fn errors_name_the_key_and_the_line() {
+        let two = "[[realms]]\nname = 'A'\ncreed = 'x'\n[[realms]]\nname = 'a'\ncreed = 'y'";
+        for (source, expected) in [
+            ("\n[odds]\ndrought = 1.5", "line 3: `odds.drought`: must be from 0 to 1"),
+            ("[odds]\n\nplague = nan", "line 3: `odds.plague`: must be from 0 to 1"),
+            (
+                "[odds]\ndrougth = 0.1",
+                "line 2: `odds.drougth`: `drougth` is unknown; did you mean `drought`?",
+            ),
+            ("[birth]\npopulation = 'many'", "line 2: `birth.population`: invalid type"),
+            ("[birth]\npopulation = -4", "line 2: `birth.population`: invalid value"),
+            (
+                "[thresholds]\nprayer = 0.01",
+                "line 2: `thresholds.prayer`: thresholds.collapse (0.05) must be below",
+            ),
+            ("realms = []", "line 1: `realms`: the island holds one realm or two"),
+            (two, "line 5: `realms[1].name`: must differ"),
+            (
+                "[[schedule]]\nfortune = 'raid'\nyears = [1]\nrealm = 'Mu'",
+                "line 4: `schedule[0].realm`: no realm",
+            ),
+            ("name = 'x'\n[odds", "line 2: "),
+        ] {
+            assert!(error(source).starts_with(expected), "{}", error(source));
+        }
+    }
+}
