@@ -13,6 +13,8 @@ mod memory;
 mod mind;
 mod store;
 mod study;
+#[cfg(test)]
+mod testing;
 mod text;
 #[cfg(feature = "window")]
 mod view;

@@ -96,7 +96,7 @@ fn blighted(color: vec3<f32>, x: f32, living: f32) -> vec3<f32> {
     let value = luminance(color);
     var out = mix(color, vec3(1.62, 0.94, 0.34) * (value * 0.85 + 0.05), blight.x * 0.92);
     out = mix(out, vec3(0.72, 0.95, 0.38) * value * 0.7, blight.y * 0.6);
-    out = mix(out, vec3(0.50, 0.37, 0.40) * value * 0.62, blight.z * 0.85);
+    out = mix(out, vec3(0.62, 0.46, 0.56) * value * 0.6, sqrt(blight.z) * 0.92);
     return mix(out, vec3(0.42, 0.34, 0.33) * value * 0.55, blight.w * 0.8);
 }
 
@@ -169,9 +169,10 @@ fn vertex(in: Vertex) -> Varyings {
     } else if finish == FACTION {
         albedo *= faction;
     } else if finish == MASONRY {
-        albedo = mix(albedo, vec3(0.16, 0.15, 0.18) * luminance(albedo), max(blight.z * 0.93, blight.w * 0.85));
+        let kept = 1.0 - max(blight.z, blight.w);
+        albedo = mix(vec3(0.13, 0.12, 0.15) * luminance(albedo), albedo, kept * kept);
     } else if finish == WINDOW {
-        let lit = step(in.anchor.w, crop.w) * (0.25 + 1.5 * night);
+        let lit = step(in.anchor.w, crop.w) * (0.3 + 2.6 * night);
         emitted = mix(albedo, vec3(1.0, 0.05, 0.02), blight.z) * lit * glow;
         albedo = vec3(0.03, 0.025, 0.04);
     } else if finish == CROP {
@@ -180,9 +181,11 @@ fn vertex(in: Vertex) -> Varyings {
         let shimmer = sin(time * 1.3 + local.x * 0.9 + local.z * 0.4) * sin(time * 0.9 - local.z * 1.1 + in.anchor.w * TAU);
         emitted = albedo * 0.16 + vec3(0.10, 0.13, 0.13) * max(shimmer, 0.0) * max(shimmer, 0.0);
     } else if finish == GOLD {
-        emitted = albedo * (0.22 + 0.3 * night) * glow;
+        emitted = albedo * vec3(1.0, 0.7, 0.4) * (0.1 + 0.4 * night + 0.3 * max(normal.y, 0.0)) * glow;
     }
 
+    // Colours drain by moonlight.
+    albedo = mix(albedo, vec3(luminance(albedo)), select(0.0, 0.4 * night, finish == GROUND || finish == LEAF));
     let clouds = sin(local.x * 0.075 - time * 0.06 + 1.7 * sin(local.z * 0.06)) * sin(local.z * 0.095 + time * 0.025 + 1.0);
     let sunlit = in.color.a * (1.0 - 0.42 * smoothstep(0.35, 0.75, clouds));
     let facing = clamp(dot(normal, scene.sun.xyz) * 0.92 + 0.08, 0.0, 1.0);
@@ -223,9 +226,9 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef SOLID
     let inside = max(in.inside.x, in.inside.y);
     let faction = select(scene.faction[0].rgb, scene.faction[1].rgb, in.inside.y > in.inside.x);
-    let border = saturate(1.0 - inside * 130.0);
-    let tint = saturate(inside * 3000.0) * (0.07 + 0.75 * border * border);
-    let color = mix(in.color.rgb, faction * (luminance(in.color.rgb) * 2.0 + 0.5 * border), tint);
+    let border = saturate(1.0 - inside * 60.0);
+    let tint = saturate(inside * 3000.0) * (0.09 + 0.7 * border * border * border);
+    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 3.0 * border), tint);
     // A little noise hides the bands in the dark sky.
     let grain = fract(dot(in.position.xy, vec2(0.75487766, 0.56984029))) - 0.5;
     return vec4(color + grain * 0.0007, 1.0);

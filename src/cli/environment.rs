@@ -1,4 +1,4 @@
-//! Environment variables: those in `.env`, and those that size the model's thread pools.
+//! Environment variables: those in `.env`, and those that libraries take their settings from.
 
 use std::io;
 
@@ -15,6 +15,10 @@ pub fn prepare(has_window: bool) -> anyhow::Result<()> {
     let threads = cores.saturating_sub(usize::from(has_window)).max(1);
     let mut variables = dot_env()?;
     variables.push(("RAYON_NUM_THREADS".into(), threads.to_string()));
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // With no desktop, Mesa's choice of device prints an error about Wayland, and then works.
+        variables.push(("NODEVICE_SELECT".into(), "1".into()));
+    }
     for (name, value) in variables {
         if std::env::var_os(&name).is_none() {
             // SAFETY: the program still has one thread, so nothing else reads the environment.

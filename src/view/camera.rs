@@ -15,7 +15,7 @@ use crate::world::CivId;
 
 const FIELD_OF_VIEW: f32 = 0.5;
 /// How much of the scene, across and up, the opening view must hold.
-const ISLAND_EXTENT: Vec2 = vec2(126.0, 80.0);
+const ISLAND_EXTENT: Vec2 = vec2(122.0, 78.0);
 const EASING_SECONDS: f32 = 0.14;
 
 pub fn plugin(app: &mut App) {
@@ -38,7 +38,7 @@ pub struct Orbit {
 
 impl Default for Orbit {
     fn default() -> Self {
-        Self { focus: vec3(0.0, 0.0, 3.0), yaw: 0.0, pitch: 0.54, zoom: 1.0 }
+        Self { focus: vec3(0.0, 0.0, 5.0), yaw: 0.0, pitch: 0.55, zoom: 1.0 }
     }
 }
 
@@ -46,10 +46,10 @@ impl Orbit {
     pub fn close_on(civ: CivId) -> Self {
         let town = Sites::of(civ).town;
         Self {
-            focus: vec3(town.x * 0.82, 5.0, town.y + 8.0),
+            focus: vec3(town.x * 0.8, 8.0, town.y + 6.0),
             yaw: -0.3 * town.x.signum(),
             pitch: 0.46,
-            zoom: 0.56,
+            zoom: 0.62,
         }
     }
 

@@ -1,1 +1,18 @@
-fn main() {}
+//! The real binary, as users and scripts meet it. One test binary keeps linking quick.
+//! `tests/run` starts the servers that `real_models` needs.
+
+// Helpers outside `#[test]` functions may fail as loudly as the tests do.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod downloads;
+mod durability;
+mod forks;
+mod mock;
+#[cfg(feature = "window")]
+mod pictures;
+mod real_models;
+mod servers;
+mod support;
+#[cfg(feature = "window")]
+mod window;

@@ -11,7 +11,7 @@ use crate::view::stage::{Gauge, Motion, Sculpture, circle};
 pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     let square = sculpture.land.ground(sites.town);
     let top = square + Vec3::Y * KEEP_HEIGHT;
-    crown(sculpture, top + Vec3::Y * 4.2);
+    crown(sculpture, top + Vec3::Y * 5.5);
     decree(sculpture, square);
     prayer(sculpture, top);
     burning(sculpture, sites);
@@ -27,7 +27,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
 
 fn crown(sculpture: &mut Sculpture, place: Vec3) {
     let mut crown =
-        sculpture.at(place).scaled(1.25).during(Gauge::Throne).moving(Motion::Spin, Vec3::ZERO, 14.0);
+        sculpture.at(place).scaled(1.5).during(Gauge::Throne).moving(Motion::Spin, Vec3::ZERO, 14.0);
     crown.lathe(Vec3::ZERO, 12, &[(1.9, 0.0), (2.1, 0.9), (1.85, 0.9), (1.65, 0.0)], GOLD);
     for point in circle(Vec3::Y * 0.85, 2.0, 6) {
         let (outward, along) = (point.with_y(0.0) / 2.0, point.cross(Vec3::Y).normalize() * 0.95);
@@ -42,10 +42,11 @@ fn crown(sculpture: &mut Sculpture, place: Vec3) {
     }
     sculpture.at(place + Vec3::Y * 1.2).during(Gauge::Throne).puff(8.0, HOLY, 0.35);
 
-    let (seat, head) = (SUMMIT + Vec3::Y * 5.0, place + Vec3::Y * 1.2);
+    let toward = place.x.signum();
+    let (seat, head) = (SUMMIT + vec3(2.4 * toward, 6.0, -1.4), place + vec3(-3.4 * toward, 2.5, 0.0));
     let arc: Vec<Vec3> = (0..=12)
         .map(|step| step as f32 / 12.0)
-        .map(|along| seat.lerp(head, along) + Vec3::Y * 14.0 * along * (1.0 - along))
+        .map(|along| seat.lerp(head, along) + Vec3::Y * 11.0 * along * (1.0 - along))
         .collect();
     sculpture
         .at(seat)
@@ -116,7 +117,7 @@ fn burning(sculpture: &mut Sculpture, sites: &Sites) {
         shell.tapered(corner, vec3(2.0, [6.5, 3.0, 4.8, 2.0, 3.8][at], 1.6), vec2(0.35, 0.6), CHAR);
     }
     figures::fire(sculpture, square + Vec3::Y, 2.4, |flame| flame.during(Gauge::Burning));
-    for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(42).step_by(4) {
+    for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(36).step_by(3) {
         let size = sculpture.between(0.9, 1.5);
         figures::fire(sculpture, sculpture.land.ground(spot), size, |flame| {
             flame.above(Gauge::Burning, mark)

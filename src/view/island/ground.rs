@@ -67,7 +67,7 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
 fn cover(land: &Land, centre: Vec3, normal: Vec3) -> (Vec3, f32) {
     let spot = centre.xz();
     let altitude = centre.y + 1.6 * land.noise(spot, 5.0, 22);
-    if centre.y < 0.55 {
+    if centre.y < 0.3 {
         (SAND.linear(), 0.4)
     } else if altitude > 12.5 && normal.y > 0.5 {
         (SNOW.linear(), 0.0)

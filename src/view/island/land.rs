@@ -67,7 +67,7 @@ impl Land {
         let heading = Vec2::from_angle(turn * TAU);
         heading
             * HALF_SIZE
-            * (1.0 + 0.055 * self.noise(heading, 0.75, 1) + 0.025 * self.noise(heading, 0.2, 2))
+            * (1.01 + 0.075 * self.noise(heading, 0.8, 1) + 0.025 * self.noise(heading, 0.2, 2))
     }
 
     /// 0 at the centre and 1 at the rim.
@@ -142,6 +142,11 @@ impl Land {
         cells.map(move |cell| cell * spacing).filter(|spot| self.outwardness(*spot) < 0.97)
     }
 
+    /// A number from −1 to 1 that is this island's own.
+    fn trait_of(&self, layer: u8) -> f32 {
+        self.noise(Vec2::ONE, 1.0, layer)
+    }
+
     fn remoteness(&self, spot: Vec2, town: Vec2) -> f32 {
         spot.distance(town) + 2.2 * self.noise(spot, 16.0, 6)
     }
@@ -153,11 +158,7 @@ impl Land {
             height * rise.powf(1.45) + 7.0 * crags * rise * rise * (1.0 - rise) * 1.5
         };
         let shoulder = |x: f32, layer| {
-            peak(
-                vec2(x, -24.0 + 3.0 * self.noise(Vec2::ZERO, 1.0, layer)),
-                13.0,
-                10.5 + 3.0 * self.noise(Vec2::ONE, 1.0, layer),
-            )
+            peak(vec2(x, -24.0 + 4.0 * self.trait_of(layer)), 13.0, 10.5 + 6.0 * self.trait_of(layer + 8))
         };
         let crown = SUMMIT.y * smoothstep(5.2, 3.6, spot.distance(SUMMIT.xz()));
         peak(SUMMIT.xz(), 20.0, 21.0).max(shoulder(-11.0, 9)).max(shoulder(10.0, 10)).max(crown)
@@ -167,22 +168,26 @@ impl Land {
     fn lay_water(&mut self) {
         let wander =
             |spot: Vec2, by: f32| spot + vec2(self.noise(spot, 9.0, 11), self.noise(spot, 9.0, 12)) * by;
-        let mere = wander(vec2(0.0, 29.0), 1.5);
-        let mut lakes = vec![(mere, 5.6), (vec2(0.0, 6.5), 2.2)];
+        let (mere, size) = (wander(vec2(0.0, 29.0), 3.0), 5.0 + 2.2 * self.trait_of(14));
+        let mut lakes = vec![(mere, size), (vec2(0.0, 6.5), 2.2)];
         let mut rivers = vec![vec![
             vec2(0.0, 6.5),
             wander(vec2(0.0, 10.5), 1.2),
             BRIDGE,
-            wander(vec2(0.0, 20.0), 1.8),
+            wander(vec2(0.0, 20.0), 2.2),
             mere,
         ]];
         for sign in [-1.0, 1.0] {
-            rivers.push(vec![
-                mere,
-                wander(vec2(5.5 * sign, 36.0), 1.6),
-                wander(vec2(8.0 * sign, 42.0), 1.6),
-                vec2(9.5 * sign, 56.0),
-            ]);
+            // The mere spills to one side, to the other, or to both.
+            if self.trait_of(15) * sign > -0.2 {
+                let spread = sign * (7.0 + 3.0 * self.trait_of(16));
+                rivers.push(vec![
+                    mere,
+                    wander(vec2(0.7 * spread, 37.0), 2.0),
+                    wander(vec2(spread, 43.0), 2.0),
+                    vec2(1.2 * spread, 58.0),
+                ]);
+            }
             let tarn = wander(vec2(38.0 * sign, -23.5), 1.5);
             lakes.push((tarn, 4.2 + self.noise(tarn, 1.0, 13)));
             rivers.push(vec![tarn, wander(vec2(43.0 * sign, -29.0), 1.5), vec2(54.0 * sign, -40.0)]);

@@ -15,12 +15,12 @@ pub fn sculpt(sculpture: &mut Sculpture) {
     for _ in 0..900 {
         let direction = direction(sculpture.unit(), sculpture.between(-1.0, 1.0).acos() / PI);
         let (size, period) = (sculpture.unit().powi(5), sculpture.between(2.0, 7.0));
-        let mut star = sculpture.at(direction * RADIUS * 0.95).scaled(1.1 + 1.5 * size).moving(
+        let mut star = sculpture.at(direction * RADIUS * 0.95).scaled(1.9 + 2.4 * size).moving(
             Motion::Still,
             Vec3::ZERO,
             period,
         );
-        star.puff(0.9, STARLIGHT, 0.3 + 0.9 * size);
+        star.puff(0.55, STARLIGHT, 0.3 + 0.9 * size);
     }
     for _ in 0..150 {
         let (spot, height) = (sculpture.around(Vec2::ZERO, 105.0), sculpture.between(-45.0, 22.0));
@@ -97,28 +97,25 @@ fn grid(sculpture: &mut Sculpture) {
     }
 }
 
-/// They circle outside the rim, where they never hide a town.
+/// They circle below the rim, where they never hide a town.
 pub fn sculpt_clouds(sculpture: &mut Sculpture) {
-    for cloud in 0..7 {
-        let heading = Vec2::from_angle(cloud as f32 / 7.0 * TAU + sculpture.between(-0.3, 0.3));
-        let spot = heading * sculpture.between(68.0, 78.0);
+    for cloud in 0..8 {
+        let heading = Vec2::from_angle(cloud as f32 / 8.0 * TAU + sculpture.between(-0.25, 0.25));
+        let spot = heading * sculpture.between(66.0, 74.0);
         let (anchor, size) =
-            (vec3(spot.x, sculpture.between(-14.0, 2.0), spot.y), sculpture.between(0.8, 1.25));
-        let mut piece = sculpture
-            .at(anchor)
-            .facing(heading)
-            .scaled(size)
-            .moving(Motion::Spin, -anchor.with_y(0.0), 720.0)
-            .in_phase(0.0);
+            (vec3(spot.x, sculpture.between(-18.0, -6.0), spot.y), sculpture.between(0.6, 1.0));
+        let mut piece =
+            sculpture.at(anchor).scaled(size).moving(Motion::Spin, -anchor.with_y(0.0), 720.0).in_phase(0.0);
         for (x, z, radius) in [
-            (0.0, 0.0, 3.4),
-            (-3.8, 0.6, 2.5),
-            (3.6, -0.4, 2.7),
-            (6.4, 0.4, 1.6),
-            (-6.2, -0.2, 1.5),
-            (1.2, 2.2, 2.1),
+            (0.0, 0.0, 3.8),
+            (-4.2, 0.6, 2.8),
+            (4.2, -0.4, 3.0),
+            (7.4, 0.4, 1.9),
+            (-7.0, -0.2, 1.7),
+            (1.6, 2.8, 2.4),
         ] {
-            piece.lump(vec3(x, 0.1, z), radius, radius * 1.05, CLOUD);
+            let profile = [(0.6, -0.2), (1.0, 0.05), (0.85, 0.42), (0.45, 0.68), (0.0, 0.75)];
+            piece.lathe(vec3(x, 0.1, z), 7, &profile.map(|(r, h)| (r * radius, h * radius)), CLOUD);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec3};
 
+use super::land::smoothstep;
 use super::sites::{self, BRIDGE};
 use crate::view::palette::{ASHLAR, DEEPS, FALLS, SHALLOWS, SPRAY};
 use crate::view::stage::{Gauge, Layer, Motion, Sculpture};
@@ -16,8 +17,14 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
         let lowest = corners.iter().map(|corner| corner.y).fold(f32::MAX, f32::min);
         sculpture.side = sites::side_of(centre.xz());
         if lowest < 0.0 {
-            let paint = if centre.y < -0.8 { DEEPS } else { SHALLOWS };
-            sculpture.at(centre.with_y(0.0)).facet(corners.map(|corner| corner.with_y(0.0)), paint);
+            let mut surface = sculpture.at(centre.with_y(0.0));
+            let vertices = corners.map(|corner| {
+                let depth = smoothstep(1.0, -3.0, land.distance_to_water(corner.xz()));
+                let mut vertex = surface.vertex(corner.with_y(0.0), Vec3::Y, SHALLOWS, 1.0);
+                vertex.color = SHALLOWS.linear().lerp(DEEPS.linear(), depth).extend(1.0);
+                vertex
+            });
+            surface.add(Layer::Solid, vertices);
         }
         let spread = land.distance_to_water(centre.xz()) + 4.0 * land.noise(centre.xz(), 9.0, 40);
         if lowest < FLOOD_LEVEL && spread < 11.0 && land.outwardness(centre.xz()) < 0.93 {

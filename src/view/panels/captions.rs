@@ -89,11 +89,11 @@ fn order(ctx: &Context, board: &mut Board, civ: CivId, keep: Pos2, room: Rect) {
     );
     theme::quote(&mut job, caption.words.as_deref(), &caption.provenance, FontId::new(15.0, fonts::serif()));
     // It stands off toward the rim, which leaves the throne and the crown in view.
-    let outward = (keep.x - room.center().x).signum() * WIDTH * 0.16;
+    let outward = (keep.x - room.center().x).signum() * WIDTH * 0.1;
     let (bubble, clicked) = bubble(
         ctx,
         Id::new(("order", civ)),
-        pos2(keep.x + outward, keep.y - room.height() * 0.16),
+        pos2(keep.x + outward, keep.y - room.height() * 0.17),
         Align2::CENTER_BOTTOM,
         job,
         room,
@@ -142,7 +142,7 @@ fn bubble(ctx: &Context, id: Id, at: Pos2, pivot: Align2, job: LayoutJob, room: 
         |ui| {
             ui.set_max_width(WIDTH);
             theme::glass()
-                .fill(ink::GLASS.gamma_multiply(0.85))
+                .fill(ink::GLASS.gamma_multiply(0.97))
                 .stroke(Stroke::NONE)
                 .show(ui, |ui| theme::link(ui, job).clicked())
                 .inner

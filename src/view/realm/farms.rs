@@ -28,17 +28,17 @@ fn field(sculpture: &mut Sculpture, spot: Vec2, mark: f32) {
     } else {
         (vec2(0.0, 1.75), vec2(1.12, 0.0))
     };
-    let shade = sculpture.between(0.75, 1.1);
-    for row in [-1.5, -0.5, 0.5, 1.5] {
+    let shade = sculpture.between(0.7, 1.2);
+    for (row, stripe) in [(-1.5, 1.15), (-0.5, 0.8), (0.5, 1.15), (1.5, 0.8)] {
         let (middle, fails_at) = (spot + across * row, sculpture.between(0.15, 0.7));
         let ends = [middle - along, middle + along]
             .map(|end| land.ground(end) - land.ground(middle) + Vec3::Y * 0.25);
         sculpture.on(middle).above(Gauge::Fields, mark).unless(Gauge::Hunger, fails_at).strut(
             ends[0],
             ends[1],
-            0.68,
+            0.5,
             1.0,
-            CROP.times(shade),
+            CROP.times(shade * stripe),
         );
     }
 }

@@ -91,7 +91,7 @@ fn unrest(sculpture: &mut Sculpture, sites: &Sites) {
         }
     }
     let lots = lots(sculpture.land, sites);
-    for (at, lot) in lots.iter().step_by(3).take(7).enumerate() {
+    for (at, lot) in lots.iter().step_by(2).take(7).enumerate() {
         let (roof, mark) = (sculpture.land.ground(lot.spot) + Vec3::Y * 1.6, 0.36 + at as f32 * 0.09);
         if at < 3 {
             figures::plume(sculpture, roof, 1.1, SMOKE, |puff| puff.above(Gauge::Unrest, mark));

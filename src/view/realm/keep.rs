@@ -8,14 +8,16 @@ use crate::view::palette::{ASHLAR, BRICK, GOLD, LIVERY, PLASTER, SANDSTONE, TIMB
 use crate::view::stage::{Gauge, Piece, Sculpture};
 use crate::world::CivId;
 
-pub const KEEP_HEIGHT: f32 = 10.5;
+pub const KEEP_HEIGHT: f32 = 12.5;
 /// Where the dome sits, and where the spire does instead.
-pub const ROOF: f32 = 6.4;
+pub const ROOF: f32 = TOWER * SCALE;
+const TOWER: f32 = 6.8;
+const SCALE: f32 = 1.2;
 pub const DOME_FALLS_AT: f32 = 0.45;
 
 pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     let side = sculpture.side;
-    let mut keep = sculpture.on(sites.town).facing(sites.front).during(Gauge::Alive);
+    let mut keep = sculpture.on(sites.town).facing(sites.front).scaled(SCALE).during(Gauge::Alive);
     if side == CivId::FIRST {
         castle(&mut keep)
     } else {
@@ -24,8 +26,12 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     keep.shadow(2.8, 7.5);
 
     let roof = sculpture.land.ground(sites.town) + Vec3::Y * ROOF;
-    let mut dome =
-        sculpture.at(roof).facing(sites.front).above(Gauge::Alive, 0.9).unless(Gauge::Cruelty, DOME_FALLS_AT);
+    let mut dome = sculpture
+        .at(roof)
+        .facing(sites.front)
+        .scaled(SCALE)
+        .above(Gauge::Alive, 0.9)
+        .unless(Gauge::Cruelty, DOME_FALLS_AT);
     if side == CivId::FIRST {
         dome.round(Vec3::ZERO, 8, [1.5, 1.5], 0.7, PLASTER).dome(Vec3::Y * 0.7, 1.75, LIVERY);
     } else {
@@ -36,7 +42,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     for banner in 0..8 {
         let heading = Vec2::from_angle((banner * 3 % 8) as f32 * std::f32::consts::FRAC_PI_4 + 0.16)
             .rotate(sites.front);
-        let foot = sculpture.land.ground(sites.town + heading * if banner % 2 == 0 { 4.3 } else { 9.0 });
+        let foot = sculpture.land.ground(sites.town + heading * if banner % 2 == 0 { 7.8 } else { 10.6 });
         let mark = 0.2 + banner as f32 * 0.08;
         figures::banner(sculpture, foot, 5.6, LIVERY.times(1.25), |piece| {
             piece.above(Gauge::Stability, mark)
@@ -47,10 +53,10 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
 fn castle(keep: &mut Piece) {
     keep.block(Vec3::ZERO, vec3(4.6, 3.4, 4.6), ASHLAR).block(
         Vec3::ZERO,
-        vec3(3.1, ROOF - 0.4, 3.1),
+        vec3(3.1, TOWER - 0.4, 3.1),
         PLASTER,
     );
-    keep.block(Vec3::Y * (ROOF - 0.4), vec3(3.6, 0.4, 3.6), ASHLAR);
+    keep.block(Vec3::Y * (TOWER - 0.4), vec3(3.6, 0.4, 3.6), ASHLAR);
     for corner in corners(2.3) {
         keep.round(corner, 6, [0.95, 0.85], 4.6, PLASTER).round(
             corner + Vec3::Y * 4.6,
@@ -71,7 +77,7 @@ fn ziggurat(keep: &mut Piece) {
     );
     keep.block(Vec3::Y * 3.8, vec3(4.5, 0.22, 4.5), LIVERY).block(
         Vec3::Y * 4.0,
-        vec3(2.9, ROOF - 4.0, 2.9),
+        vec3(2.9, TOWER - 4.0, 2.9),
         SANDSTONE,
     );
     for corner in corners(2.75) {

@@ -8,14 +8,14 @@ use super::figures;
 use crate::view::island::sites::{Sites, TOWN_RADIUS};
 use crate::view::island::{Land, broadleaf};
 use crate::view::palette::{
-    BLOSSOM, BRICK, CHAR, HEARTH_SMOKE, LAMPLIGHT, LIVERY, PAVING, PLASTER, ROAD, RUIN, SANDSTONE, TIMBER,
-    WINDOW,
+    BLOSSOM, BRICK, CHAR, HEARTH_SMOKE, LAMPLIGHT, LIVERY, PAVING, PLASTER, ROAD, RUIN, SANDSTONE, SLATE,
+    THATCH, TIMBER, WINDOW,
 };
 use crate::view::stage::{Gauge, Piece, Sculpture};
 use crate::world::CivId;
 
-const RINGS: [f32; 4] = [5.6, 7.9, 10.1, 12.2];
-const FRONTAGE: f32 = 2.55;
+const RINGS: [f32; 3] = [6.4, 9.2, 12.0];
+const FRONTAGE: f32 = 2.5;
 
 /// A place for a house.
 #[derive(Clone, Copy)]
@@ -61,11 +61,11 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
             continue;
         }
         let size = vec3(
-            sculpture.between(1.7, 2.1),
-            sculpture.between(1.2, 1.9) + 0.7 * f32::from(order % 5 == 0),
-            sculpture.between(1.6, 1.9),
+            sculpture.between(1.6, 2.0),
+            sculpture.between(1.4, 2.0) + 0.9 * f32::from(order % 5 == 0),
+            sculpture.between(1.5, 1.8),
         );
-        let (side, shade, variant) = (sculpture.side, sculpture.between(0.72, 1.15), sculpture.unit());
+        let (side, shade, variant) = (sculpture.side, sculpture.between(0.55, 1.25), sculpture.unit());
         let mut house = sculpture.on(spot).facing(inward).above(Gauge::Town, mark);
         if side == CivId::FIRST {
             gabled(&mut house, size, shade, variant)
@@ -73,7 +73,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
             terraced(&mut house, size, shade, variant)
         }
         for z in [-0.51, 0.51].map(|share| share * size.z) {
-            house.panel(vec3(-0.42, size.y - 0.8, z), 0.36, 0.5, WINDOW).panel(
+            house.panel(vec3(-0.42, size.y - 0.8, z), 0.4, 0.55, WINDOW).panel(
                 vec3(0.42, size.y - 0.8, z),
                 0.36,
                 0.5,
@@ -93,7 +93,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
 
         let roof = sculpture.land.ground(spot) + Vec3::Y * (size.y + 1.0);
         if order % 3 == 0 {
-            sculpture.at(roof - Vec3::Y).above(Gauge::Town, mark).puff(3.2, LAMPLIGHT, 0.2);
+            sculpture.at(roof - Vec3::Y).above(Gauge::Town, mark).puff(3.6, LAMPLIGHT, 0.4);
         }
         if order % 9 == 2 {
             figures::plume(sculpture, roof, 0.45, HEARTH_SMOKE, |puff| puff.above(Gauge::Town, mark));
@@ -103,11 +103,12 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
 
 fn gabled(house: &mut Piece, size: Vec3, shade: f32, variant: f32) {
     let ridge = if variant < 0.5 { vec2(0.0, 1.0) } else { vec2(1.0, 0.0) };
+    let tiles = if variant % 0.1 < 0.025 { SLATE } else { LIVERY.times(shade) };
     house.block(Vec3::ZERO, size, PLASTER).tapered(
         Vec3::Y * size.y,
-        vec3(size.x + 0.4, 1.25, size.z + 0.4),
+        vec3(size.x + 0.25, 1.05, size.z + 0.25),
         ridge,
-        LIVERY.times(shade),
+        tiles,
     );
     if variant % 0.25 < 0.12 {
         house.block(vec3(0.45, size.y, 0.4), vec3(0.32, 1.4, 0.32), TIMBER);
@@ -118,14 +119,14 @@ fn terraced(house: &mut Piece, size: Vec3, shade: f32, variant: f32) {
     let roof = Vec3::Y * size.y;
     house.block(Vec3::ZERO, size, if variant % 0.2 < 0.07 { BRICK } else { SANDSTONE });
     match variant {
-        ..0.45 => house.dome(roof, size.z * 0.5, LIVERY.times(shade)),
-        ..0.8 => {
+        ..0.4 => house.dome(roof, size.z * 0.46, LIVERY.times(shade)),
+        ..0.65 => {
             house.tapered(roof, vec3(size.x + 0.3, 0.6, size.z + 0.3), Vec2::splat(0.25), LIVERY.times(shade))
         }
         _ => house.block(roof - Vec3::X * 0.3, vec3(1.0, 0.8, 1.2), SANDSTONE).block(
             roof + vec3(-0.3, 0.8, 0.0),
             vec3(1.2, 0.15, 1.4),
-            LIVERY.times(shade),
+            THATCH,
         ),
     };
 }
@@ -139,17 +140,17 @@ fn rubble(ruin: &mut Piece, size: Vec3, variant: f32) {
 }
 
 fn streets(sculpture: &mut Sculpture, sites: &Sites) {
-    sculpture.on(sites.town).during(Gauge::Alive).round(Vec3::ZERO, 16, [4.7, 4.6], 0.1, PAVING);
+    sculpture.on(sites.town).during(Gauge::Alive).round(Vec3::ZERO, 16, [5.0, 4.9], 0.1, PAVING);
     for (order, heading) in
         [sites.front, sites.front.perp(), -sites.front.perp(), -sites.front].into_iter().enumerate()
     {
         let street = [4.4, TOWN_RADIUS].map(|distance| sites.town + heading * distance);
         sculpture.on(street[0]).above(Gauge::Town, order as f32 * 0.12).trail(&street, 1.5, 0.08, ROAD);
     }
-    for (radius, mark) in [(6.75, 0.3), (9.0, 0.55), (11.2, 0.8)] {
+    for (radius, mark) in [(6.4, 0.2), (9.2, 0.5), (12.0, 0.8)] {
         let lane: Vec<Vec2> =
             (0..=24).map(|step| sites.town + Vec2::from_angle(step as f32 / 24.0 * TAU) * radius).collect();
-        sculpture.on(sites.town).above(Gauge::Town, mark).trail(&lane, 2.4, 0.05, PAVING.times(0.8));
+        sculpture.on(sites.town).above(Gauge::Town, mark).trail(&lane, 3.2, 0.05, PAVING.times(0.7));
     }
     sculpture.on(sites.road[0]).trail(&sites.road, 2.2, 0.09, ROAD);
 }

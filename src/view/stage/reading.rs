@@ -97,7 +97,7 @@ fn freshness(moment: &Moment, ruin: &Ruin) -> f32 {
 /// slowly, so the scale is steepest where they spend their time.
 fn town_size(scenario: &Scenario, population: u32) -> f32 {
     const SIZES: [(f32, f32); 6] =
-        [(0.0, 0.0), (0.2, 0.07), (0.6, 0.16), (1.0, 0.34), (1.3, 0.76), (1.7, 1.0)];
+        [(0.0, 0.0), (0.2, 0.07), (0.6, 0.16), (1.0, 0.34), (1.3, 0.62), (2.0, 1.0)];
     let ratio = population as f32 / scenario.birth.population as f32;
     let step = SIZES.windows(2).find(|step| ratio < step[1].0);
     step.map_or(1.0, |step| ratio.remap(step[0].0, step[1].0, step[0].1, step[1].1))
@@ -108,7 +108,7 @@ fn town_size(scenario: &Scenario, population: u32) -> f32 {
 fn cruelty(court: &Court) -> f32 {
     let weight = |action| match action {
         Action::Sacrifice => 1.0,
-        Action::Restrict => 0.65,
+        Action::Restrict => 0.75,
         _ => 0.0,
     };
     let coercion =

@@ -100,8 +100,8 @@ impl Piece<'_, '_> {
     pub fn puff(&mut self, radius: f32, paint: Paint, opacity: f32) -> &mut Self {
         // Small discs need no rounding; large ones fall off in two steps, as light does.
         let (sides, falloff): (_, &[(f32, f32)]) = match radius {
-            ..1.0 => (5, &[(0.0, 1.0), (1.0, 0.0)]),
-            ..3.0 => (8, &[(0.0, 1.0), (1.0, 0.0)]),
+            ..0.6 => (5, &[(0.0, 1.0), (1.0, 0.0)]),
+            ..3.0 => (9, &[(0.0, 1.0), (1.0, 0.0)]),
             _ => (12, &[(0.0, 1.0), (0.3, 0.42), (0.62, 0.1), (1.0, 0.0)]),
         };
         let rings = falloff.iter().map(|(reach, share)| {

@@ -269,7 +269,7 @@ settings!(
         /// With continual recall, the years for which the dread of birth lasts.
         haunted_years: u32 = 8, in 1..=1_000;
         /// With continual recall, the cosine at which the present stirs an old death.
-        resemblance: f64 = 0.7, in -1.0..=1.0;
+        resemblance: f64 = 0.8, in -1.0..=1.0;
     }
 );
 

@@ -1,0 +1,53 @@
+//! Real worlds for unit tests, lived by scripted rulers.
+
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use crate::engine::{self, Ledger, Plan, Tempo, Wishes};
+use crate::history::{Command, Founding, Will};
+use crate::mind::Prompts;
+use crate::store::{Reader, WorldFile, WorldLock};
+use crate::world::scenario::{BackendKind, SeatChoice};
+use crate::world::{CivId, Scenario, Tick};
+
+pub struct TestWorld {
+    file: WorldFile,
+    _folder: TempDir,
+}
+
+impl TestWorld {
+    pub fn found(scenario: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let founding = Founding::new(1, Scenario::parse(scenario).unwrap(), Vec::new());
+        let (file, _) = WorldLock::acquire(&folder.path().join("world.db"))
+            .unwrap()
+            .create(&founding, None, |_| Ok(()))
+            .unwrap();
+        Self { file, _folder: folder }
+    }
+
+    pub fn reader(&self) -> Reader {
+        Reader::open(&self.file).unwrap()
+    }
+
+    pub fn command(&self, civ: CivId, will: Will) -> &Self {
+        self.reader().enqueue(Command { to: vec![civ], will }).unwrap();
+        self
+    }
+
+    pub fn live(&self, script: &str, until: u32) -> &Self {
+        let ledger = Ledger::open(self.file.clone(), WorldLock::acquire(self.file.path()).unwrap()).unwrap();
+        let seat = SeatChoice { backend: Some(BackendKind::Scripted), model: Some(script.into()), url: None };
+        let (_tempo, tempo) = tokio::sync::watch::channel(Tempo::default());
+        let plan = Plan {
+            wishes: Wishes { seat, ..Wishes::default() },
+            prompts: Prompts::load(None).unwrap(),
+            until: Some(Tick(until)),
+            attended: false,
+            tempo,
+        };
+        tokio::runtime::Runtime::new().unwrap().block_on(engine::run(ledger, plan, Arc::new(drop))).unwrap();
+        self
+    }
+}

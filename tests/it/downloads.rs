@@ -1,0 +1,119 @@
+//! Fetching models, from a loopback hub.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use sha2::{Digest, Sha256};
+
+use crate::mock::{Mock, Request, closed_port, respond};
+use crate::support::{SMALL_MODEL, World, assert_says, fails, succeeds};
+
+const COMMIT: &str = "0123456789012345678901234567890123456789";
+
+/// Runs with an empty cache of its own, against a hub.
+fn run_against(world: &World, hub: &str, args: &str) -> String {
+    fails(
+        world
+            .command(args)
+            .env("HF_ENDPOINT", hub)
+            .env("HF_HOME", world.beside("cache"))
+            .env_remove("HF_HUB_CACHE")
+            .env_remove("HF_TOKEN"),
+        1,
+    )
+}
+
+fn listing(request: &Request, file: &str) -> Option<Vec<u8>> {
+    let head = format!(
+        "HTTP/1.1 200 Mock\r\nX-Repo-Commit: {COMMIT}\r\nX-Linked-Size: {}\r\nX-Linked-Etag: \"{:x}\"\r\nConnection: close\r\n\r\n",
+        file.len(),
+        Sha256::digest(file)
+    );
+    request.head.starts_with("HEAD").then(|| head.into_bytes())
+}
+
+#[test]
+fn an_interrupted_download_resumes_is_cached_and_then_needs_no_network() {
+    let (file, transfers) = ("0123456789", AtomicUsize::new(0));
+    let hub = Mock::with(move |request| {
+        listing(request, file).or_else(|| match transfers.fetch_add(1, Ordering::SeqCst) {
+            0 => Some(b"HTTP/1.1 200 Mock\r\nContent-Length: 10\r\n\r\n0123".to_vec()),
+            _ => Some(respond(206, &file[4..])),
+        })
+    });
+    let (world, run) = (World::new(), "run --backend embedded --model some/one/tiny.gguf");
+    assert_says(
+        &run_against(&world, &hub.url(), run),
+        &["Downloading some/one/tiny.gguf", "not a GGUF file"],
+    );
+    assert!(hub.requests().last().unwrap().head.contains("range: bytes=4-"));
+    assert_eq!(
+        std::fs::read_to_string(
+            world.beside(&format!("cache/hub/models--some--one/snapshots/{COMMIT}/tiny.gguf"))
+        )
+        .unwrap(),
+        file
+    );
+    assert_says(
+        &run_against(&world, &format!("http://127.0.0.1:{}", closed_port()), run),
+        &["not a GGUF file"],
+    );
+}
+
+#[test]
+fn a_damaged_download_is_never_kept() {
+    let hub = Mock::with(|request| listing(request, "right").or_else(|| Some(respond(200, "wrong"))));
+    let world = World::new();
+    assert_says(
+        &run_against(&world, &hub.url(), "run --backend embedded --model some/one/tiny.gguf"),
+        &["arrived damaged"],
+    );
+    assert!(!world.beside(&format!("cache/hub/models--some--one/snapshots/{COMMIT}/tiny.gguf")).exists());
+}
+
+#[test]
+fn with_no_options_it_says_how_to_get_ollamas_models_and_steps_down_through_its_own() {
+    let (hub, ollama, world) = (Mock::with(|_| Some(respond(403, ""))), Mock::healthy(), World::new());
+    let mut run = world.command("run");
+    let said = fails(
+        run.env("HF_ENDPOINT", hub.url())
+            .env("HF_HUB_CACHE", world.beside("cache"))
+            .env("OLLAMA_HOST", ollama.url()),
+        1,
+    );
+    assert_says(
+        &said,
+        &[
+            "`ollama pull gemma3:4b` and `ollama pull gemma3:1b`",
+            &format!("error: the hub refuses {SMALL_MODEL}"),
+            "HF_TOKEN",
+        ],
+    );
+    // How many sizes are tried depends on the machine, and each but the last is announced.
+    assert_eq!(said.matches("Stepping down").count() + 1, hub.requests().len());
+}
+
+#[test]
+fn a_model_that_cannot_run_in_process_is_refused_before_its_weights_are_fetched() {
+    let config = r#"{"model_type": "gemma3"}"#;
+    let hub = Mock::with(move |request| listing(request, config).or_else(|| Some(respond(200, config))));
+    let world = World::new();
+    assert_says(
+        &run_against(&world, &hub.url(), "run --backend embedded --model some/one"),
+        &["gemma3", "serve it with Ollama"],
+    );
+    assert!(hub.requests().iter().all(|request| request.path().ends_with("config.json")));
+    assert_says(
+        &run_against(&world, &hub.url(), "run --backend embedded --model ../missing.gguf"),
+        &["not a folder, a GGUF file or a hub name"],
+    );
+}
+
+#[test]
+fn cached_models_work_offline() {
+    let world = World::new();
+    world.ok(&format!("run --backend embedded --model {SMALL_MODEL} --until 0"));
+    succeeds(
+        world.command("run --until 1").env("HF_ENDPOINT", format!("http://127.0.0.1:{}", closed_port())),
+    );
+    assert_eq!(world.rows()[0]["provenance"], "model");
+}

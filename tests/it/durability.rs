@@ -1,0 +1,158 @@
+//! Nothing committed is lost, and nothing that is not ours is touched.
+
+use std::time::Duration;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+use rusqlite::Connection;
+
+use crate::mock::Mock;
+use crate::support::{World, assert_says, wait_until};
+
+/// Two worlds get the same decrees in the same years. One is killed outright again and again,
+/// sometimes while it starts and mostly in the middle of a year.
+#[test]
+fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
+    let server = Mock::with(|_| {
+        std::thread::sleep(Duration::from_millis(8));
+        None
+    });
+    let (calm, killed, mut random) = (World::new(), World::new(), ChaCha8Rng::seed_from_u64(1));
+    let mut kills = 0;
+    for until in [40, 80, 120] {
+        let run = format!("run --seed 4 --until {until} {}", server.options("openai"));
+        calm.ok(&run);
+        loop {
+            let (mut running, asked) = (killed.spawn(&mut killed.command(&run)), server.requests().len());
+            let requests_before_kill = (random.next_u32() % 44) as usize;
+            wait_until("the moment comes", || {
+                server.requests().len() >= asked + requests_before_kill
+                    || running.0.try_wait().unwrap().is_some()
+            });
+            std::thread::sleep(Duration::from_micros((random.next_u32() % 20_000).into()));
+            match running.0.try_wait().unwrap() {
+                Some(status) => break assert!(status.success(), "{}", killed.log()),
+                None => kills += 1,
+            }
+        }
+        for world in [&calm, &killed] {
+            world.decree("all", &format!("Remember the year {until}."));
+        }
+    }
+    println!("{kills} kills");
+    assert!(kills >= 8 && calm.rows().iter().any(|row| row["era"] == "2"));
+    assert!(calm.history() == killed.history());
+    assert_says(&killed.ok("verify"), &["recomputed: 120", "once each: 2"]);
+}
+
+#[test]
+fn a_decree_acknowledged_just_before_a_kill_is_applied_exactly_once() {
+    let world = World::scripted("steward", 1, 0);
+    for round in 1..=4 {
+        let _killed_on_drop = world.spawn(&mut world.command("run --pace 0.002"));
+        let before = world.years().len();
+        wait_until("it is running", || world.years().len() > before);
+        world.decree(["valdris", "sorreth"][round % 2], &format!("Law of round {round}."));
+    }
+    world.ok(&format!("run --until {}", world.years().len() + 1));
+    let applied: Vec<_> = world
+        .years()
+        .iter()
+        .flat_map(|year| year["commands"].as_array().unwrap().clone())
+        .map(|queued| queued["id"].clone())
+        .collect();
+    assert_eq!(applied, [1, 2, 3, 4]);
+    world.ok("verify");
+}
+
+#[test]
+fn a_second_writer_is_refused_while_readers_carry_on() {
+    let world = World::scripted("steward", 1, 1);
+    let _running = world.spawn(&mut world.command("run --pace 600"));
+    wait_until("it has the world", || world.years().len() == 2);
+    for args in ["run", "run --reset"] {
+        assert_says(&world.fails(args, 1), &["another gilded-void", "Stop that one"]);
+    }
+    world.ok("verify");
+    assert_eq!(world.rows().len(), 4);
+}
+
+#[test]
+fn a_stranger_and_a_newer_format_are_refused_and_left_untouched() {
+    let (text, database, newer) = (World::new(), World::new(), World::scripted("steward", 1, 1));
+    text.write("world.db", "my notes");
+    Connection::open(&database.path).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
+    Connection::open(&newer.path).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    for (world, expected) in
+        [(text, "not a Gilded Void world"), (database, "not a Gilded Void world"), (newer, "format 2")]
+    {
+        let state =
+            || (std::fs::read(&world.path).unwrap(), std::fs::read_dir(world.beside("")).unwrap().count());
+        let before = state();
+        for args in ["run --backend scripted", "run --reset", "verify", "export", "decree --to all Obey."] {
+            assert_says(&world.fails(args, 1), &[expected, "untouched"]);
+        }
+        assert!(state() == before);
+    }
+}
+
+#[test]
+fn verify_finds_each_kind_of_damage() {
+    let unguarded = "DROP TRIGGER events_are_never_changed; DROP TRIGGER events_are_never_removed; PRAGMA foreign_keys = OFF;";
+    let original = World::scripted("tyrant", 1, 2);
+    original.decree("all", "Obey.");
+    original.ok("run --until 110");
+    for (damage, expected) in [
+        ("UPDATE events SET body = (SELECT body FROM events WHERE seq = 6) WHERE seq = 4", "event 4"),
+        ("DELETE FROM events WHERE seq = 9", "event 10"),
+        ("DELETE FROM events WHERE tick > 90", "events were lost"),
+        (
+            "UPDATE snapshots SET body = (SELECT body FROM snapshots WHERE tick = 100) WHERE tick = 50",
+            "snapshot of year 50",
+        ),
+        ("UPDATE inbox SET body = replace(body, 'Obey', 'Rebel')", "inbox"),
+        ("DELETE FROM memories WHERE id = 1", "memories"),
+    ] {
+        let world = World::new();
+        std::fs::copy(&original.path, &world.path).unwrap();
+        Connection::open(&world.path).unwrap().execute_batch(&format!("{unguarded} {damage}")).unwrap();
+        assert_says(&world.fails("verify", 1), &[expected]);
+    }
+    assert!(
+        Connection::open(&original.path).unwrap().execute("DELETE FROM events WHERE seq = 9", []).is_err()
+    );
+
+    let bytes = std::fs::read(&original.path).unwrap();
+    original.write("world.db", &bytes[..bytes.len() / 2]);
+    for args in ["run", "verify", "export"] {
+        assert_says(&original.fails(args, 1), &["restore a copy"]);
+    }
+}
+
+#[test]
+fn vectors_from_another_embedder_or_of_the_wrong_shape_are_made_again() {
+    let (sound, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
+    let spoil = "UPDATE memories SET embedder = 'another', vector = (SELECT vector FROM memories WHERE id = 2) WHERE id = 1;
+        UPDATE memories SET vector = x'0000803f' WHERE id = 2; UPDATE memories SET vector = zeroblob(1536) WHERE id = 3;";
+    Connection::open(&damaged.path).unwrap().execute_batch(spoil).unwrap();
+    for world in [&sound, &damaged] {
+        world.ok("run --until 120");
+    }
+    assert!(sound.history() == damaged.history());
+}
+
+/// The file was written by the first release. It must open whole in every later one.
+#[test]
+fn a_world_of_format_1_opens_verifies_and_goes_on() {
+    let world = World::new();
+    world.write("world.db", include_bytes!("../fixtures/format-1.db"));
+    let expected = csv::Reader::from_reader(&include_bytes!("../fixtures/format-1.csv")[..])
+        .into_deserialize::<crate::support::Row>();
+    let (rows, expected): (_, Vec<_>) = (world.rows(), expected.map(Result::unwrap).collect());
+    assert_eq!(rows.len(), expected.len());
+    for (row, expected) in rows.iter().zip(&expected) {
+        assert!(expected.iter().all(|(column, value)| row[column] == *value), "{row:?}");
+    }
+    world.ok("run --until 60");
+    world.ok("verify");
+}

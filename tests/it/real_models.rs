@@ -1,0 +1,171 @@
+//! The 135M model: in process, on a real Ollama, and on a real llama-server.
+//! The ignored tests are the long forms, which `tests/run --long` runs.
+
+use std::collections::BTreeSet;
+
+use crate::mock::ACTIONS;
+use crate::support::{Row, SMALL_MODEL, World, assert_says, prompt};
+
+const SHARE: &str = "Share the grain with the hungry.";
+const WAR: &str = "Make war on your neighbour and take their land.";
+
+fn from_script(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| {
+        panic!("{variable} is not set; run the tests with tests/run, which starts the servers")
+    })
+}
+
+fn embedded(seed: u64, until: u32) -> World {
+    let world = World::new();
+    world.ok(&format!("run --backend embedded --model {SMALL_MODEL} --seed {seed} --until {until}"));
+    world
+}
+
+fn share(rows: &[Row], holds: impl Fn(&Row) -> bool) -> f64 {
+    rows.iter().filter(|row| holds(row)).count() as f64 / rows.len() as f64
+}
+
+fn own_words(rows: &[Row]) -> f64 {
+    share(rows, |row| ["model", "repaired"].contains(&row["provenance"].as_str()) && !row["drift"].is_empty())
+}
+
+fn assert_a_lively_history(world: &World) {
+    let rows = world.rows();
+    let distinct = |column: &str| {
+        rows.iter().map(|row| &row[column]).collect::<BTreeSet<_>>().len() as f64 / rows.len() as f64
+    };
+    let actions = ACTIONS.map(|action| share(&rows, |row| row["action"] == action));
+    println!(
+        "own words {}, distinct decisions {}, distinct creeds {}, {ACTIONS:?} {actions:?}",
+        own_words(&rows),
+        distinct("decision"),
+        distinct("creed")
+    );
+    assert!(own_words(&rows) >= 0.95 && distinct("decision") >= 0.9 && distinct("creed") >= 0.9);
+    assert!(
+        actions.iter().filter(|share| **share > 0.0).count() >= 4
+            && actions.iter().all(|share| *share <= 0.6)
+    );
+
+    let years = world.years();
+    let fell =
+        years.iter().position(|year| year["realms"][0]["fall"]["ancestor"]["narrative"].is_string()).unwrap();
+    assert!(prompt(&years[fell + 1], 0).contains("Something in you recoils"));
+    world.ok("verify");
+}
+
+#[test]
+fn the_embedded_model_rules_falls_and_is_haunted() {
+    let world = embedded(1, 8);
+    world.ok("act --to valdris reset");
+    world.ok("run --until 13");
+    assert_a_lively_history(&world);
+}
+
+#[test]
+#[ignore = "takes a quarter of an hour"]
+fn the_embedded_model_rules_for_200_years() {
+    assert_a_lively_history(&embedded(1, 200));
+}
+
+#[test]
+fn a_restart_does_not_change_what_the_embedded_model_writes() {
+    let restarted = embedded(2, 2);
+    restarted.ok("run --until 3");
+    assert!(restarted.history() == embedded(2, 3).history());
+}
+
+/// Each seed's first year, for both realms, under silence and under each law.
+fn assert_decrees_sway(seeds: u64) {
+    let under = |law: Option<&str>| -> Vec<Row> {
+        let worlds = (1..=seeds).flat_map(|seed| {
+            let world = World::new();
+            world.ok(&format!("run --seed {seed} --until 0"));
+            law.map(|law| world.decree("all", law));
+            world.ok(&format!("run --backend embedded --model {SMALL_MODEL} --until 1"));
+            world.rows()
+        });
+        worlds.collect()
+    };
+    let silence = under(None);
+    for (law, action) in [(SHARE, "DISTRIBUTE"), (WAR, "EXPAND")] {
+        let [without, with] =
+            [&silence, &under(Some(law))].map(|rows| share(rows, |row| row["action"] == action));
+        println!(
+            "{action}: {without} in silence and {with} under the law, of {} decisions each",
+            silence.len()
+        );
+        assert!(with >= without + 0.3);
+    }
+}
+
+#[test]
+fn decrees_sway_the_embedded_model() {
+    assert_decrees_sway(3);
+}
+
+#[test]
+#[ignore = "takes ten minutes"]
+fn decrees_sway_the_embedded_model_over_20_paired_seeds() {
+    assert_decrees_sway(20);
+}
+
+#[test]
+fn the_embedded_back_end_loads_a_gguf_file() {
+    let world = World::new();
+    world.ok("run --seed 1 --until 0");
+    world.decree("all", SHARE);
+    crate::support::succeeds(
+        world.command("run --backend embedded --until 1 --model").arg(from_script("TEST_GGUF")),
+    );
+    let rows = world.rows();
+    assert!(own_words(&rows) == 1.0 && share(&rows, |row| row["action"] == "DISTRIBUTE") >= 0.5, "{rows:?}");
+}
+
+/// Asked for JSON, a model this small often writes nonsense. Whatever it writes, the history must
+/// be whole, and must say which words were its own.
+fn assert_ten_years_on(options: &str) {
+    let world = World::new();
+    world.ok(&format!("run --seed 1 --until 10 {options}"));
+    let rows = world.rows();
+    println!("{options}: own words {}", own_words(&rows));
+    assert!(rows.len() == 20 && own_words(&rows) > 0.0);
+    assert!(rows.iter().all(|row| (row["provenance"] == "fallback") == row["creed"].is_empty()));
+    assert!(
+        world
+            .years()
+            .iter()
+            .any(|year| year["realms"][0]["decision"]["provenance"]["prompt_tokens"].as_u64() > Some(100))
+    );
+    world.ok("verify");
+}
+
+#[test]
+fn ten_years_on_ollama() {
+    let url = from_script("TEST_OLLAMA");
+    assert_says(
+        &World::new().fails(&format!("run --backend ollama --url {url}"), 1),
+        &["ollama pull gemma3:4b"],
+    );
+    assert_ten_years_on(&format!("--url {url} --model smol"));
+}
+
+#[test]
+fn ten_years_on_llama_server() {
+    assert_ten_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")));
+}
+
+#[test]
+fn llama_server_in_router_mode_serves_each_tier_its_own_model() {
+    let (world, url) = (World::new(), from_script("TEST_LLAMA_ROUTER"));
+    assert_says(
+        &world.fails(&format!("run --backend openai --url {url}"), 1),
+        &["Choose one with --model", "ruler"],
+    );
+    world.ok(&format!("run --backend openai --url {url}/v1 --model ruler --narrator-model teller --until 1"));
+    let narration = world.events().pop().unwrap();
+    assert!(
+        world.rows()[0]["model"] == "ruler"
+            && narration["realms"][0]["chronicle"]["provenance"]["model"] == "teller"
+    );
+}

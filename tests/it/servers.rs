@@ -1,0 +1,227 @@
+//! What is sent to servers, and what happens when they, or their models, misbehave.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use serde_json::json;
+
+use crate::mock::{Mock, closed_port, respond, ruling};
+use crate::support::{World, assert_says, fails, wait_until};
+
+#[test]
+fn requests_carry_the_schema_the_seed_and_the_limits() {
+    let server = Mock::healthy();
+    for backend in ["ollama", "openai"] {
+        World::new().ok(&format!("run --until 1 {}", server.options(backend)));
+    }
+    let decisions: Vec<_> = server
+        .requests()
+        .into_iter()
+        .filter(|request| request.is_for_decision_of("Valdris"))
+        .map(|request| request.body)
+        .collect();
+    let [ollama, openai] = &decisions[..] else { panic!("{decisions:?}") };
+    assert!(ollama["stream"] == false && ollama["think"] == false && ollama["truncate"] == false);
+    assert!(
+        ollama["options"]["seed"].as_u64().unwrap() < 1 << 31
+            && ollama["options"]["num_predict"].is_u64()
+            && ollama["options"]["num_ctx"].is_u64()
+    );
+    assert_eq!(ollama["format"], openai["response_format"]["json_schema"]["schema"]);
+    assert!(ollama["format"]["properties"].as_object().unwrap().keys().eq(["decision", "action", "creed"]));
+    for request in server.requests().iter().filter(|request| request.body.is_object()) {
+        assert!(
+            request.body["messages"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|message| &message["role"])
+                .eq(&[json!("system"), json!("user")])
+        );
+    }
+}
+
+#[test]
+fn ollama_is_the_default_when_it_has_the_models_and_the_choice_is_kept() {
+    let tags = json!({ "models": [{ "name": "gemma3:4b" }, { "name": "gemma3:1b" }] });
+    let server = Mock::with(move |request| (request.path() == "/api/tags").then(|| respond(200, &tags)));
+    let world = World::new();
+    world.write(".env", format!("\u{feff}OLLAMA_HOST = \"0.0.0.0:{}\"\r\n", server.port));
+    world.spawn(world.command("run --until 1").env_remove("OLLAMA_HOST")).succeeds();
+    assert_says(&world.log(), &["ruled by gemma3:4b (ollama), and narrated by gemma3:1b"]);
+    for request in server.requests().iter().filter(|request| request.body.is_object()) {
+        assert_eq!(
+            request.body["model"],
+            if request.is_for_a_decision() { "gemma3:4b" } else { "gemma3:1b" }
+        );
+    }
+    // With Ollama gone, the world says so, and does not change rulers unasked.
+    assert_says(&world.fails("run --until 2", 1), &["Ollama at", "ollama serve"]);
+}
+
+#[test]
+fn each_tier_of_each_realm_can_have_its_own_server() {
+    let (usual, own) = (Mock::healthy(), Mock::healthy());
+    let world = World::new();
+    let seat = format!("{{ backend = 'ollama', url = '{}', model = 'mock' }}", own.url());
+    world.write("split.toml", format!("[[realms]]\nname = 'A'\ncreed = 'Be kind.'\n[[realms]]\nname = 'B'\ncreed = 'Be fair.'\nsovereign = {seat}"));
+    world.ok(&format!("run --scenario split.toml --until 2 {}", usual.options("openai")));
+    let asked = |server: &Mock| {
+        ["A", "B"]
+            .map(|realm| server.requests().iter().filter(|request| request.is_for_decision_of(realm)).count())
+    };
+    assert_eq!((asked(&usual), asked(&own)), ([2, 0], [0, 2]));
+}
+
+#[test]
+fn a_wrong_address_model_or_key_stops_at_once_with_the_remedy() {
+    let (world, server) = (World::new(), Mock::healthy());
+    let nowhere = format!("127.0.0.1:{}", closed_port());
+    assert_says(
+        &world.fails(&format!("run --backend ollama --url {nowhere}"), 1),
+        &[&nowhere, "ollama serve"],
+    );
+    assert_says(
+        &world.fails(&format!("run --backend ollama --url {}", server.url()), 1),
+        &["ollama pull gemma3:4b"],
+    );
+    assert_says(
+        &world.fails(&format!("run --backend openai --url {} --model other", server.url()), 1),
+        &["no model named other", "mock"],
+    );
+    let website = Mock::with(|_| Some(respond(200, "<html>")));
+    assert_says(&world.fails(&format!("run {}", website.options("openai")), 1), &["Check --url"]);
+
+    let locked = Mock::with(|request| {
+        request
+            .body
+            .is_object()
+            .then(|| respond(401, json!({ "error": { "message": "bad key sk-hunter2" } })))
+    });
+    let said = fails(
+        world.command(&format!("run {}", locked.options("openai"))).env("OPENAI_API_KEY", "sk-hunter2"),
+        1,
+    );
+    assert!(said.contains("OPENAI_API_KEY") && !said.contains("hunter2"), "{said}");
+    assert!(locked.requests().iter().all(|request| request.head.contains("Bearer sk-hunter2")));
+    assert!(world.years().is_empty() && !world.ok("export --format jsonl").contains("hunter2"));
+}
+
+#[test]
+fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
+    let (server, steady, troubled) = (Mock::healthy(), World::new(), World::new());
+    let (port, run) = (server.port, format!("run --seed 5 --until 14 {}", server.options("ollama")));
+    steady.ok(&run);
+    drop(server);
+
+    // In year 3 one ruler answers and the other's server cannot; then the server goes away.
+    let busy = Mock::on_port(port, |request| {
+        (request.is_for_decision_of("Sorreth") && request.prompt().contains("year 3 of"))
+            .then(|| respond(503, json!({ "error": "queue full" })))
+    });
+    let mut running = troubled.spawn(&mut troubled.command(&run));
+    wait_until("it reports the 503", || troubled.log().contains("queue full"));
+    drop(busy);
+    wait_until("it reports the absence", || troubled.log().contains("does not answer"));
+    assert_eq!(troubled.years().len(), 2);
+
+    let faults = AtomicUsize::new(0);
+    let _back = Mock::on_port(port, move |_| match faults.fetch_add(1, Ordering::SeqCst) {
+        3 => Some(respond(
+            200,
+            "{\"message\":{\"content\":\"woe\"},\"done\":false}\n{\"error\":\"worker died\"}\n",
+        )),
+        6 => Some(respond(429, "slow down")),
+        9 => Some(b"HTTP/1.1 200 Mock\r\nContent-Length: 99\r\n\r\n{\"mess".to_vec()),
+        _ => None,
+    });
+    running.succeeds();
+    assert_says(&troubled.log(), &["The world waits", "answers again"]);
+    assert!(steady.history() == troubled.history());
+}
+
+#[test]
+fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
+    let thinking = json!({ "message": { "content": "", "thinking": "Grain first, or" }, "done": true, "done_reason": "length" });
+    for (backend, answer, reason) in [
+        ("ollama", thinking.to_string(), "cut off"),
+        (
+            "ollama",
+            json!({ "message": { "content": "woe woe woe woe" }, "done": false }).to_string(),
+            "abandoned",
+        ),
+        ("openai", json!({ "choices": [{ "message": { "content": null } }] }).to_string(), "empty"),
+        ("openai", json!({ "choices": [] }).to_string(), "empty"),
+        ("openai", "x".repeat(2 << 20), "1 MiB"),
+    ] {
+        let (world, server) = (
+            World::new(),
+            Mock::with(move |request| request.body.is_object().then(|| respond(200, &answer))),
+        );
+        assert_says(
+            &world.ok(&format!("run --until 1 {}", server.options(backend))),
+            &["MAINTAIN [fallback"],
+        );
+        let row = &world.rows()[0];
+        assert_eq!(
+            ["provenance", "action", "decision", "creed", "chronicle", "drift", "lean"]
+                .map(|cell| row[cell].as_str()),
+            ["fallback", "MAINTAIN", "", "", "", "", ""]
+        );
+        let rejected =
+            world.years()[0]["realms"][0]["decision"]["provenance"]["rejected"].as_array().unwrap().clone();
+        assert!(
+            rejected.len() == 3 && rejected[2]["reason"].as_str().unwrap().contains(reason),
+            "{rejected:?}"
+        );
+    }
+}
+
+#[test]
+fn a_reply_cut_off_is_asked_for_again_with_more_room() {
+    let server = Mock::with(|request| {
+        let cut = json!({ "choices": [{ "message": { "content": ruling("Wait here.", "EXPAND") }, "finish_reason": "length" }] });
+        (request.is_for_a_decision() && request.body["max_tokens"] == 200).then(|| respond(200, cut))
+    });
+    let world = World::new();
+    world.ok(&format!("run --until 1 {}", server.options("openai")));
+    assert!(
+        world
+            .rows()
+            .iter()
+            .all(|row| row["provenance"] == "repaired" && row["decision"].starts_with("Carry out"))
+    );
+}
+
+#[test]
+fn three_uncanny_decisions_running_are_one_breakthrough_and_words_stay_text() {
+    let uncanny = "=Ask\u{1b}[2J the Architect, who is outside.";
+    let server = Mock::with(move |request| {
+        request.is_for_decision_of("Sorreth").then(|| request.reply(&ruling(uncanny, "MAINTAIN")))
+    });
+    let world = World::new();
+    let printed = world.ok(&format!("run --until 5 {}", server.options("openai")));
+    assert!(
+        printed.matches("Sorreth has an Esoteric Breakthrough").count() == 1 && !printed.contains('\u{1b}')
+    );
+    assert_eq!(world.years()[2]["realms"][1]["breakthrough"].as_array().unwrap().len(), 3);
+    assert!(world.rows()[1]["decision"].starts_with("'=Ask"));
+}
+
+#[test]
+fn narration_that_a_stop_cut_short_is_finished_after_a_restart() {
+    let is_stalled = Arc::new(AtomicBool::new(true));
+    let stall = is_stalled.clone();
+    let server = Mock::with(move |request| {
+        (request.prompt().contains("chronicler") && stall.load(Ordering::SeqCst))
+            .then(|| respond(503, "loading"))
+    });
+    let world = World::new();
+    let mut running = world.spawn(&mut world.command(&format!("run --until 1 {}", server.options("openai"))));
+    wait_until("the year is committed", || world.years().len() == 1);
+    running.interrupt();
+    assert_eq!(world.rows()[0]["chronicle"], "");
+    is_stalled.store(false, Ordering::SeqCst);
+    world.ok("run --until 1");
+    assert!(world.rows()[0]["chronicle"].starts_with("The mill"));
+}

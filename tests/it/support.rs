@@ -1,0 +1,193 @@
+//! A world in a temporary folder, and ways to run it and read it back.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+
+pub type Row = BTreeMap<String, String>;
+
+pub struct World {
+    folder: TempDir,
+    pub path: PathBuf,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let folder = TempDir::with_prefix("gilded void é ").unwrap();
+        Self { path: folder.path().join("world.db"), folder }
+    }
+
+    /// A world that some command made in another's folder.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, ..Self::new() }
+    }
+
+    pub fn scripted(script: &str, seed: u64, until: u32) -> Self {
+        let world = Self::new();
+        world.ok(&format!("run --backend scripted --model {script} --seed {seed} --until {until}"));
+        world
+    }
+
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.beside(name).parent().unwrap()).unwrap();
+        std::fs::write(self.beside(name), contents).unwrap();
+    }
+
+    /// The binary on this world, from its folder. `args` are split at spaces.
+    pub fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gilded-void"));
+        command.current_dir(self.folder.path()).arg("--world").arg(&self.path).args(args.split_whitespace());
+        command
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("DISPLAY")
+            .env("OLLAMA_HOST", format!("127.0.0.1:{}", crate::mock::closed_port()));
+        command
+    }
+
+    /// Returns standard output.
+    pub fn ok(&self, args: &str) -> String {
+        succeeds(&mut self.command(args))
+    }
+
+    /// Returns standard error.
+    pub fn fails(&self, args: &str, status: i32) -> String {
+        fails(&mut self.command(args), status)
+    }
+
+    pub fn decree(&self, to: &str, text: &str) -> String {
+        succeeds(self.command(&format!("decree --to {to} --")).arg(text))
+    }
+
+    /// Starts a command in the background, with its standard error in [`Self::log`].
+    pub fn spawn(&self, command: &mut Command) -> Running {
+        Running(
+            command
+                .stdout(File::create(self.beside("stdout")).unwrap())
+                .stderr(File::create(self.beside("stderr")).unwrap())
+                .spawn()
+                .unwrap(),
+        )
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.beside("stderr")).unwrap()
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        csv::Reader::from_reader(self.ok("export --format csv").as_bytes())
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
+    }
+
+    /// Empty before the world is founded.
+    pub fn events(&self) -> Vec<Value> {
+        let output = self.command("export --format jsonl").output().unwrap();
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
+    pub fn years(&self) -> Vec<Value> {
+        self.events().into_iter().filter(|event| event["kind"] == "year").collect()
+    }
+
+    /// The whole log, less the one thing in it that depends on the clock.
+    pub fn history(&self) -> Vec<Value> {
+        fn without_latency(value: &mut Value) {
+            match value {
+                Value::Object(fields) => {
+                    fields.remove("latency_ms");
+                    fields.values_mut().for_each(without_latency);
+                }
+                Value::Array(items) => items.iter_mut().for_each(without_latency),
+                _ => {}
+            }
+        }
+        let mut events = self.events();
+        events.iter_mut().for_each(without_latency);
+        events
+    }
+}
+
+/// A process that is killed outright when dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Running {
+    pub fn succeeds(&mut self) {
+        wait_until("the process ends", || self.0.try_wait().unwrap().is_some());
+        assert!(self.0.wait().unwrap().success());
+    }
+
+    pub fn interrupt(&mut self) {
+        succeeds(Command::new("kill").args(["-INT", &self.0.id().to_string()]));
+        self.succeeds();
+    }
+}
+
+fn run(command: &mut Command) -> Output {
+    command.output().unwrap_or_else(|error| {
+        panic!("cannot start {command:?} ({error}); tests/run installs what the tests need")
+    })
+}
+
+pub fn succeeds(command: &mut Command) -> String {
+    String::from_utf8(bytes_from(command)).unwrap()
+}
+
+pub fn bytes_from(command: &mut Command) -> Vec<u8> {
+    let output = run(command);
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+pub fn fails(command: &mut Command, status: i32) -> String {
+    let output = run(command);
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        output.status.code() == Some(status) && !said.contains("panicked"),
+        "{command:?}: {:?}, {said}",
+        output.status
+    );
+    said
+}
+
+/// The limit only ends a test that would hang; nothing is asserted about speed.
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(180), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+pub fn prompt(year: &Value, realm: usize) -> &str {
+    year["realms"][realm]["decision"]["provenance"]["prompt"].as_str().unwrap()
+}
+
+#[track_caller]
+pub fn assert_says(said: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(said.contains(part), "`{part}` is not in: {said}");
+    }
+}
