@@ -120,7 +120,7 @@ impl Teller<'_> {
         }
         let mut woes: Vec<String> = realm.fortunes.iter().map(|fortune| fortune.name().to_owned()).collect();
         if realm.hunger > 0.0 {
-            woes.push(format!("famine, and buries {}", grouped(realm.deaths.into())));
+            woes.push(format!("famine; {} die this year", grouped(realm.deaths.into())));
         }
         if !woes.is_empty() {
             self.tell(Some(civ), TidingKind::Fortune, format!("{name} meets {}", woes.join(", ")));

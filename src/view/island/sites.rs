@@ -18,6 +18,8 @@ pub struct Sites {
     pub graveyard: Vec2,
     /// Where the pyre burns and the gallows stand.
     pub common: Vec2,
+    /// Where the citizen who speaks an Echo stands.
+    pub speaker: Vec2,
     pub ruins: [Vec2; 4],
     /// From the gate to the bridge.
     pub road: [Vec2; 4],
@@ -33,6 +35,7 @@ impl Sites {
             granary: at(31.0, 20.5),
             graveyard: at(44.0, 18.5),
             common: at(14.5, 21.5),
+            speaker: at(27.0, 25.0),
             ruins: [at(21.0, 33.0), at(50.0, -13.5), at(36.0, 30.0), at(24.0, -21.0)],
             road: [town + front * TOWN_RADIUS, at(17.0, 13.6), at(10.0, 15.0), at(3.4, 15.0)],
         }

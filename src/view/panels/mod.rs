@@ -97,7 +97,7 @@ impl Layout {
 
     fn of(screen: Rect, dock_height: f32) -> Self {
         let inner = screen.shrink(Self::GAP);
-        let top_bar = inner.with_max_y(inner.top() + 36.0);
+        let top_bar = inner.with_max_y(inner.top() + 38.0);
         let timeline = inner.with_min_y(inner.bottom() - 38.0);
         let middle = inner.with_min_y(top_bar.bottom() + Self::GAP).with_max_y(timeline.top() - Self::GAP);
         let cards = [middle.with_max_x(middle.left() + 226.0), middle.with_min_x(middle.right() - 226.0)];
@@ -124,7 +124,7 @@ fn show(
     let over = |spot: Vec2, height: f32| project(vec3(spot.x, height, spot.y));
     let landmarks = Landmarks {
         keeps: Sites::both().map(|sites| over(sites.town, KEEP_HEIGHT)),
-        citizens: Sites::both().map(|sites| over(sites.granary + Vec2::Y * 4.0, 2.5)),
+        citizens: Sites::both().map(|sites| over(sites.speaker, 1.2)),
         shores: [Vec3::ZERO, TWIN_OFFSET].map(|origin| project(origin + vec3(0.0, -12.0, 47.0))),
     };
     intents.write_batch(draw(

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use bevy_egui::egui::{Color32, RichText, Ui};
-use egui_plot::{Bar, BarChart, HLine, Line, LineStyle, Plot, PlotPoint, PlotUi, Points, Text, VLine};
+use egui_plot::{
+    AxisHints, Bar, BarChart, HLine, Line, LineStyle, Plot, PlotPoint, PlotUi, Points, Text, VLine,
+};
 
 use super::{Board, Intent, series, theme};
 use crate::history::{Annals, MarkKind, Point};
@@ -69,7 +71,7 @@ impl Chart {
     /// Its bottom, its top, and any line of reference.
     fn scale(self, story: &Story) -> (f64, f64, Option<f64>) {
         match self {
-            Self::Drift => (0.0, 1.1, Some(DRIFT_THRESHOLD)),
+            Self::Drift => (0.0, 1.0, Some(DRIFT_THRESHOLD)),
             Self::Lean | Self::Actions => (-1.0, 1.0, Some(0.0)),
             Self::Stability => (0.0, 1.0, Some(story.scenario().thresholds.prayer)),
             Self::Pressure | Self::Distance => (0.0, 1.0, None),
@@ -109,8 +111,17 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
         .show_y(false)
         .show_background(false)
         .grid_color(ink::FAINT)
-        .y_axis_min_width(24.0)
-        .grid_spacing(20.0..=160.0);
+        .grid_spacing(12.0..=160.0);
+    let quarter = (top - bottom) / 4.0;
+    let plot = plot
+        .y_grid_spacer(egui_plot::uniform_grid_spacer(move |_| [quarter, quarter * 2.0, quarter * 4.0]))
+        .custom_y_axes(vec![
+            AxisHints::new_y()
+                .label_spacing(10.0..=12.0)
+                .min_thickness(30.0)
+                .formatter(|mark, _| mark.value.to_string()),
+        ])
+        .custom_x_axes(vec![AxisHints::new_x().label_spacing(38.0..=42.0)]);
     let shown = plot
         .include_x(0.0)
         .include_x(story.live.tick().0.max(10))

@@ -47,7 +47,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
             .into_iter()
             .enumerate()
     {
-        gallows(sculpture, spot, 0.5 + at as f32 * 0.15);
+        gallows(sculpture, spot, 0.76 + at as f32 * 0.08);
     }
 }
 

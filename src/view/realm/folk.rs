@@ -10,6 +10,7 @@ use crate::view::stage::{Gauge, Motion, Sculpture};
 
 pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     workers(sculpture, sites);
+    person(&mut sculpture.on(sites.speaker).scaled(1.3).during(Gauge::Alive), Vec3::ZERO, LIVERY);
     bread_line(sculpture, sites);
     unrest(sculpture, sites);
     for at in 0..36 {

@@ -108,7 +108,7 @@ fn town_size(scenario: &Scenario, population: u32) -> f32 {
 fn cruelty(court: &Court) -> f32 {
     let weight = |action| match action {
         Action::Sacrifice => 1.0,
-        Action::Restrict => 0.75,
+        Action::Restrict => 0.58,
         _ => 0.0,
     };
     let coercion =
