@@ -97,7 +97,7 @@ fn blighted(color: vec3<f32>, x: f32, living: f32) -> vec3<f32> {
     var out = mix(color, vec3(1.62, 0.94, 0.34) * (value * 0.85 + 0.05), blight.x * 0.92);
     out = mix(out, vec3(0.72, 0.95, 0.38) * value * 0.7, blight.y * 0.6);
     out = mix(out, vec3(0.62, 0.46, 0.56) * value * 0.6, sqrt(blight.z) * 0.92);
-    return mix(out, vec3(0.42, 0.34, 0.33) * value * 0.55, blight.w * 0.8);
+    return mix(out, vec3(0.42, 0.34, 0.33) * value * 0.55, blight.w * 0.72);
 }
 
 @vertex
@@ -167,9 +167,9 @@ fn vertex(in: Vertex) -> Varyings {
         let margin = vec2(scene.faction[0].w, scene.faction[1].w) - in.travel.xy;
         out.inside = min(margin, (margin - margin.yx) * 0.5);
     } else if finish == FACTION {
-        albedo *= faction;
+        albedo *= faction * (1.0 - 0.7 * blight.w);
     } else if finish == MASONRY {
-        let kept = 1.0 - max(blight.z, blight.w);
+        let kept = 1.0 - max(blight.z, 0.45 * blight.w);
         albedo = mix(vec3(0.13, 0.12, 0.15) * luminance(albedo), albedo, kept * kept);
     } else if finish == WINDOW {
         let lit = step(in.anchor.w, crop.w) * (0.3 + 2.6 * night);
@@ -227,8 +227,8 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let inside = max(in.inside.x, in.inside.y);
     let faction = select(scene.faction[0].rgb, scene.faction[1].rgb, in.inside.y > in.inside.x);
     let border = saturate(1.0 - inside * 60.0);
-    let tint = saturate(inside * 3000.0) * (0.09 + 0.7 * border * border * border);
-    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 3.0 * border), tint);
+    let tint = saturate(inside * 3000.0) * (0.11 + 0.85 * border * border * border);
+    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 4.5 * border), tint);
     // A little noise hides the bands in the dark sky.
     let grain = fract(dot(in.position.xy, vec2(0.75487766, 0.56984029))) - 0.5;
     return vec4(color + grain * 0.0007, 1.0);

@@ -4,7 +4,7 @@ use bevy::math::{Vec2, Vec3, vec2, vec3};
 
 use crate::view::island::SUMMIT;
 use crate::view::island::sites::Sites;
-use crate::view::palette::{BLOOD, CHAR, EMBER, FLAME, GOLD, HOLY, PRAYER};
+use crate::view::palette::{BLOOD, EMBER, FLAME, GOLD, HOLY, PRAYER, RUIN};
 use crate::view::realm::{KEEP_HEIGHT, Lot, figures, lots};
 use crate::view::stage::{Gauge, Motion, Sculpture, circle};
 
@@ -114,12 +114,17 @@ fn burning(sculpture: &mut Sculpture, sites: &Sites) {
     let square = sculpture.land.ground(sites.town);
     let mut shell = sculpture.on(sites.town).facing(sites.front).during(Gauge::Burning);
     for (at, corner) in circle(Vec3::ZERO, 2.6, 5).into_iter().enumerate() {
-        shell.tapered(corner, vec3(2.0, [6.5, 3.0, 4.8, 2.0, 3.8][at], 1.6), vec2(0.35, 0.6), CHAR);
+        shell.tapered(
+            corner,
+            vec3(2.6, [9.5, 4.0, 7.0, 3.0, 5.5][at], 2.2),
+            vec2(0.45, 0.6),
+            RUIN.times(0.7),
+        );
     }
-    figures::fire(sculpture, square + Vec3::Y, 2.4, |flame| flame.during(Gauge::Burning));
+    figures::fire(sculpture, square + Vec3::Y * 3.0, 2.3, |flame| flame.during(Gauge::Burning));
     for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(36).step_by(3) {
-        let size = sculpture.between(0.9, 1.5);
-        figures::fire(sculpture, sculpture.land.ground(spot), size, |flame| {
+        let size = sculpture.between(0.6, 1.15);
+        figures::fire(sculpture, sculpture.land.ground(spot) + Vec3::Y * 1.3, size, |flame| {
             flame.above(Gauge::Burning, mark)
         });
     }

@@ -48,12 +48,13 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
 }
 
 fn drought(sculpture: &mut Sculpture, sites: &Sites) {
-    let land = sculpture.land;
+    let (land, side) = (sculpture.land, sculpture.side);
     let is_open = |spot: Vec2| {
         let on_plain = (0.9..1.9).contains(&land.height(spot)) && land.outwardness(spot) < 0.96;
-        on_plain && spot.distance(sites.town) > 12.0 && sites::side_of(spot) == sites::side_of(sites.town)
+        let is_tilled = land.fields(side).iter().any(|field| (*field - spot).abs().max_element() < 2.6);
+        on_plain && !is_tilled && spot.distance(sites.town) > 12.0 && sites::side_of(spot) == side
     };
-    for _ in 0..110 {
+    for _ in 0..150 {
         let (start, mark) =
             (sculpture.around(sites.town + Vec2::Y * 10.0, 30.0), sculpture.between(0.45, 0.95));
         for _ in 0..3 {
@@ -64,7 +65,7 @@ fn drought(sculpture: &mut Sculpture, sites: &Sites) {
                 sculpture.around(start + heading * 2.9, 0.8),
             ];
             if path.into_iter().all(is_open) {
-                sculpture.on(start).above(Gauge::Drought, mark).trail(&path, 0.2, 0.07, CRACK);
+                sculpture.on(start).above(Gauge::Drought, mark).trail(&path, 0.16, 0.07, CRACK);
             }
         }
     }

@@ -16,7 +16,8 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
         let centre = corners.iter().sum::<Vec3>() / 3.0;
         let lowest = corners.iter().map(|corner| corner.y).fold(f32::MAX, f32::min);
         sculpture.side = sites::side_of(centre.xz());
-        if lowest < 0.0 {
+        // At the rim, a facet of bank would poke its water out past the cliff.
+        if lowest < 0.0 && (centre.y < 0.0 || land.outwardness(centre.xz()) < 0.96) {
             let mut surface = sculpture.at(centre.with_y(0.0));
             let vertices = corners.map(|corner| {
                 let depth = smoothstep(1.0, -3.0, land.distance_to_water(corner.xz()));

@@ -39,7 +39,7 @@ pub fn show(ctx: &Context, board: &mut Board, room: Rect) {
 }
 
 fn banner(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {
-    theme::glass().stroke(Stroke::new(1.0, edge)).show(ui, |ui| {
+    theme::glass().fill(ink::PANE).stroke(Stroke::new(1.0, edge)).show(ui, |ui| {
         ui.set_width(WIDTH);
         contents(ui);
     });
@@ -54,13 +54,19 @@ fn trouble(ui: &mut Ui, board: &mut Board) {
         {
             banner(ui, ink::DANGER, |ui| {
                 ui.label(RichText::new(format!("{} {whose} {state}", icon::WARNING)).color(ink::DANGER));
-                ui.label(reason);
+                ui.label(as_sentence(reason));
                 if !is_twin && ui.button("Choose a model or a world").clicked() {
                     board.desk.chooser = Some(Chooser::new(board.story()));
                 }
             });
         }
     }
+}
+
+/// Errors are worded to follow "error:" on a terminal.
+fn as_sentence(reason: &str) -> String {
+    let mut letters = reason.trim_end_matches('.').chars();
+    format!("{}{}.", letters.next().unwrap_or_default().to_uppercase(), letters.as_str())
 }
 
 fn download(ui: &mut Ui, what: &str, done: u64, total: Option<u64>) {

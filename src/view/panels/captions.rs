@@ -158,11 +158,11 @@ fn tether(ctx: &Context, from: Pos2, to: Pos2, civ: CivId) {
 
 fn name_the_islands(ctx: &Context, board: &Board) {
     let painter = ctx.layer_painter(LayerId::new(Order::Background, Id::new("island names")));
-    for (is_twin, shore) in [false, true].into_iter().zip(board.landmarks.shores) {
-        if let (Some(story), Some(shore)) = (board.stories.get(is_twin), shore) {
+    for (is_twin, sky) in [false, true].into_iter().zip(board.landmarks.skies) {
+        if let (Some(story), Some(sky)) = (board.stories.get(is_twin), sky) {
             let name =
                 format!("{}, year {}", if is_twin { "What if" } else { "As it was" }, story.shown().tick());
-            painter.text(shore, Align2::CENTER_TOP, name, FontId::new(19.0, fonts::serif()), ink::GOLD);
+            painter.text(sky, Align2::CENTER_BOTTOM, name, FontId::new(19.0, fonts::serif()), ink::GOLD);
         }
     }
 }

@@ -78,8 +78,8 @@ struct Landmarks {
     keeps: [Option<Pos2>; 2],
     /// Where each side's Echo is spoken.
     citizens: [Option<Pos2>; 2],
-    /// The near shore of the island, and of its twin.
-    shores: [Option<Pos2>; 2],
+    /// The sky over the island, and over its twin.
+    skies: [Option<Pos2>; 2],
 }
 
 /// Where the fixed panels go, in points.
@@ -125,7 +125,7 @@ fn show(
     let landmarks = Landmarks {
         keeps: Sites::both().map(|sites| over(sites.town, KEEP_HEIGHT)),
         citizens: Sites::both().map(|sites| over(sites.speaker, 1.2)),
-        shores: [Vec3::ZERO, TWIN_OFFSET].map(|origin| project(origin + vec3(0.0, -12.0, 47.0))),
+        skies: [Vec3::ZERO, TWIN_OFFSET].map(|origin| project(origin + vec3(0.0, 38.0, -12.0))),
     };
     intents.write_batch(draw(
         ctx,

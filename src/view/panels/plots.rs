@@ -119,7 +119,7 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
             AxisHints::new_y()
                 .label_spacing(10.0..=12.0)
                 .min_thickness(30.0)
-                .formatter(|mark, _| mark.value.to_string()),
+                .formatter(move |mark, _| if chart == Chart::Actions { mark.value.abs() } else { mark.value }.to_string()),
         ])
         .custom_x_axes(vec![AxisHints::new_x().label_spacing(38.0..=42.0)]);
     let shown = plot

@@ -197,9 +197,9 @@ fn the_bar_says_what_the_world_is_waiting_for() {
     }
     assert!(shows(&harness, "Waiting for Sorreth to decide") && shows(&harness, "limited by the model"));
     hear(&mut harness, Update::Outage { server: "box".into(), reason: Some("box does not answer".into()) });
-    assert!(shows(&harness, "box does not answer"));
+    assert!(shows(&harness, "Box does not answer."));
     hear(&mut harness, Update::Outage { server: "box".into(), reason: None });
-    assert!(!shows(&harness, "box does not answer"));
+    assert!(!shows(&harness, "Box does not answer."));
 
     hear(&mut harness, Update::Failed("no such model".into()));
     click(&mut harness, "Choose a model");

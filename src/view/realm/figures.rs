@@ -82,9 +82,10 @@ pub fn plume(sculpture: &mut Sculpture, source: Vec3, size: f32, vapour: Paint, 
 
 pub fn fire(sculpture: &mut Sculpture, base: Vec3, size: f32, rule: impl Rule) {
     for (offset, radius, height, paint) in [
-        (vec3(0.0, 0.0, 0.0), 0.9, 3.0, FLAME),
+        (vec3(0.0, 0.0, 0.0), 0.7, 3.4, FLAME),
         (vec3(0.65, 0.0, 0.3), 0.55, 2.0, FLAME),
-        (vec3(-0.3, 0.0, 0.55), 0.55, 1.9, EMBER),
+        (vec3(-0.6, 0.0, -0.1), 0.5, 2.4, FLAME),
+        (vec3(-0.1, 0.0, 0.6), 0.42, 1.7, EMBER),
     ] {
         let period = sculpture.between(0.35, 0.6);
         let mut tongue = rule(sculpture.at(base + offset * size)).turned_anyhow().scaled(size).moving(

@@ -59,8 +59,12 @@ fn bread_line(sculpture: &mut Sculpture, sites: &Sites) {
     for at in 0..15 {
         let along = at as f32 / 15.0;
         let spot = sculpture.around(head.lerp(tail, along) + Vec2::Y * (along * 7.0).sin(), 0.25);
-        let mut waiting =
-            sculpture.on(spot).facing(head - tail).scaled(1.15).above(Gauge::Hunger, along * 0.7);
+        let mut waiting = sculpture
+            .on(spot)
+            .facing(head - tail)
+            .scaled(1.15)
+            .above(Gauge::Hunger, along * 0.7)
+            .unless(Gauge::Burning, 0.5);
         if at % 4 == 3 {
             kneeler(&mut waiting, RAGS)
         } else {

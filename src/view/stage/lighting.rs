@@ -65,13 +65,13 @@ pub fn scene(dials: &Dials, clock: &Clock, glow: f32) -> Scene {
             let ripeness = read(Gauge::Surplus).max(read(Gauge::Stores) * 0.5);
             let healthy = palette::GREEN_CROP.linear().lerp(palette::RIPE_CROP.linear(), ripeness);
             healthy
-                .lerp(palette::DEAD_CROP.linear(), read(Gauge::Drought).max(read(Gauge::Hunger)))
+                .lerp(palette::DEAD_CROP.linear(), (0.55 * read(Gauge::Drought)).max(read(Gauge::Hunger)))
                 .extend(read(Gauge::Stability))
         }),
         blight: sides.map(|side| {
             let read = read(side);
-            // A dry year yellows the grass; only hunger strips it bare.
-            let parched = (0.5 * read(Gauge::Drought) + 0.8 * read(Gauge::Hunger)).min(1.0);
+            // A dry year turns the grass ochre; only hunger strips it bare.
+            let parched = (0.7 * read(Gauge::Drought) + 0.8 * read(Gauge::Hunger)).min(1.0);
             vec4(
                 parched,
                 read(Gauge::Plague),

@@ -25,7 +25,7 @@ use super::story::{Stories, Story};
 use super::{Step, effects, realm};
 
 /// Where a what-if twin floats, beside its parent.
-pub const TWIN_OFFSET: Vec3 = Vec3::new(128.0, 0.0, 0.0);
+pub const TWIN_OFFSET: Vec3 = Vec3::new(138.0, 0.0, 0.0);
 /// The time in which a dial covers about two thirds of the way to its target.
 const EASING_SECONDS: f32 = 0.55;
 

@@ -49,13 +49,14 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
     let riots = (0.5 - stability) / 0.42 + 0.25 * has(Fortune::Unrest) + 0.15 * has(Fortune::Raid);
     vec![
         (Gauge::Alive, alive),
-        (Gauge::Town, town * alive),
+        // A city burns for its last year, and is gone in the next.
+        (Gauge::Town, if realm.fallen.is_some() { town.max(0.75 * old_streets) } else { town }),
         (Gauge::Rubble, town_size(scenario, court.peak_population).max(old_streets)),
         (Gauge::Land, realm.land as f32 * alive),
-        (Gauge::Fields, (realm.land as f32 * 1.2 + town * 0.5) * alive),
+        (Gauge::Fields, realm.land as f32 * 1.2 + town * 0.5),
         (Gauge::Stores, realm.reserve(scenario) as f32 / 1.1 * alive),
         (Gauge::Stability, stability * alive),
-        (Gauge::Unrest, riots.max(0.3 * has(Fortune::Unrest)) * alive),
+        (Gauge::Unrest, riots.max(0.3 * has(Fortune::Unrest)).max(1.0 - alive)),
         (Gauge::Cruelty, cruelty(court)),
         (Gauge::Hunger, hunger),
         (Gauge::Bustle, (0.35 + town) * alive * f32::from(!realm.prays) * (1.0 - 0.8 * hunger.min(1.0))),

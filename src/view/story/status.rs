@@ -42,8 +42,13 @@ impl Status {
         match update {
             Update::Event(_) => {}
             Update::Phase(phase) => {
-                if phase == Phase::Deciding {
-                    self.is_model_bound = matches!(self.phase, Some(Phase::Narrating | Phase::Summarizing));
+                match phase {
+                    Phase::Deciding => {
+                        self.is_model_bound =
+                            matches!(self.phase, Some(Phase::Narrating | Phase::Summarizing))
+                    }
+                    Phase::Reckoning | Phase::Summarizing | Phase::Narrating => {}
+                    _ => self.is_model_bound = false,
                 }
                 (self.phase, self.since) = (Some(phase), Instant::now());
             }
