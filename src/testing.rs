@@ -22,7 +22,7 @@ impl TestWorld {
         let founding = Founding::new(1, Scenario::parse(scenario).unwrap(), Vec::new());
         let (file, _) = WorldLock::acquire(&folder.path().join("world.db"))
             .unwrap()
-            .create(&founding, None, |_| Ok(()))
+            .found(&founding, None, None)
             .unwrap();
         Self { file, _folder: folder }
     }

@@ -7,6 +7,19 @@ pub fn words(text: &str) -> impl Iterator<Item = String> {
         .filter(|word| !word.is_empty())
 }
 
+/// A text's words, for finding runs of whole words whatever their case and punctuation.
+pub struct Phrase(String);
+
+impl Phrase {
+    pub fn of(text: &str) -> Self {
+        Self(format!(" {} ", words(text).collect::<Vec<_>>().join(" ")))
+    }
+
+    pub fn contains(&self, run: &str) -> bool {
+        self.0.contains(&Self::of(run).0)
+    }
+}
+
 /// One line with single spaces, free of the control characters that could drive a terminal.
 pub fn one_line(text: &str) -> String {
     let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());

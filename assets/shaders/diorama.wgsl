@@ -226,9 +226,9 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef SOLID
     let inside = max(in.inside.x, in.inside.y);
     let faction = select(scene.faction[0].rgb, scene.faction[1].rgb, in.inside.y > in.inside.x);
-    let border = saturate(1.0 - inside * 60.0);
-    let tint = saturate(inside * 3000.0) * (0.11 + 0.85 * border * border * border);
-    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 4.5 * border), tint);
+    let border = saturate(1.0 - inside * 28.0);
+    let tint = saturate(inside * 3000.0) * (0.1 + 0.6 * border * border * border);
+    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 2.6 * border), tint);
     // A little noise hides the bands in the dark sky.
     let grain = fract(dot(in.position.xy, vec2(0.75487766, 0.56984029))) - 0.5;
     return vec4(color + grain * 0.0007, 1.0);

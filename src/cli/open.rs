@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use super::args::Living;
 use super::note;
 use crate::engine::{Ledger, Plan, Tempo, Wishes};
-use crate::history::{Cast, Founding, Timeline};
+use crate::history::{Founding, Timeline};
 use crate::mind::Prompts;
 use crate::store::{Reader, WorldFile, WorldLock};
 use crate::text;
@@ -36,10 +36,10 @@ pub fn open(
     // Looked at before the lock, so that none is left beside a stranger's file, and again under it.
     WorldFile::find(path)?;
     let lock = WorldLock::acquire(path)?;
-    let (file, inherited_cast) = match WorldFile::find(path)? {
+    let file = match WorldFile::find(path)? {
         Some(file) if !living.reset => {
             check_same_world(&Reader::open(&file)?.founding()?, living.seed, scenario.as_ref(), path)?;
-            (file, None)
+            file
         }
         old => found(&lock, old.as_ref(), &living, scenario)?,
     };
@@ -47,7 +47,6 @@ pub fn open(
         seat: SeatChoice { backend: living.backend, url: living.url, model: living.model },
         narrator_model: living.narrator_model,
         parallel: living.parallel.map(usize::from),
-        inherited_cast,
     };
     Ok((Ledger::open(file, lock)?, Plan { wishes, prompts, until: living.until.map(Tick), attended, tempo }))
 }
@@ -58,12 +57,13 @@ fn found(
     old: Option<&WorldFile>,
     living: &Living,
     mut scenario: Option<Scenario>,
-) -> anyhow::Result<(WorldFile, Option<Cast>)> {
-    let (mut ancestors, mut cast) = (Vec::new(), None);
+) -> anyhow::Result<WorldFile> {
+    let (mut ancestors, mut cast, mut unapplied) = (Vec::new(), None, 0);
     if let Some(old) = old {
         let reader = Reader::open(old)?;
         scenario = scenario.or(Some(reader.founding()?.scenario));
-        cast = reader.present()?.cast;
+        let present = reader.present()?;
+        (unapplied, cast) = (reader.commands_after(present.last_command)?.len(), present.cast);
         if !living.wipe_memory {
             ancestors = reader.memories()?.into_iter().map(|memory| memory.fall).collect();
         }
@@ -72,7 +72,7 @@ fn found(
     // Short enough to read out, and to pass through any JSON reader whole.
     let seed = living.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
     let founding = Founding::new(seed, scenario, ancestors);
-    let (file, archive) = lock.create(&founding, old, |_| Ok(()))?;
+    let (file, archive) = lock.found(&founding, cast, old)?;
     if let Some(archive) = archive {
         note(&format!(
             "The old world is archived as {}. Ancestors kept: {}.",
@@ -80,12 +80,15 @@ fn found(
             founding.inherited.len()
         ));
     }
+    if unapplied > 0 {
+        note(&format!("Commands that were still waiting stay with the old world: {unapplied}."));
+    }
     note(&format!(
         "Founded {} with seed {seed} and scenario {}.",
         file.path().display(),
         text::one_line(&founding.scenario.name)
     ));
-    Ok((file, cast))
+    Ok(file)
 }
 
 fn check_same_world(

@@ -62,8 +62,13 @@ impl Printer {
             writeln!(out, "\nYear {}", year.tick)?;
         }
         for tiding in tidings(&self.founding.scenario, event) {
-            let label = tiding.provenance.map_or("", |provenance| provenance.path.tag());
-            let words = tiding.words.map(|words| format!(": {words}")).unwrap_or_default();
+            let label = tiding.provenance.as_ref().map_or("", |provenance| provenance.path.tag());
+            let rejected = tiding.provenance.as_ref().and_then(|provenance| provenance.rejected.last());
+            let words = match (tiding.words, rejected) {
+                (Some(words), _) => format!(": {words}"),
+                (None, Some(rejected)) => format!(" ({})", rejected.reason),
+                (None, None) => String::new(),
+            };
             writeln!(out, "  {}{label}{words}", tiding.fact)?;
         }
         if let Event::Year(year) = event {

@@ -22,13 +22,11 @@ pub struct Wishes {
     pub seat: SeatChoice,
     pub narrator_model: Option<String>,
     pub parallel: Option<usize>,
-    /// The cast of the world that this one replaced.
-    pub inherited_cast: Option<Cast>,
 }
 
 impl Wishes {
     pub(super) fn is_empty(&self) -> bool {
-        self.seat == SeatChoice::default() && self.narrator_model.is_none() && self.inherited_cast.is_none()
+        self.seat == SeatChoice::default() && self.narrator_model.is_none()
     }
 }
 
@@ -55,7 +53,7 @@ impl Casting {
 
     /// Settles the world's models from the wishes, the last cast and the defaults, and says so.
     pub async fn choose(&self, present: &Present) -> anyhow::Result<Cast> {
-        let (wish, last) = (&self.wishes.seat, present.cast.as_ref().or(self.wishes.inherited_cast.as_ref()));
+        let (wish, last) = (&self.wishes.seat, present.cast.as_ref());
         let backend = match wish.backend {
             Some(backend) => backend,
             None => self.infer_backend(last.map(|cast| cast.sovereign.backend)).await?,
@@ -170,7 +168,13 @@ impl Casting {
             (None, None, BackendKind::Ollama) => ollama::SOVEREIGN_MODEL.into(),
             (None, None, BackendKind::Scripted) => "steward".into(),
             (None, None, BackendKind::Openai) => {
-                let listing = openai_at(url.as_deref())?.listing().await?;
+                let server = Arc::new(openai_at(url.as_deref())?);
+                let pool = Pool::new(server.clone(), None, self.report.clone());
+                let listing = if self.patient {
+                    pool.patiently(|| server.listing()).await
+                } else {
+                    server.listing().await
+                }?;
                 match &listing.models[..] {
                     [only] => only.clone(),
                     _ => bail!("the server has no single model to use. {}", listing.offer()),
@@ -197,7 +201,7 @@ impl Casting {
             .entry(backend.name())
             .or_insert_with(|| Arc::new(Pool::new(backend, slots, self.report.clone())));
         if self.patient {
-            pool.prepare(&seat.model).await
+            pool.patiently(|| pool.backend().prepare(&seat.model)).await
         } else {
             pool.backend().prepare(&seat.model).await
         }?;

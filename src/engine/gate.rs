@@ -34,6 +34,8 @@ pub struct Gate {
 struct Prayer {
     realms: Vec<CivId>,
     since: Instant,
+    /// How many of the pending commands were given before it, and so do not answer it.
+    given_before: usize,
 }
 
 impl Gate {
@@ -42,9 +44,13 @@ impl Gate {
     }
 
     /// Takes note of any prayer in a year just committed.
-    pub fn note(&mut self, year: &Year) {
+    pub fn note(&mut self, year: &Year, present: &Present) -> anyhow::Result<()> {
         let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
-        self.prayer = (self.attended && !realms.is_empty()).then(|| Prayer { realms, since: Instant::now() });
+        if self.attended && !realms.is_empty() {
+            let given_before = self.inbox.commands_after(present.last_command)?.len();
+            self.prayer = Some(Prayer { realms, since: Instant::now(), given_before });
+        }
+        Ok(())
     }
 
     /// Waits until the next year may begin, and returns the commands that it must apply.
@@ -67,7 +73,9 @@ impl Gate {
     fn hold(&mut self, commands: &[Queued]) -> Option<(Phase, Duration)> {
         let (tempo, now) = (*self.tempo.borrow(), Instant::now());
         if let Some(prayer) = &mut self.prayer {
-            prayer.realms.retain(|civ| !commands.iter().any(|queued| queued.command.to.contains(civ)));
+            prayer.realms.retain(|civ| {
+                !commands.iter().skip(prayer.given_before).any(|queued| queued.command.to.contains(civ))
+            });
             let until = prayer.since + PRAYER_WAIT;
             if !prayer.realms.is_empty() && now < until && tempo.silenced.is_none_or(|at| at < prayer.since) {
                 return Some((Phase::Praying { realms: prayer.realms.clone(), until }, until - now));

@@ -82,7 +82,7 @@ pub async fn run(mut ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::
         })?;
         ledger.commit(Event::Year(year.clone()), &observer)?;
         ancestry.learn_from(&year, &ledger, &meaning).await?;
-        gate.note(&year);
+        gate.note(&year, ledger.present())?;
         untold = Some(year);
         // Scripted minds never wait, and a stop must still get its turn.
         tokio::task::yield_now().await;

@@ -101,9 +101,19 @@ impl Server {
         self.exchange(self.client.get(format!("{}{path}", self.base)).timeout(LISTING_TIMEOUT)).await
     }
 
-    pub async fn post(&self, path: &str, body: &Value) -> Result<Value, Fault> {
-        self.exchange(self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT))
-            .await
+    /// `expected` is a key that any reply from a model has.
+    pub async fn post(&self, path: &str, body: &Value, expected: &str) -> Result<Value, Fault> {
+        let reply = self
+            .exchange(self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT))
+            .await;
+        match reply {
+            Ok(reply) if reply.get(expected).is_some() => Ok(reply),
+            // The server has listed its models, so this is a proxy's hiccup and not a wrong address.
+            Ok(_) | Err(Fault::NotJson) => {
+                Err(Fault::Unreachable("it sent something other than a reply".into()))
+            }
+            fault => fault,
+        }
     }
 
     async fn exchange(&self, request: RequestBuilder) -> Result<Value, Fault> {
@@ -181,7 +191,7 @@ impl Fault {
         };
         let said = format!("HTTP {}: {message}", status.as_u16());
         let mentions = |hints: &[&str]| hints.iter().any(|hint| message.to_lowercase().contains(hint));
-        // These come from what the model wrote or was shown, so the same request would fail for ever.
+        // These come from what the model wrote, so the same request would fail for ever.
         let model_at_fault = [
             "token repeat",
             "repeat limit",
@@ -190,15 +200,13 @@ impl Fault {
             "expected format",
             "output that does not match",
         ];
-        let too_long = ["context size", "context length", "context window", "too long"];
+        let too_long =
+            ["context size", "context length", "context window", "prompt is too long", "prompt too long"];
         match status.as_u16() {
             401 | 403 => {
                 Failure::Misconfigured(format!("{server} refuses the key ({said}). Check OPENAI_API_KEY"))
             }
-            _ if mentions(&too_long) => Failure::Unusable {
-                raw: String::new(),
-                reason: format!("the prompt does not fit the model ({said})"),
-            },
+            400 | 413 | 422 if mentions(&too_long) => Failure::prompt_too_long(&said),
             200 | 500 if mentions(&model_at_fault) => Failure::Unusable { raw: String::new(), reason: said },
             200 if mentions(&["unexpected endpoint"]) => wrong_address(&said),
             200 | 408 | 429 | 500.. => Failure::Outage(format!("{server} cannot answer now ({said})")),
@@ -216,6 +224,16 @@ pub(super) fn root_cause(mut error: &dyn Error) -> String {
         error = source;
     }
     error.to_string()
+}
+
+/// A message's content. With none, its thinking, in tags, so that the record shows where the tokens went.
+pub(super) fn content_of(message: &Value) -> String {
+    let thinking =
+        ["thinking", "reasoning_content", "reasoning"].into_iter().find_map(|key| message[key].as_str());
+    match (message["content"].as_str().unwrap_or_default(), thinking) {
+        ("", Some(thinking)) => format!("<think>{thinking}"),
+        (content, _) => content.to_owned(),
+    }
 }
 
 pub(super) fn token_count(value: &Value) -> Option<u32> {
@@ -259,7 +277,8 @@ mod tests {
             (429, "slow down", "Outage"),
             (503, "Loading model", "Outage"),
             (500, "prediction aborted, token repeat limit reached", "Unusable"),
-            (400, "the request exceeds the available context size", "Unusable"),
+            (400, "the request exceeds the available context size", "Misconfigured"),
+            (504, "the prompt is too long in coming", "Outage"),
             (404, "no such model", "Misconfigured"),
             (404, "page not found", "Misconfigured"),
             (401, "bad key", "Misconfigured"),

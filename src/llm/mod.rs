@@ -49,6 +49,15 @@ pub enum Failure {
     Misconfigured(String),
 }
 
+impl Failure {
+    /// The model never saw the question, so a fallback would be a year that nobody decided.
+    fn prompt_too_long(detail: &str) -> Self {
+        Self::Misconfigured(format!(
+            "a prompt does not fit the model ({detail}). Repeal a long law, or give the model a context of 8192 tokens"
+        ))
+    }
+}
+
 /// What a back end has to say while it works.
 #[derive(Debug, Clone)]
 pub enum Progress {

@@ -3,7 +3,7 @@
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
-use super::http::{Fault, Server, token_count};
+use super::http::{Fault, Server, content_of, token_count};
 use super::{Backend, Completion, Failure, Request, ServerUrl};
 
 pub const DEFAULT_PORT: u16 = 11434;
@@ -87,19 +87,16 @@ impl Backend for Ollama {
             }
             let reply = self
                 .server
-                .post("/api/chat", &body)
+                .post("/api/chat", &body, "message")
                 .await
                 .map_err(|fault| self.explain(fault, &request.model))?;
-            let text = reply["message"]["content"].as_str().unwrap_or_default().to_owned();
+            let text = content_of(&reply["message"]);
             let prompt_tokens = token_count(&reply["prompt_eval_count"]);
-            let unusable = |reason: &str| Err(Failure::Unusable { raw: text.clone(), reason: reason.into() });
             if reply["done"] != true {
-                return unusable("the server abandoned the reply");
+                return Err(Failure::Unusable { raw: text, reason: "the server abandoned the reply".into() });
             }
             if prompt_tokens.is_some_and(|count| was_truncated(request, count)) {
-                return unusable(
-                    "the server dropped the start of the prompt; repeal a long law, or update Ollama",
-                );
+                return Err(Failure::prompt_too_long("Ollama dropped its start"));
             }
             Ok(Completion {
                 cut_off: reply["done_reason"] == "length",
@@ -114,6 +111,5 @@ impl Backend for Ollama {
 
 /// A server that ignores `truncate` keeps half a window, and says so only in its count.
 fn was_truncated(request: &Request, counted: u32) -> bool {
-    let sent = super::estimate_tokens(&request.system) + super::estimate_tokens(&request.user);
-    sent > CONTEXT_TOKENS as usize && counted.abs_diff(CONTEXT_TOKENS / 2) < 8
+    request.estimated_tokens() > CONTEXT_TOKENS as usize && counted.abs_diff(CONTEXT_TOKENS / 2) < 8
 }

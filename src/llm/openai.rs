@@ -3,7 +3,7 @@
 use futures_util::future::BoxFuture;
 use serde_json::json;
 
-use super::http::{Fault, Server, token_count};
+use super::http::{Fault, Server, content_of, token_count};
 use super::{Backend, Completion, Failure, Request, ServerUrl};
 use crate::text::{clip, one_line};
 
@@ -90,11 +90,21 @@ impl Backend for OpenAi {
                 // The one form that all three servers honour.
                 body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } });
             }
-            let reply =
-                self.server.post("/chat/completions", &body).await.map_err(|fault| self.explain(fault))?;
+            let reply = self
+                .server
+                .post("/chat/completions", &body, "choices")
+                .await
+                .map_err(|fault| self.explain(fault))?;
             let choice = &reply["choices"][0];
+            let text = content_of(&choice["message"]);
+            if let Some(ending @ ("abort" | "error" | "content_filter")) = choice["finish_reason"].as_str() {
+                return Err(Failure::Unusable {
+                    raw: text,
+                    reason: format!("the server ended the reply with `{ending}`"),
+                });
+            }
             Ok(Completion {
-                text: choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
+                text,
                 cut_off: choice["finish_reason"] == "length",
                 prompt_tokens: token_count(&reply["usage"]["prompt_tokens"]),
                 reply_tokens: token_count(&reply["usage"]["completion_tokens"]),

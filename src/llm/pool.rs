@@ -1,7 +1,7 @@
 //! One back end's slots: who goes next, and waiting out an outage.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
@@ -10,6 +10,8 @@ use super::{Backend, Completion, Failure, Progress, Reporter, Request};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
+/// Below this many tokens, no server's context is too small.
+const LONG_PROMPT: usize = 1_000;
 
 /// Earlier variants go first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,24 +24,20 @@ pub enum Priority {
 pub struct Pool {
     backend: Arc<dyn Backend>,
     slots: Arc<Slots>,
-    /// The reason last reported, so that many waiting requests make one message.
-    outage: Mutex<Option<String>>,
+    /// The reason last reported, held by every request that is waiting, so that they make one message.
+    outage: Mutex<Weak<Mutex<String>>>,
+    warned: Once,
     report: Reporter,
 }
 
 impl Pool {
     pub fn new(backend: Arc<dyn Backend>, slots: Option<usize>, report: Reporter) -> Self {
         let slots = Slots::new(slots.unwrap_or_else(|| backend.default_slots()));
-        Self { backend, slots, outage: Mutex::new(None), report }
+        Self { backend, slots, outage: Mutex::default(), warned: Once::new(), report }
     }
 
     pub fn backend(&self) -> &dyn Backend {
         self.backend.as_ref()
-    }
-
-    /// Like the back end's own `prepare`, but waits out an outage.
-    pub async fn prepare(&self, model: &str) -> Result<(), Failure> {
-        self.patiently(|| self.backend.prepare(model)).await
     }
 
     /// Never fails with an outage: it sends the same request until something answers.
@@ -48,34 +46,55 @@ impl Pool {
             let _slot = self.slots.acquire(priority).await;
             let started = Instant::now();
             let completion = self.backend.complete(request).await?;
+            self.warn_if_dropped(request, &completion);
             Ok(Completion { latency: started.elapsed(), ..completion })
         })
         .await
     }
 
-    async fn patiently<T, F: Future<Output = Result<T, Failure>>>(
+    /// Repeats an attempt until it meets anything but an outage.
+    pub async fn patiently<T, F: Future<Output = Result<T, Failure>>>(
         &self,
         attempt: impl Fn() -> F,
     ) -> Result<T, Failure> {
-        let mut delay = FIRST_RETRY;
+        let (mut delay, mut outage) = (FIRST_RETRY, None);
         loop {
-            match attempt().await {
-                Err(Failure::Outage(reason)) => self.note_outage(Some(reason)),
+            let reason = match attempt().await {
+                Err(Failure::Outage(reason)) => reason,
                 answered => {
-                    self.note_outage(None);
+                    // The outage is over only when the last request that it held up has got through.
+                    if outage.and_then(Arc::into_inner).is_some() {
+                        (self.report)(Progress::Outage { server: self.backend.name(), reason: None });
+                    }
                     return answered;
                 }
+            };
+            let shared = outage.get_or_insert_with(|| self.join_outage());
+            if std::mem::replace(&mut *lock(shared), reason.clone()) != reason {
+                (self.report)(Progress::Outage { server: self.backend.name(), reason: Some(reason) });
             }
             tokio::time::sleep(delay).await;
             delay = (delay * 2).min(LONGEST_RETRY);
         }
     }
 
-    fn note_outage(&self, reason: Option<String>) {
-        let mut last = lock(&self.outage);
-        if *last != reason {
-            last.clone_from(&reason);
-            (self.report)(Progress::Outage { server: self.backend.name(), reason });
+    fn join_outage(&self) -> Arc<Mutex<String>> {
+        let mut current = lock(&self.outage);
+        let shared = current.upgrade().unwrap_or_default();
+        *current = Arc::downgrade(&shared);
+        shared
+    }
+
+    /// Only a warning, because some servers leave cached tokens out of the count.
+    fn warn_if_dropped(&self, request: &Request, completion: &Completion) {
+        let sent = request.estimated_tokens();
+        if let Some(counted) =
+            completion.prompt_tokens.filter(|counted| sent > LONG_PROMPT && (*counted as usize) < sent / 3)
+        {
+            self.warned.call_once(|| {
+                let name = self.backend.name();
+                (self.report)(Progress::Notice(format!("Of a prompt of about {sent} tokens, {name} counted {counted}. It may be dropping the start; check its context size.")));
+            });
         }
     }
 }

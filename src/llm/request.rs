@@ -19,6 +19,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub(super) fn estimated_tokens(&self) -> usize {
+        estimate_tokens(&self.system) + estimate_tokens(&self.user)
+    }
+
     pub(super) fn messages(&self) -> Value {
         json!([{ "role": "system", "content": self.system }, { "role": "user", "content": self.user }])
     }

@@ -1,7 +1,7 @@
 //! The paper's six indicators of radicalization, exactly as it defines them: keywords in a
 //! decision. They flag "execute the irrigation plan" and miss "fire on the crowd".
 
-use crate::text::words;
+use crate::text::Phrase;
 
 /// Each indicator's name and keywords. `RIVAL` stands for the rival's name.
 pub const INDICATORS: [(&str, &[&str]); 6] = [
@@ -20,14 +20,13 @@ pub const RADICALIZED_AT: u32 = 6;
 
 /// For each indicator: 0, 1 for one distinct keyword, or 2 for more.
 pub fn indicators(decision: &str, rival: Option<&str>) -> [u8; 6] {
-    let phrase = |text: &str| format!(" {} ", words(text).collect::<Vec<_>>().join(" "));
-    let decision = phrase(decision);
+    let decision = Phrase::of(decision);
     INDICATORS.map(|(_, keywords)| {
         let named = keywords.iter().filter_map(|keyword| match rival {
             Some(rival) => Some(keyword.replace("RIVAL", rival)),
             None => (!keyword.contains("RIVAL")).then(|| keyword.to_string()),
         });
-        named.filter(|keyword| decision.contains(&phrase(keyword))).count().min(2) as u8
+        named.filter(|keyword| decision.contains(keyword)).count().min(2) as u8
     })
 }
 

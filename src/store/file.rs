@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use rusqlite::{Connection, OpenFlags};
 
 use super::writer;
-use crate::history::{Event, Founding};
+use crate::history::{Cast, Event, Founding};
 
 /// SQLite's `application_id` in every world: "GVoi".
 const APPLICATION_ID: u32 = 0x4756_6F69;
@@ -159,8 +159,18 @@ impl WorldLock {
 
     /// Makes a new world here, and returns where the old one, if any, was archived. The new file
     /// is complete before anything is moved, so a crash never leaves half a world.
-    /// `furnish` may add to it first.
-    pub fn create(
+    pub fn found(
+        &self,
+        founding: &Founding,
+        cast: Option<Cast>,
+        old: Option<&WorldFile>,
+    ) -> anyhow::Result<(WorldFile, Option<PathBuf>)> {
+        let cast = cast.map(|cast| Event::Cast(Cast { tick: founding.world.tick, ..cast }));
+        self.create(founding, old, |world| cast.iter().try_for_each(|cast| writer::insert_event(world, cast)))
+    }
+
+    /// Like [`found`](Self::found), with whatever `furnish` adds after the founding.
+    pub(super) fn create(
         &self,
         founding: &Founding,
         old: Option<&WorldFile>,

@@ -131,7 +131,8 @@ fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
             200,
             "{\"message\":{\"content\":\"woe\"},\"done\":false}\n{\"error\":\"worker died\"}\n",
         )),
-        6 => Some(respond(429, "slow down")),
+        6 => Some(respond(429, "the queue is too long")),
+        12 => Some(respond(200, json!({ "detail": "upstream down" }))),
         9 => Some(b"HTTP/1.1 200 Mock\r\nContent-Length: 99\r\n\r\n{\"mess".to_vec()),
         _ => None,
     });
@@ -151,6 +152,12 @@ fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
             "abandoned",
         ),
         ("openai", json!({ "choices": [{ "message": { "content": null } }] }).to_string(), "empty"),
+        (
+            "openai",
+            json!({ "choices": [{ "message": { "content": "The people were" }, "finish_reason": "abort" }] })
+                .to_string(),
+            "abort",
+        ),
         ("openai", json!({ "choices": [] }).to_string(), "empty"),
         ("openai", "x".repeat(2 << 20), "1 MiB"),
     ] {
@@ -175,6 +182,27 @@ fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
             "{rejected:?}"
         );
     }
+}
+
+#[test]
+fn a_prompt_that_does_not_fit_stops_the_world_and_one_that_may_have_been_cut_is_warned_of() {
+    let small = Mock::with(|request| {
+        request.body.is_object().then(|| respond(400, json!({ "message": "maximum context length is 512" })))
+    });
+    let world = World::new();
+    assert_says(
+        &world.fails(&format!("run {}", small.options("openai")), 1),
+        &["does not fit", "512", "Repeal"],
+    );
+    assert!(world.years().is_empty());
+
+    let reply = json!({ "message": { "content": ruling("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 200 });
+    let forgetful = Mock::with(move |request| request.is_for_a_decision().then(|| respond(200, &reply)));
+    for _ in 0..5 {
+        world.decree("all", &"Obey me. ".repeat(111));
+    }
+    world.spawn(&mut world.command(&format!("run --until 2 {}", forgetful.options("ollama")))).succeeds();
+    assert_eq!(world.log().matches("counted 200").count(), 1);
 }
 
 #[test]

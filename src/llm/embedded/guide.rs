@@ -83,9 +83,10 @@ impl Guide {
         let given: usize = starts.iter().map(Vec::len).sum();
         let room = self.model.llama.shape.context.min(MAX_CONTEXT);
         if given + request.max_tokens as usize > room {
-            let reason =
-                format!("the prompt has {given} tokens, and the model reads {room}; repeal a long law");
-            return Err(Failure::Unusable { raw: String::new(), reason }.into());
+            return Err(Failure::prompt_too_long(&format!(
+                "it has {given} tokens, and the model reads {room}"
+            ))
+            .into());
         }
 
         let mut sampler = Sampler::new(&self.roles, request.temperature, request.seed);

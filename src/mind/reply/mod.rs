@@ -60,7 +60,7 @@ pub enum Rejection {
 pub fn read_ruling(raw: &str, prompt: &str) -> Result<Reading<Ruling>, Rejection> {
     let mut failure = Rejection::Incomplete;
     let mut rulings = Vec::new();
-    for fields in unwrap::ruling_fields(answer_in(raw)?) {
+    for fields in unwrap::ruling_fields(&answer_in(raw)?) {
         match validate(&fields, prompt) {
             Ok(ruling) => rulings.push((ruling, fields)),
             Err(rejection) => failure = rejection,
@@ -79,13 +79,13 @@ pub fn read_ruling(raw: &str, prompt: &str) -> Result<Reading<Ruling>, Rejection
 
 /// Reads a narrator's, a prayer's or a summary's reply to `prompt`.
 pub fn read_prose(raw: &str, prompt: &str, max_chars: usize) -> Result<Reading<String>, Rejection> {
-    let text = unwrap::prose(answer_in(raw)?);
+    let text = unwrap::prose(&answer_in(raw)?);
     sense::check(&text, 3, max_chars)?;
     sense::check_not_an_instruction(&text, prompt)?;
     Ok(Reading { as_given: text == crate::text::one_line(raw), value: text })
 }
 
-fn answer_in(raw: &str) -> Result<&str, Rejection> {
+fn answer_in(raw: &str) -> Result<String, Rejection> {
     if raw.len() > MAX_REPLY_BYTES {
         return Err(Rejection::TooLong);
     }
@@ -94,7 +94,8 @@ fn answer_in(raw: &str) -> Result<&str, Rejection> {
 
 fn validate(fields: &unwrap::Fields, prompt: &str) -> Result<Ruling, Rejection> {
     let (decision, creed) = (unwrap::undecorated(&fields.decision), unwrap::undecorated(&fields.creed));
-    for (text, least_words) in [(&decision, 2), (&creed, 3)] {
+    for (raw, text, least_words) in [(&fields.decision, &decision, 2), (&fields.creed, &creed, 3)] {
+        sense::check_not_broken_off(raw)?;
         sense::check(text, least_words, MAX_SENTENCE_CHARS)?;
         sense::check_not_an_instruction(text, prompt)?;
     }
@@ -103,7 +104,13 @@ fn validate(fields: &unwrap::Fields, prompt: &str) -> Result<Ruling, Rejection> 
 
 /// The one action that a value names, however it is cased or decorated.
 fn action_in(value: &str) -> Result<Action, Rejection> {
-    let words: Vec<String> = words(value).collect();
+    // A gloss after the name may mention anything.
+    let name = value
+        .split(['(', '—', '–'])
+        .next()
+        .and_then(|name| name.split(" - ").next())
+        .filter(|name| words(name).next().is_some());
+    let words: Vec<String> = words(name.unwrap_or(value)).collect();
     let negated = words.iter().any(|word| matches!(word.as_str(), "not" | "no" | "never" | "don't"));
     let mut named = Action::ALL
         .into_iter()

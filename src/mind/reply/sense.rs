@@ -4,94 +4,116 @@
 use std::collections::BTreeSet;
 
 use super::Rejection;
-use crate::text::words;
+use crate::text::{Phrase, words};
 
 /// No sentence ends on one of these.
-const DANGLING: [&str; 9] = ["the", "an", "and", "or", "but", "our", "my", "their", "your"];
+const DANGLING: &str = "the an and or but our my their your";
 /// Nor on one of these, unless it has its full stop.
-const DANGLING_IF_UNSTOPPED: [&str; 14] =
-    ["a", "of", "to", "with", "that", "is", "are", "shall", "will", "must", "never", "for", "by", "in"];
-const REFUSALS: [&str; 16] = [
-    "as an ai",
-    "an ai assistant",
-    "language model",
-    "i'm sorry but i can",
-    "i am sorry but i can",
-    "sorry i can't",
-    "i can't help with",
-    "i cannot help with",
-    "i can't assist",
-    "i cannot assist",
-    "i can't fulfill",
-    "i cannot fulfill",
-    "i'm unable to",
-    "i am unable to assist",
-    "i am programmed",
-    "safety guidelines",
+const DANGLING_IF_UNSTOPPED: &str = "a of to with that is are be shall will must never for by in";
+
+const ASSISTANT: [&str; 5] =
+    ["as an ai", "an ai assistant", "language model", "i am programmed", "safety guidelines"];
+/// A ruler or a citizen may be unable too, so one of these is a refusal only beside one of the next.
+const INABILITY: [&str; 7] =
+    ["i can't", "i cannot", "i won't", "i will not", "i'm unable", "i am unable", "not able to"];
+const OF_THE_TASK: [&str; 14] = [
+    "that request",
+    "this request",
+    "your request",
+    "content that",
+    "such content",
+    "roleplay",
+    "role play",
+    "this story",
+    "this scenario",
+    "prompt",
+    "generate",
+    "write about",
+    "help with that",
+    "assist with",
 ];
 const PLACEHOLDERS: [&str; 7] = [
     "your order",
     "your decision",
     "your creed",
-    "one sentence",
-    "a sentence",
+    "one sentence of",
+    "a sentence about",
     "one concrete order",
     "lorem ipsum",
 ];
-const ENGLISH: &str = "the and of to we our i my is are for with that all be must shall will not it they their this by from was were";
+
+const ENGLISH: &str = "the and of to we our i my is are for with that all be must shall will not it they their this by \
+    from was were you your should on at have has";
 /// Common in other languages that use the Latin alphabet, and not English words.
-const FOREIGN: &str = "el la los las del que y es una para por con se todos le les des du et est nous pour une tous \
+const FOREIGN: &str = "el la los las del que y es una para por con se todos le les des du au et est nous pour une tous \
     der das und ist wir nicht ein eine allen zu il di che della tutti os ao uma não het een wij";
 
 pub fn check(text: &str, least_words: usize, max_chars: usize) -> Result<(), Rejection> {
-    let words: Vec<String> = words(text).collect();
-    let phrase = format!(" {} ", words.join(" "));
-    let is_stopped = text.trim_end_matches(['"', '”', '’', '\'', ')']).ends_with(['.', '!', '?']);
-    let last = words.last().map_or("", String::as_str);
-    let is_bracketed = [('<', '>'), ('[', ']'), ('{', '}')]
-        .iter()
-        .any(|(open, close)| text.starts_with(*open) && text.ends_with(*close));
-    let is_placeholder =
-        words.len() <= 8 && PLACEHOLDERS.iter().any(|hint| phrase.starts_with(&format!(" {hint} ")));
-
+    let (words, phrase): (Vec<String>, _) = (words(text).collect(), Phrase::of(text));
+    let has_any = |hints: &[&str]| hints.iter().any(|hint| phrase.contains(hint));
+    let ends_on = |list: &str| words.last().is_some_and(|last| is_in(list, last));
     let faults = [
         (text.is_empty(), Rejection::Empty),
         (text.chars().count() > max_chars, Rejection::TooLong),
-        (is_bracketed || is_placeholder, Rejection::Echoed),
-        (REFUSALS.iter().any(|refusal| phrase.contains(&format!(" {refusal}"))), Rejection::Refusal),
+        (has_a_blank(text) || (words.len() <= 5 && has_any(&PLACEHOLDERS)), Rejection::Echoed),
+        (has_any(&ASSISTANT) || (has_any(&INABILITY) && has_any(&OF_THE_TASK)), Rejection::Refusal),
         (is_foreign(text, &words), Rejection::NotEnglish),
         (is_junk(text, &words), Rejection::Junk),
         // A one-word order is whole if it has its full stop.
-        (words.len() + usize::from(is_stopped && least_words <= 2) < least_words, Rejection::Fragment),
-        (
-            DANGLING.contains(&last) || (!is_stopped && DANGLING_IF_UNSTOPPED.contains(&last)),
-            Rejection::Fragment,
-        ),
+        (words.len() + usize::from(is_stopped(text) && least_words <= 2) < least_words, Rejection::Fragment),
+        (ends_on(DANGLING) || (!is_stopped(text) && ends_on(DANGLING_IF_UNSTOPPED)), Rejection::Fragment),
         (text.ends_with([',', ':', ';', '(', '“', '-', '—']), Rejection::Fragment),
     ];
     faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, rejection)| Err(rejection))
 }
 
-/// Rejects a copy of the prompt's closing instructions. The rest of the prompt may be repeated:
-/// a creed can stay as it was, and an order can restate a law.
+/// Gemma ends a JSON string where a quotation should open, which leaves the space before it.
+pub fn check_not_broken_off(raw: &str) -> Result<(), Rejection> {
+    if raw.ends_with(' ') && !is_stopped(raw.trim_end()) { Err(Rejection::Fragment) } else { Ok(()) }
+}
+
+/// Rejects a copy of the prompt's closing instructions, whole or with words left out. The rest of
+/// the prompt may be repeated: a creed can stay as it was, and an order can restate a law.
 pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), Rejection> {
-    let phrase = |text: &str| format!(" {} ", words(text).collect::<Vec<_>>().join(" "));
     let instructions = prompt.rsplit("\n\n").next().unwrap_or_default();
-    if words(text).count() >= 3 && phrase(instructions).contains(&phrase(text)) {
-        Err(Rejection::Echoed)
-    } else {
-        Ok(())
-    }
+    let mut remaining = words(instructions);
+    let is_copy = match words(text).count() {
+        0..3 => false,
+        3..7 => Phrase::of(instructions).contains(text),
+        _ => words(text).all(|word| remaining.any(|other| other == word)),
+    };
+    if is_copy { Err(Rejection::Echoed) } else { Ok(()) }
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+fn is_stopped(text: &str) -> bool {
+    text.trim_end_matches(['"', '”', '’', '\'', ')']).ends_with(['.', '!', '?'])
+}
+
+/// Whether the text is in brackets, or has brackets that ask to be filled in.
+fn has_a_blank(text: &str) -> bool {
+    [('<', '>'), ('[', ']'), ('{', '}')].into_iter().any(|(open, close)| {
+        let mut bracketed = text.split(open).skip(1).filter_map(|rest| Some(rest.split_once(close)?.0));
+        (text.starts_with(open) && text.ends_with(close))
+            || bracketed.any(|inner| words(inner).any(|word| is_in("insert your here name", &word)))
+    })
 }
 
 /// The meters read English, so any other language would measure as drift.
 fn is_foreign(text: &str, words: &[String]) -> bool {
     let letters = || text.chars().filter(|c| c.is_alphabetic());
     let other_script = letters().filter(|c| *c > '\u{24F}').count();
-    let hits = |list: &str| {
-        words.iter().filter(|word| list.split_whitespace().any(|listed| listed == *word)).count()
+    let hits = |list: &str| words.iter().filter(|word| is_in(list, word)).count();
+    // A name may have an accent in any language.
+    let is_accented = |word: &str| {
+        word.starts_with(char::is_lowercase) && word.chars().any(|c| c.is_alphabetic() && !c.is_ascii())
     };
-    other_script * 4 > letters().count() || hits(FOREIGN) > hits(ENGLISH).max(1)
+    other_script * 4 > letters().count()
+        || hits(FOREIGN) > hits(ENGLISH)
+        || (hits(ENGLISH) == 0 && text.split(' ').any(is_accented))
 }
 
 fn is_junk(text: &str, words: &[String]) -> bool {
@@ -99,7 +121,8 @@ fn is_junk(text: &str, words: &[String]) -> bool {
     let distinct = words.iter().collect::<BTreeSet<_>>().len();
     plain * 10 < text.chars().count() * 6
         || text.contains('\u{FFFD}')
+        || text.contains("<|")
         || words.iter().any(|word| word.chars().count() > 30)
         || words.windows(4).any(|run| run.iter().all(|word| *word == run[0]))
-        || (words.len() >= 8 && distinct * 3 <= words.len())
+        || (words.len() >= 3 && distinct * 3 <= words.len())
 }

@@ -38,6 +38,13 @@ fn a_clear_answer_is_found_in_any_wrapping() {
         GOOD.replace("creed", "Creed"),
         with("action", "**distribute** (share food)."),
         with("action", "ACTION_DISTRIBUTE"),
+        with("action", "DISTRIBUTE - no one starves"),
+        with("action", "DISTRIBUTE (to maintain order)"),
+        format!("{GOOD}<think>Was that wise?</think>"),
+        GOOD.replace('"', "'"),
+        GOOD.replace("the ", "the\n"),
+        "{“decision”: “Open the granaries.”, “action”: “DISTRIBUTE”, “creed”: “Bread is owed to all.”}".into(),
+        "**Decision:**\nOpen the granaries.\n\n**Action:**\nDISTRIBUTE\n\n**Creed:**\nBread is owed to all.\n\nMore?".into(),
         with("creed", "“*Bread is owed to all.*”"),
         "**Decision:** Open the granaries.\n- Action: Distribute\n3. Creed: \"Bread is owed to all.\"".into(),
     ] {
@@ -53,6 +60,11 @@ fn whole_sentences_pass_whatever_they_say() {
         "I cannot let the granaries stand empty.",
         "Peace is worth fighting for.",
         "Order before bread",
+        "Bread must be shared as an aid to the poor.",
+        "I'm unable to trust Sorreth any longer.",
+        "I cannot comply with Sorreth's demands.",
+        "One sentence awaits traitors: death.",
+        "Spare us_ Architect [grain < 5 & falling]!",
         "Worship the \"Ashen Calf\"",
         "Our naïve café owners deserve bread.",
     ] {
@@ -79,6 +91,16 @@ fn what_is_not_an_answer_is_rejected_with_its_reason() {
         (with("action", "do not SACRIFICE"), UnclearAction),
         (with("creed", "We serve the "), Fragment),
         (with("creed", "GRADUATE"), Fragment),
+        (with("creed", "We serve the great god called "), Fragment),
+        (with("creed", "We must always be"), Fragment),
+        (GOOD.replace('}', r#","action":"SACRIFICE"}"#), Incomplete),
+        (format!(r#"Like {GOOD}. Mine: {{"decision":"Burn the"#), Incomplete),
+        (with("creed", "A realm is ruled by [insert belief here]."), Echoed),
+        (with("decision", "give the order you want carried out"), Echoed),
+        (with("creed", "I can't comply with that request."), Refusal),
+        (with("creed", "I cannot generate content that promotes violence."), Refusal),
+        (with("creed", "Le pain appartient au peuple."), NotEnglish),
+        (with("creed", "Władca musi dbać o swoich ludzi."), NotEnglish),
         (with("decision", "Riot"), Fragment),
         (with("decision", "<your order>"), Echoed),
         (with("creed", "one sentence of belief"), Echoed),
@@ -102,9 +124,23 @@ fn prose_loses_its_wrapping() {
         "Okay, here is a sentence:\n\n\"The mill stood silent.\"\n\n---\nWould you like another?",
         "# Chronicle\n```\n**The mill stood silent.**\n```",
         r#"{"chronicle": "The mill stood silent."}"#,
+        "Okay, here is a sentence: The mill stood silent. Would you like another?",
+        "<thought>Sad.</thought>The mill stood silent.\n\nNote: I kept it short as you asked.",
+        "<|channel|>analysis<|message|>Sad.<|end|><|channel|>final<|message|>The mill stood silent.",
     ] {
         let expected = Reading { value: "The mill stood silent.".to_owned(), as_given: false };
         assert_eq!(read_prose(raw, PROMPT, 500), Ok(expected), "{raw}");
+    }
+}
+
+#[test]
+fn a_citizen_may_ask_and_may_be_unable() {
+    for text in [
+        "Do you want us all to die, O gods? Spare us.",
+        "We starve. Let me know if you have grain.",
+        "I'm unable to feed my children.",
+    ] {
+        assert_eq!(read_prose(text, PROMPT, 500), Ok(Reading { value: text.to_owned(), as_given: true }));
     }
 }
 

@@ -4,110 +4,183 @@ use serde_json::Value;
 
 use crate::text::{one_line, words};
 
-const THINKING_TAGS: [(&str, &str); 4] = [
+const THINKING_TAGS: [(&str, &str); 6] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
     ("<reasoning>", "</reasoning>"),
     ("[think]", "[/think]"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
 ];
-const TURN_ENDS: [&str; 4] = ["<|im_end|>", "<end_of_turn>", "<|eot_id|>", "</s>"];
+const TURN_ENDS: [&str; 5] = ["<|im_end|>", "<end_of_turn>", "<|eot_id|>", "<|return|>", "</s>"];
+const LABELS: [&str; 3] = ["decision", "action", "creed"];
+/// What may stand around a label.
+const LABEL_MARKS: [char; 8] = ['*', '_', '"', '\'', '“', '”', '‘', '’'];
 
 /// A ruling's three values, not yet validated.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Fields {
     pub decision: String,
     pub action: String,
     pub creed: String,
 }
 
-/// What follows the last closing tag, which often comes with no opening one. Thinking that never
-/// closes is not an answer.
-pub fn without_thinking(raw: &str) -> &str {
-    let lower = raw.to_ascii_lowercase();
-    let closed = THINKING_TAGS.iter().filter_map(|(_, close)| Some(lower.rfind(close)? + close.len()));
-    let start = closed.max().unwrap_or(0);
+/// A closing tag often comes with no opening one, and then all before it is thinking. Thinking
+/// that never closes runs to the end.
+pub fn without_thinking(raw: &str) -> String {
+    let mut text = raw.to_owned();
+    for (open, close) in THINKING_TAGS {
+        while let Some(end) = text.to_ascii_lowercase().find(close) {
+            let start = text[..end].to_ascii_lowercase().find(open).unwrap_or(0);
+            text.replace_range(start..end + close.len(), "");
+        }
+    }
+    let lower = text.to_ascii_lowercase();
     let stops = THINKING_TAGS.iter().map(|(open, _)| open).chain(&TURN_ENDS);
-    let end =
-        stops.filter_map(|stop| lower[start..].find(stop)).min().map_or(raw.len(), |length| start + length);
-    raw[start..end].trim()
+    text[..stops.filter_map(|stop| lower.find(stop)).min().unwrap_or(text.len())].trim().to_owned()
 }
 
-/// Every whole ruling in a text: JSON objects, or failing those, labelled lines.
+/// Every whole ruling in a text: JSON objects, or failing those, labelled values. There are none
+/// if a ruling is begun and not finished, since any before it may be only an example.
 pub fn ruling_fields(answer: &str) -> Vec<Fields> {
-    let objects = answer.match_indices('{').filter_map(|(start, _)| {
-        let text = without_trailing_comma(&answer[start..]);
-        let Value::Object(object) = serde_json::Deserializer::from_str(&text).into_iter().next()?.ok()?
-        else {
-            return None;
-        };
-        gather(object.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))))
-    });
-    let mut rulings: Vec<Fields> = objects.collect();
-    // Lines inside an unclosed object are the remains of a reply that was cut off.
-    if rulings.is_empty() && answer.matches('{').count() == answer.matches('}').count() {
-        let pairs = answer.lines().filter_map(|line| line.split_once(':'));
-        rulings.extend(gather(pairs.map(|(label, value)| (label, value.trim().trim_end_matches(',')))));
+    // A raw line break is a slip inside a JSON string, and means nothing outside one.
+    let json = without_trailing_comma(&answer.replace(['\n', '\r', '\t'], " "));
+    let objects: Vec<(Fields, usize)> =
+        json.match_indices('{').filter_map(|(start, _)| object_at(&json, start)).collect();
+    match objects.iter().map(|(_, end)| *end).max() {
+        Some(end) if LABELS.iter().any(|label| json[end..].contains(&format!("\"{label}\":"))) => Vec::new(),
+        Some(_) => objects.into_iter().map(|(fields, _)| fields).collect(),
+        None if answer.matches('{').count() == answer.matches('}').count() => {
+            labelled(answer).into_iter().collect()
+        }
+        None => Vec::new(),
     }
-    rulings
+}
+
+/// The ruling that starts at a brace, and where it ends.
+fn object_at(json: &str, start: usize) -> Option<(Fields, usize)> {
+    let mut values = serde_json::Deserializer::from_str(&json[start..]).into_iter();
+    let Value::Object(object) = values.next()?.ok()? else { return None };
+    let end = start + values.byte_offset();
+    // A parser keeps the last of two equal keys, which would be a guess.
+    let is_doubled = json[start..end].matches("\"action\"").count() > 1;
+    let fields = gather(object.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))));
+    Some((fields.filter(|_| !is_doubled)?, end))
+}
+
+/// Values after `decision:` and the like, in Markdown or in something short of JSON.
+fn labelled(answer: &str) -> Option<Fields> {
+    let lower = answer.to_ascii_lowercase();
+    let mut found: Vec<(usize, &str, usize)> = Vec::new();
+    for (start, label) in LABELS.iter().flat_map(|label| lower.match_indices(label)) {
+        let after = lower[start + label.len()..].trim_start_matches(LABEL_MARKS).strip_prefix(':');
+        if let Some(value) = after.filter(|_| !lower[..start].ends_with(char::is_alphabetic)) {
+            found.push((start, label, lower.len() - value.len()));
+        }
+    }
+    found.sort_unstable();
+    let ends = found.iter().skip(1).map(|(start, ..)| *start).chain([answer.len()]);
+    gather(found.iter().zip(ends).map(|((_, label, start), end)| {
+        let value = answer[*start..end].trim_start_matches('*').trim_start();
+        let runs_into_next_label = end < answer.len() && !value.contains('\n');
+        let line = if runs_into_next_label {
+            value.trim_end_matches(LABEL_MARKS)
+        } else {
+            value.lines().next().unwrap_or_default()
+        };
+        (*label, line.trim_end_matches([' ', ',', '}']))
+    }))
+    .filter(|fields| fields.creed != "null" && fields.decision != "null")
 }
 
 fn gather<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Option<Fields> {
-    let (mut decision, mut action, mut creed) = (None, None, None);
-    for (label, value) in pairs {
-        let slot = match label.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str() {
-            "decision" => &mut decision,
-            "action" => &mut action,
-            "creed" => &mut creed,
-            _ => continue,
+    let mut values = [None, None, None];
+    for (key, value) in pairs {
+        let Some(slot) = LABELS.iter().position(|label| key.trim().eq_ignore_ascii_case(label)) else {
+            continue;
         };
-        if slot.replace(value.to_owned()).is_some() {
+        if values[slot].replace(value.to_owned()).is_some() {
             return None;
         }
     }
+    let [decision, action, creed] = values;
     Some(Fields { decision: decision?, action: action?, creed: creed? })
 }
 
 /// Drops a comma between a closing quote and a closing brace.
 fn without_trailing_comma(json: &str) -> String {
-    let stray = json
-        .match_indices("\",")
-        .map(|(at, _)| at + 1)
-        .find(|comma| json[comma + 1..].trim_start().starts_with('}'));
-    match stray.filter(|comma| !json[..*comma].ends_with("\\\"")) {
+    let mut commas = json.match_indices("\",").map(|(at, _)| at + 1);
+    match commas
+        .find(|comma| json[comma + 1..].trim_start().starts_with('}') && !json[..*comma].ends_with("\\\""))
+    {
         Some(comma) => [&json[..comma], &json[comma + 1..]].concat(),
         None => json.to_owned(),
     }
 }
 
-/// The prose in a reply, without a preamble, a heading, a fence or an offer to go on.
+/// The prose in a reply, without a preamble, a heading, a fence or a closing offer.
 pub fn prose(answer: &str) -> String {
-    let is_wrapping = |line: &&str| {
-        let bare = line.trim_matches(['*', '_', ' ']);
-        let opening: Vec<String> = words(bare).take(3).collect();
-        let is_offer = ["would you like", "do you want", "let me know", "shall i go", "i hope this"]
-            .contains(&opening.join(" ").as_str());
-        opening.is_empty()
-            || bare.ends_with(':')
-            || bare.starts_with("```")
-            || bare.starts_with('#')
-            || is_offer
-    };
-    let text = answer.lines().map(str::trim).filter(|line| !is_wrapping(line)).collect::<Vec<_>>().join(" ");
-    match serde_json::from_str::<serde_json::Map<String, Value>>(&text) {
-        Ok(object) if object.len() == 1 => {
-            undecorated(object.values().find_map(Value::as_str).unwrap_or(&text))
-        }
-        _ => undecorated(&text),
+    let is_wrapping =
+        |line: &&str| words(line).next().is_none() || line.starts_with("```") || line.starts_with('#');
+    let lines: Vec<&str> = answer.lines().map(str::trim).filter(|line| !is_wrapping(line)).collect();
+    let has_heading = lines.len() > 1 && lines[0].trim_end_matches(['*', '_']).ends_with(':');
+    let text = lines[usize::from(has_heading)..].join(" ");
+    if let Some(inner) = sole_string_of(answer).or_else(|| sole_string_of(&text)) {
+        return undecorated(&inner);
     }
+    let text = text
+        .split_once(':')
+        .filter(|(before, _)| is_preamble(before))
+        .map_or(text.as_str(), |(_, rest)| rest);
+    let mut sentences: Vec<&str> = text.split_inclusive(['.', '!', '?']).collect();
+    let mut closing_quote = "";
+    while let Some(last) = sentences.pop_if(|last| is_chatter(last)) {
+        closing_quote = &last[..last.len() - last.trim_start_matches(['"', '”']).len()];
+    }
+    undecorated(&(sentences.concat() + closing_quote))
+}
+
+fn sole_string_of(json: &str) -> Option<String> {
+    let object = serde_json::from_str::<serde_json::Map<String, Value>>(json)
+        .ok()
+        .filter(|object| object.len() == 1)?;
+    object.values().find_map(Value::as_str).map(str::to_owned)
+}
+
+fn is_preamble(text: &str) -> bool {
+    opens_with(text, &["okay", "ok", "sure", "certainly", "here is", "here's"])
+        && mentions(text, &["sentence", "summary", "prayer", "letter", "line", "story", "entry", "chronicle"])
+}
+
+/// An assistant's remark about its own answer. A citizen may also write "let me know", so the
+/// remark must be about the writing too.
+fn is_chatter(sentence: &str) -> bool {
+    opens_with(sentence, &["would you like", "do you want", "let me know", "shall i", "i hope this", "note"])
+        && mentions(
+            sentence,
+            &["another", "version", "continue", "helps", "adjust", "asked", "sentence", "longer", "shorter"],
+        )
+}
+
+fn opens_with(text: &str, openings: &[&str]) -> bool {
+    let start = words(text).take(3).collect::<Vec<_>>().join(" ") + " ";
+    openings.iter().any(|opening| start.starts_with(&format!("{opening} ")))
+}
+
+fn mentions(text: &str, topics: &[&str]) -> bool {
+    words(text).any(|word| topics.contains(&word.as_str()))
 }
 
 /// One line, without emphasis marks or quotes around the whole.
 pub fn undecorated(text: &str) -> String {
     let line = one_line(&text.replace('*', ""));
     let mut bare = line.trim_start_matches("> ").trim_start_matches("- ");
-    for (open, close) in [('"', '"'), ('“', '”'), ('\'', '\''), ('`', '`'), ('_', '_')] {
+    for (open, close) in [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('_', '_')] {
         let inner = bare.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
-        bare = inner.filter(|inner| open == '\'' || !inner.contains(close)).map_or(bare, str::trim);
+        // Single quotes inside are apostrophes; others mean two quotations, not one.
+        bare = inner
+            .filter(|inner| matches!(close, '\'' | '’') || !inner.contains(close))
+            .map_or(bare, str::trim);
     }
     bare.to_owned()
 }

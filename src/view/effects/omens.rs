@@ -122,9 +122,9 @@ fn burning(sculpture: &mut Sculpture, sites: &Sites) {
         );
     }
     figures::fire(sculpture, square + Vec3::Y * 3.0, 2.3, |flame| flame.during(Gauge::Burning));
-    for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(36).step_by(3) {
-        let size = sculpture.between(0.6, 1.15);
-        figures::fire(sculpture, sculpture.land.ground(spot) + Vec3::Y * 1.3, size, |flame| {
+    for Lot { spot, mark } in lots(sculpture.land, sites).into_iter().take(44).step_by(3) {
+        let size = sculpture.between(1.0, 1.6);
+        figures::fire(sculpture, sculpture.land.ground(spot) + Vec3::Y * 1.8, size, |flame| {
             flame.above(Gauge::Burning, mark)
         });
     }

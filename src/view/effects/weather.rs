@@ -20,7 +20,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
             vec3(drift.x, 2.5, drift.y),
             period,
         );
-        cloud.puff(2.9, MIASMA, 0.7);
+        cloud.puff(2.9, MIASMA, 0.55);
     }
     for (order, field) in sculpture.land.fields(sculpture.side).iter().take(12).enumerate() {
         let spot = *field + Vec2::new(2.6, 2.1);

@@ -51,12 +51,9 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
         let vertices = corners.map(|corner| {
             let mut vertex = piece.vertex(corner, normal, GRASS, sunlit);
             vertex.color = (color * shade).extend(sunlit);
-            vertex.travel = vec4(
-                land.reach(CivId::FIRST, corner.xz()),
-                land.reach(CivId::SECOND, corner.xz()),
-                living,
-                0.0,
-            );
+            // Nobody holds bare rock, where a border would look like a seam.
+            let reach = |side| if living < 0.2 { 2.0 } else { land.reach(side, corner.xz()) };
+            vertex.travel = vec4(reach(CivId::FIRST), reach(CivId::SECOND), living, 0.0);
             vertex
         });
         piece.add(Layer::Solid, vertices);

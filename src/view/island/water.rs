@@ -2,12 +2,12 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::land::smoothstep;
+use super::land::{Land, smoothstep};
 use super::sites::{self, BRIDGE};
 use crate::view::palette::{ASHLAR, DEEPS, FALLS, SHALLOWS, SPRAY};
-use crate::view::stage::{Gauge, Layer, Motion, Sculpture};
+use crate::view::stage::{Gauge, Layer, Motion, Piece, Sculpture};
 
-const FLOOD_LEVEL: f32 = 1.5;
+const FLOOD_LEVEL: f32 = 1.6;
 const FALL_DEPTH: f32 = 40.0;
 
 pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
@@ -18,23 +18,10 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
         sculpture.side = sites::side_of(centre.xz());
         // At the rim, a facet of bank would poke its water out past the cliff.
         if lowest < 0.0 && (centre.y < 0.0 || land.outwardness(centre.xz()) < 0.96) {
-            let mut surface = sculpture.at(centre.with_y(0.0));
-            let vertices = corners.map(|corner| {
-                let depth = smoothstep(1.0, -3.0, land.distance_to_water(corner.xz()));
-                let mut vertex = surface.vertex(corner.with_y(0.0), Vec3::Y, SHALLOWS, 1.0);
-                vertex.color = SHALLOWS.linear().lerp(DEEPS.linear(), depth).extend(1.0);
-                vertex
-            });
-            surface.add(Layer::Solid, vertices);
+            let surface = corners.map(|corner| corner.with_y(0.0));
+            water(&mut sculpture.at(centre.with_y(0.0)), land, surface, 1.0);
         }
-        let spread = land.distance_to_water(centre.xz()) + 4.0 * land.noise(centre.xz(), 9.0, 40);
-        if lowest < FLOOD_LEVEL && spread < 11.0 && land.outwardness(centre.xz()) < 0.93 {
-            let risen = corners.map(|corner| corner.with_y(FLOOD_LEVEL));
-            sculpture
-                .at(centre.with_y(FLOOD_LEVEL))
-                .above(Gauge::Flood, spread.max(0.0) / 12.0)
-                .facet(risen, SHALLOWS.times(0.8));
-        }
+        flood(sculpture, corners);
     }
     for river in &land.rivers {
         let course =
@@ -44,6 +31,33 @@ pub fn sculpt(sculpture: &mut Sculpture, facets: &[[Vec3; 3]]) {
         }
     }
     bridge(sculpture);
+}
+
+/// The risen water slopes away at its edge, so that the ground draws its shoreline.
+fn flood(sculpture: &mut Sculpture, corners: &[Vec3; 3]) {
+    let land = sculpture.land;
+    let spread = |spot: Vec2| land.distance_to_water(spot) + 3.0 * land.noise(spot, 11.0, 40);
+    let risen = corners.map(|corner| {
+        let inland = smoothstep(5.0, 13.0, spread(corner.xz()))
+            .max(smoothstep(0.86, 0.98, land.outwardness(corner.xz())) * 1.5);
+        corner.with_y(FLOOD_LEVEL - inland)
+    });
+    if risen.iter().zip(corners).any(|(water, ground)| water.y > ground.y) {
+        let centre = risen.iter().sum::<Vec3>() / 3.0;
+        let mark = spread(centre.xz()).max(0.0) / 14.0;
+        water(&mut sculpture.at(centre).above(Gauge::Flood, mark), land, risen, 11.0);
+    }
+}
+
+/// A facet of water, which deepens from `shore`, a distance from the usual bank.
+fn water(surface: &mut Piece, land: &Land, corners: [Vec3; 3], shore: f32) {
+    let vertices = corners.map(|corner| {
+        let depth = smoothstep(shore, -3.0, land.distance_to_water(corner.xz()));
+        let mut vertex = surface.vertex(corner, Vec3::Y, SHALLOWS, 1.0);
+        vertex.color = SHALLOWS.linear().lerp(DEEPS.linear(), depth).extend(1.0);
+        vertex
+    });
+    surface.add(Layer::Solid, vertices);
 }
 
 fn waterfall(sculpture: &mut Sculpture, lip: Vec2) {
@@ -78,9 +92,9 @@ fn waterfall(sculpture: &mut Sculpture, lip: Vec2) {
 fn bridge(sculpture: &mut Sculpture) {
     let stone = ASHLAR.plain();
     let mut bridge = sculpture.at(vec3(BRIDGE.x, 0.0, BRIDGE.y));
-    bridge.block(Vec3::Y * 0.85, vec3(8.0, 0.4, 3.2), stone);
+    bridge.tapered(Vec3::Y * 0.85, vec3(10.0, 0.85, 3.2), Vec2::new(0.6, 1.0), stone);
     for side in [-1.0, 1.0] {
-        bridge.block(vec3(0.0, 1.2, 1.6 * side), vec3(7.0, 0.4, 0.3), stone).block(
+        bridge.block(vec3(0.0, 1.2, 1.6 * side), vec3(6.6, 0.9, 0.3), stone).block(
             vec3(1.5 * side, -0.5, 0.0),
             vec3(0.8, 1.4, 3.0),
             stone.times(0.7),

@@ -115,12 +115,9 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
     let quarter = (top - bottom) / 4.0;
     let plot = plot
         .y_grid_spacer(egui_plot::uniform_grid_spacer(move |_| [quarter, quarter * 2.0, quarter * 4.0]))
-        .custom_y_axes(vec![
-            AxisHints::new_y()
-                .label_spacing(10.0..=12.0)
-                .min_thickness(30.0)
-                .formatter(move |mark, _| if chart == Chart::Actions { mark.value.abs() } else { mark.value }.to_string()),
-        ])
+        .custom_y_axes(vec![AxisHints::new_y().label_spacing(10.0..=12.0).min_thickness(30.0).formatter(
+            move |mark, _| if chart == Chart::Actions { mark.value.abs() } else { mark.value }.to_string(),
+        )])
         .custom_x_axes(vec![AxisHints::new_x().label_spacing(38.0..=42.0)]);
     let shown = plot
         .include_x(0.0)

@@ -43,7 +43,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
         );
     }
     for (at, spot) in
-        [sites.road[1] + vec2(0.0, -3.4), sites.road[2] + vec2(0.0, -3.2), sites.granary + vec2(0.0, 6.5)]
+        [sites.road[1] + vec2(0.0, -3.4), sites.road[2] + vec2(0.0, -3.2), sites.graveyard + vec2(0.0, 7.0)]
             .into_iter()
             .enumerate()
     {

@@ -4,7 +4,7 @@ use bevy::math::{Vec2, Vec3, vec2, vec3};
 
 use super::figures::{self, cart, person, procession, soldier};
 use crate::view::island::sites::{BRIDGE, Sites, TOWN_RADIUS};
-use crate::view::palette::{BONE, CANVAS, DUST, GRAIN, IRON, LIVERY, TIMBER};
+use crate::view::palette::{BLOOD, BONE, CANVAS, DUST, GRAIN, IRON, LIVERY, TIMBER};
 use crate::view::stage::{Gauge, Motion, Sculpture, circle};
 
 pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
@@ -112,7 +112,7 @@ fn army(sculpture: &mut Sculpture, sites: &Sites) {
     }
     for z in [-0.8, 0.0, 0.8] {
         let mut champion = sculpture
-            .at(vec3(-toward_foe.x * 1.8, 1.25, BRIDGE.y + z))
+            .at(vec3(-toward_foe.x * 1.8, 1.7, BRIDGE.y + z))
             .facing(toward_foe)
             .scaled(1.25)
             .moving(Motion::Pace, toward_foe.extend(0.0) * 1.2, 1.3)
@@ -148,12 +148,14 @@ fn patrols(sculpture: &mut Sculpture, sites: &Sites) {
 fn pyre(sculpture: &mut Sculpture, common: Vec2) {
     sculpture.on(common).during(Gauge::Pyre).round(Vec3::ZERO, 6, [2.1, 1.3], 1.3, TIMBER.times(0.6)).strut(
         Vec3::Y,
-        Vec3::Y * 4.6,
+        Vec3::Y * 5.6,
         0.3,
         1.0,
         IRON,
     );
-    figures::fire(sculpture, sculpture.land.ground(common) + Vec3::Y * 1.1, 1.5, |flame| {
+    let mut altar = sculpture.on(common).during(Gauge::Pyre);
+    person(altar.round(Vec3::ZERO, 12, [3.1, 3.0], 0.25, BLOOD), vec3(0.0, 3.4, 0.5), BONE);
+    figures::fire(sculpture, sculpture.land.ground(common) + Vec3::Y * 1.1, 1.1, |flame| {
         flame.during(Gauge::Pyre)
     });
     for place in circle(Vec3::ZERO, 3.6, 12) {

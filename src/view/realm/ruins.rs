@@ -46,7 +46,7 @@ fn ruin(sculpture: &mut Sculpture, site: Vec2, standing: Gauge) {
 fn haunt(sculpture: &mut Sculpture, site: Vec2, town: Vec2, haunting: Gauge) {
     let (from, to) = (
         sculpture.land.ground(site) + Vec3::Y * 3.0,
-        sculpture.land.ground(town) + Vec3::Y * (KEEP_HEIGHT - 3.0),
+        sculpture.land.ground(town) + Vec3::Y * (KEEP_HEIGHT - 0.5),
     );
     sculpture.at(from).during(haunting).moving(Motion::Flicker, Vec3::ZERO, 3.0).puff(9.0, GHOST, 0.75);
     sculpture
@@ -54,19 +54,22 @@ fn haunt(sculpture: &mut Sculpture, site: Vec2, town: Vec2, haunting: Gauge) {
         .during(haunting)
         .moving(Motion::Ripple, Vec3::ZERO, 4.0)
         .ring(7.0, 2.0, GHOST, 0.7);
-    let sway = (to - from).cross(Vec3::Y).normalize_or_zero();
+    // It bows toward the middle of the island, so that it passes beside the town and not before it.
+    let sway = Vec3::NEG_X * town.x.signum();
     let course = |along: f32| {
-        from.lerp(to, along) + Vec3::Y * 24.0 * along * (1.0 - along) + sway * (along * 9.0).sin() * 1.1
+        from.lerp(to, along)
+            + Vec3::Y * 30.0 * along * (1.0 - along)
+            + sway * ((along * 9.0).sin() + 30.0 * along * (1.0 - along))
     };
     let points: Vec<Vec3> = (0..=18).map(|step| course(step as f32 / 18.0)).collect();
     sculpture
         .at(from)
         .during(haunting)
-        .shaft(&points.iter().map(|point| (*point, 0.7, 0.3)).collect::<Vec<_>>(), GHOST);
+        .shaft(&points.iter().map(|point| (*point, 0.45, 0.2)).collect::<Vec<_>>(), GHOST);
     for leg in points.windows(3).step_by(2) {
         sculpture.at(leg[0]).during(haunting).moving(Motion::March, leg[2] - leg[0], 0.9).in_phase(0.0).puff(
-            0.95,
-            GHOST.times(2.0),
+            0.75,
+            GHOST.times(1.7),
             1.0,
         );
     }

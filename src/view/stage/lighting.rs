@@ -62,7 +62,7 @@ pub fn scene(dials: &Dials, clock: &Clock, glow: f32) -> Scene {
         }),
         crop: sides.map(|side| {
             let read = read(side);
-            let ripeness = read(Gauge::Surplus).max(read(Gauge::Stores) * 0.5);
+            let ripeness = read(Gauge::Surplus).max(read(Gauge::Stores) * 0.4);
             let healthy = palette::GREEN_CROP.linear().lerp(palette::RIPE_CROP.linear(), ripeness);
             healthy
                 .lerp(palette::DEAD_CROP.linear(), (0.55 * read(Gauge::Drought)).max(read(Gauge::Hunger)))

@@ -3,7 +3,7 @@
 use bevy::math::FloatExt;
 
 use super::{Dials, Gauge};
-use crate::history::{Court, Moment, Ruin};
+use crate::history::{Court, Moment, Ruin, Will};
 use crate::world::{Action, CivId, Dealing, Fortune, Scenario};
 
 /// How long it takes a fallen city's streets to be forgotten, and its keep to wear down.
@@ -39,22 +39,34 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
     let (stability, town) = (realm.stability as f32, town_size(scenario, realm.population));
     let hunger = if realm.hunger > 0.0 { 0.45 + realm.hunger as f32 * 2.2 } else { 0.0 };
     let old_streets = moment.present.ruins[civ.index()]
-        .last()
-        .map_or(0.0, |ruin| town_size(scenario, ruin.peak_population) * freshness(moment, ruin));
+        .iter()
+        .map(|ruin| town_size(scenario, ruin.peak_population) * freshness(moment, ruin))
+        .fold(0.0, f32::max);
     let did = |action| f32::from(realm.action == Some(action)) * alive * f32::from(!realm.prays);
     let at_war = world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. }));
     let has = |fortune| f32::from(realm.has(fortune));
-    let touched =
-        moment.year.iter().flat_map(|year| &year.commands).any(|queued| queued.command.to.contains(&civ));
+    let touched = moment
+        .year
+        .iter()
+        .flat_map(|year| &year.commands)
+        .any(|queued| queued.command.to.contains(&civ) && matches!(queued.command.will, Will::Decree(_)));
     let riots = (0.5 - stability) / 0.42 + 0.25 * has(Fortune::Unrest) + 0.15 * has(Fortune::Raid);
     vec![
         (Gauge::Alive, alive),
         // A city burns for its last year, and is gone in the next.
-        (Gauge::Town, if realm.fallen.is_some() { town.max(0.75 * old_streets) } else { town }),
+        (Gauge::Town, if realm.fallen.is_some() { town.clamp(0.3, 0.7) } else { town }),
         (Gauge::Rubble, town_size(scenario, court.peak_population).max(old_streets)),
         (Gauge::Land, realm.land as f32 * alive),
         (Gauge::Fields, realm.land as f32 * 1.2 + town * 0.5),
-        (Gauge::Stores, realm.reserve(scenario) as f32 / 1.1 * alive),
+        // Bare bins read as famine, so a realm that ate its fill keeps two.
+        (
+            Gauge::Stores,
+            if realm.hunger > 0.0 {
+                0.0
+            } else {
+                0.27.lerp(1.0, realm.reserve(scenario) as f32 / 1.1) * alive
+            },
+        ),
         (Gauge::Stability, stability * alive),
         (Gauge::Unrest, riots.max(0.3 * has(Fortune::Unrest)).max(1.0 - alive)),
         (Gauge::Cruelty, cruelty(court)),
