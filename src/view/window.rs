@@ -3,16 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy::window::{WindowOccluded, WindowResizeConstraints};
-use bevy::winit::{UpdateMode, WinitSettings};
+use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
 use super::bridge::Errands;
 use super::story::Stories;
 use super::{Host, Link, Quality, assemble, bevy_plugins, quality, with_graphics};
 
 const TITLE: &str = "The Gilded Void";
+const HIDDEN_FRAME: Duration = Duration::from_millis(250);
 
 /// Says so before a world is founded for a window that cannot open.
 pub fn check_display() -> anyhow::Result<()> {
@@ -59,17 +61,26 @@ pub(super) fn run(mut app: App) -> anyhow::Result<()> {
 /// wakes only to take in the years.
 fn rest_when_unseen(
     mut occlusions: MessageReader<WindowOccluded>,
-    mut is_hidden: Local<bool>,
+    mut is_covered: Local<bool>,
+    _on_main_thread: NonSendMarker,
     adapter: Res<RenderAdapterInfo>,
     mut settings: ResMut<WinitSettings>,
     mut camera: Single<&mut Camera>,
 ) {
-    *is_hidden = occlusions.read().last().map_or(*is_hidden, |occlusion| occlusion.occluded);
-    camera.is_active = !*is_hidden;
+    *is_covered = occlusions.read().last().map_or(*is_covered, |occlusion| occlusion.occluded);
+    // Not every system counts a minimized window as covered.
+    let is_minimized = WINIT_WINDOWS
+        .with_borrow(|all| all.windows.values().any(|window| window.is_minimized() == Some(true)));
+    let is_hidden = *is_covered || is_minimized;
+    camera.is_active = !is_hidden;
+    if is_hidden {
+        // With no picture to wait for, the event loop spins whatever its update mode.
+        std::thread::sleep(HIDDEN_FRAME);
+    }
     let every = |millis| UpdateMode::reactive_low_power(Duration::from_millis(millis));
-    (settings.focused_mode, settings.unfocused_mode) = match () {
-        () if *is_hidden => (every(500), every(500)),
-        () if quality::is_software(&adapter) => (every(80), every(80)),
-        () => (UpdateMode::Continuous, every(33)),
+    (settings.focused_mode, settings.unfocused_mode) = if quality::is_software(&adapter) {
+        (every(80), every(80))
+    } else {
+        (UpdateMode::Continuous, every(33))
     };
 }

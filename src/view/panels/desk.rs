@@ -90,7 +90,7 @@ impl Desk {
     }
 
     pub fn is_typing(&self) -> bool {
-        self.is_typing || self.draft.is_some()
+        self.is_typing || self.draft.is_some() || self.chooser.is_some()
     }
 
     pub fn is_drafting(&self) -> bool {

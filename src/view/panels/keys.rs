@@ -32,10 +32,6 @@ pub fn obey(ctx: &Context, board: &mut Board) {
     if desk.is_typing() {
         return;
     }
-    // Or Space would also press whichever button was clicked last.
-    if pressed(Key::Space) {
-        ctx.memory_mut(|memory| memory.stop_text_input());
-    }
     desk.hidden ^= pressed(Key::H);
     desk.shows_help ^= pressed(Key::Questionmark) || pressed(Key::F1);
     let cursor = board.stories.main.cursor();
