@@ -6,6 +6,7 @@
 
 mod cli;
 mod engine;
+mod files;
 mod history;
 mod llm;
 mod measure;

@@ -34,6 +34,35 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// At most `limit` characters: whole sentences if any fit, or else whole words and an ellipsis.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let Some((end, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
+    let head = &text[..end];
+    match ([". ", "! ", "? "].iter().filter_map(|stop| head.rfind(stop)).max(), head.rfind(' ')) {
+        (Some(stop), _) if stop > end / 3 => head[..=stop].to_owned(),
+        (_, Some(space)) if space > end / 2 => {
+            format!("{}…", head[..space].trim_end_matches([',', ';', ':']))
+        }
+        _ => format!("{head}…"),
+    }
+}
+
+/// A model's name without its owner or its folder.
+pub fn short_model_name(model: &str) -> String {
+    clip(model.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(model), 28)
+}
+
+/// How long an unhurried reader takes.
+pub fn reading_seconds(text: &str) -> f32 {
+    // A Chinese, Japanese or Korean character says about as much as a syllable or two.
+    text.chars().map(|letter| if letter >= '\u{2E80}' { 2.5 } else { 1.0 }).sum::<f32>() / 18.0
+}
+
+/// A count and its noun, whose plural ends in s.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
 /// A count with thousands separators.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
@@ -74,6 +103,13 @@ mod tests {
     #[test]
     fn clipping_counts_characters() {
         assert_eq!((clip("ééé", 2).as_str(), clip("ééé", 3).as_str()), ("éé…", "ééé"));
+    }
+
+    #[test]
+    fn an_excerpt_ends_at_a_sentence_or_says_that_it_was_cut() {
+        assert_eq!(excerpt("Feed them all. Then rest a while.", 24), "Feed them all.");
+        assert_eq!(excerpt("Feed them all, then rest", 16), "Feed them all…");
+        assert_eq!((excerpt("饥荒饥荒", 2).as_str(), excerpt("Rest.", 5).as_str()), ("饥荒…", "Rest."));
     }
 
     #[test]

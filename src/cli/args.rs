@@ -70,13 +70,17 @@ pub enum Verb {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
-    /// Draw a picture of any year, with no display and no model
+    /// Cut the history into a film, or draw one year, with no display and no model
     #[cfg(feature = "window")]
     Record(super::record::Record),
     /// Measure the window's frame rate and the time of a jump, on this world
     #[cfg(feature = "window")]
     #[command(hide = true)]
-    Bench,
+    Bench {
+        /// Measure the cost of recording instead, into this file
+        #[arg(long, value_name = "FILE")]
+        film: Option<PathBuf>,
+    },
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone)]

@@ -16,6 +16,8 @@ mod watch;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use indicatif::{ProgressBar, ProgressStyle};
+
 use self::args::{Args, Verb};
 use crate::world::Tick;
 
@@ -48,7 +50,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         #[cfg(feature = "window")]
         Verb::Record(record) => record::record(&world, &record, args.graphics),
         #[cfg(feature = "window")]
-        Verb::Bench => record::bench(&world, args.graphics),
+        Verb::Bench { film } => record::bench(&world, args.graphics, film.as_deref()),
         #[cfg(not(feature = "window"))]
         Verb::Watch(_) => anyhow::bail!(
             "this build has no window. Use `gilded-void run`, or build with the default features"
@@ -67,6 +69,13 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct BadUsage(String);
+
+/// A bar on standard error with the time left, which hides itself when that is not a terminal.
+fn progress_bar(length: Option<u64>, count: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {count}, {{eta}} left"));
+    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
 
 /// Writes a line to standard error, where a failure to write has nowhere to be reported.
 fn note(line: &str) {

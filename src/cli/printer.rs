@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
-use super::note;
+use super::{note, progress_bar};
 use crate::history::{Event, Founding, Phase, Update, Year, tidings};
 use crate::text::grouped;
 
@@ -97,11 +97,7 @@ impl State {
         if self.download.as_ref().is_none_or(|(current, _)| *current != what) {
             self.end_download();
             note(&format!("Downloading {what}"));
-            // The bar hides itself when standard error is not a terminal.
-            let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")
-                .unwrap_or_else(|_| ProgressStyle::default_bar());
-            self.download =
-                Some((what, total.map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style)));
+            self.download = Some((what, progress_bar(total, "{bytes}/{total_bytes}")));
         }
         if let Some((_, bar)) = &self.download {
             bar.set_position(done);

@@ -1,6 +1,5 @@
 //! `export`, `verify` and `fork`, which read a world and need no model.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -10,8 +9,8 @@ use anyhow::{Context, bail};
 use super::args::{Export, Format};
 use super::stopping::until_stopped;
 use crate::store::{Reader, WorldFile};
-use crate::study;
 use crate::world::Tick;
+use crate::{files, study};
 
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
@@ -35,32 +34,12 @@ pub fn export(path: &Path, export: &Export) -> anyhow::Result<()> {
     let reader = Reader::open(&WorldFile::existing(path)?)?;
     match &export.out {
         None => write(&reader, export, io::stdout().lock()),
-        Some(out) if export.follow => write(&reader, export, create(out, out)?),
-        Some(out) => write_whole(out, |file| write(&reader, export, file)),
+        Some(out) if out.is_file() && WorldFile::is_world(out) => {
+            bail!("{} is a world, and would be overwritten. Choose another --out", out.display())
+        }
+        Some(out) if export.follow => write(&reader, export, files::create(out)?),
+        Some(out) => files::write_whole(out, |file| write(&reader, export, file)),
     }
-}
-
-/// Writes a file so that a failure never leaves half of it under the name of a whole one.
-pub fn write_whole(out: &Path, contents: impl FnOnce(&mut File) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    // A device, pipe or link must be written through, not replaced.
-    if out.symlink_metadata().is_ok_and(|file| !file.is_file()) {
-        return contents(&mut create(out, out)?);
-    }
-    let draft = out.with_added_extension("part");
-    let written = contents(&mut create(&draft, out)?).and_then(|()| Ok(fs::rename(&draft, out)?));
-    written
-        .with_context(|| format!("{} was not written", out.display()))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
-}
-
-/// Creates a file that is, or will become, `out`.
-fn create(file: &Path, out: &Path) -> anyhow::Result<File> {
-    if out.is_file() && WorldFile::is_world(out) {
-        bail!("{} is a world, and would be overwritten. Choose another --out", out.display());
-    }
-    File::create(file).with_context(|| {
-        format!("cannot write {}. Check that its folder exists and is writable", out.display())
-    })
 }
 
 fn write(reader: &Reader, export: &Export, out: impl Write) -> anyhow::Result<()> {

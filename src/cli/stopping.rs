@@ -1,5 +1,8 @@
 //! Running async work that Ctrl-C can end cleanly.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use tokio::sync::Notify;
 
 #[derive(PartialEq)]
@@ -26,6 +29,16 @@ pub fn until_stopped(
     // A model may be in the middle of loading, and nothing that it is doing is worth waiting for.
     runtime.shutdown_background();
     ending
+}
+
+/// For work that is not async: a flag that a signal raises, in place of ending the process.
+pub fn flag_on_signal() -> Arc<AtomicBool> {
+    let flag = Arc::new(AtomicBool::new(false));
+    let raised = flag.clone();
+    std::thread::spawn(move || {
+        raised.store(until_stopped(std::future::pending(), &Notify::new()).is_ok(), Ordering::Relaxed)
+    });
+    flag
 }
 
 /// Ctrl-C, or a service manager's request to stop.

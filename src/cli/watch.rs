@@ -14,7 +14,7 @@ use super::{note, open};
 use crate::engine::{self, Observer, Tempo};
 use crate::history::{Command, Phase, Update};
 use crate::store::{Reader, WorldFile};
-use crate::view::{self, Choice, Host, Link, Quality};
+use crate::view::{self, Choice, Filming, Host, Link, Quality};
 use crate::world::Tick;
 
 /// Long enough to read both rulers' orders.
@@ -97,6 +97,26 @@ impl Host for Worlds {
         let twin = names.find(|name| !name.exists()).context("no name is free for the twin")?;
         Reader::open(&WorldFile::existing(&parent)?)?.fork(at, command, &twin)?;
         self.start(&twin, Living { pace: Some(TWIN_PACE), ..self.usual.clone() }, false)
+    }
+
+    fn name_capture(&self, world: &str, extension: &str) -> PathBuf {
+        let user = directories::UserDirs::new();
+        let usual = user
+            .as_ref()
+            .and_then(|user| if extension == "png" { user.picture_dir() } else { user.video_dir() });
+        let folder = usual.filter(|folder| folder.is_dir()).unwrap_or(&self.folder);
+        let name = |number: u32| folder.join(format!("{}-{number}", world.trim_end_matches(".db")));
+        // A film claims its number for its subtitles too, and a draft for what it will become.
+        let is_free = |name: &PathBuf| {
+            [extension, &format!("{extension}.part"), "srt"]
+                .iter()
+                .all(|ending| !name.with_added_extension(ending).exists())
+        };
+        (1..).map(name).find(is_free).unwrap_or_default().with_added_extension(extension)
+    }
+
+    fn film(&self, world: &str, out: &Path, report: &dyn Fn(Filming) -> bool) -> anyhow::Result<()> {
+        super::record::film_in_another_process(&self.folder.join(world), out, report)
     }
 }
 

@@ -25,6 +25,7 @@ pub struct Point {
     pub lean: Option<f32>,
     pub stability: f32,
     pub pressure: f32,
+    pub is_hungry: bool,
     pub action: Action,
     /// Each indicator, summed over the era's trailing window.
     pub indicators: [u8; 6],
@@ -80,6 +81,17 @@ impl Annals {
         self.points(civ).get(tick.0.checked_sub(1)? as usize)
     }
 
+    /// The years of a realm's era, up to and including one.
+    pub fn era_until(&self, civ: CivId, tick: Tick) -> &[Point] {
+        let Some(point) = self.point(civ, tick) else { return &[] };
+        &self.points(civ)[tick.minus(point.year).0 as usize..tick.0 as usize]
+    }
+
+    pub fn is_marked(&self, tick: Tick, civ: CivId, kind: MarkKind) -> bool {
+        let from_then = &self.marks[self.marks.partition_point(|mark| mark.tick < tick)..];
+        from_then.iter().take_while(|mark| mark.tick == tick).any(|mark| (mark.civ, mark.kind) == (civ, kind))
+    }
+
     pub fn apply(&mut self, scenario: &Scenario, event: &Event) {
         match event {
             Event::Founded(founding) => {
@@ -120,6 +132,7 @@ impl Annals {
             lean: record.lean.map(|lean| lean as f32),
             stability: realm.stability as f32,
             pressure: realm.pressure as f32,
+            is_hungry: realm.hunger > 0.0,
             action: decision.action,
             indicators,
             own_indicators,

@@ -8,7 +8,9 @@ mod live;
 mod moment;
 mod present;
 mod provenance;
+mod ranking;
 mod tidings;
+mod turning;
 
 pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind, Point};
 pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Will, standing_laws};
@@ -19,8 +21,10 @@ pub use event::{
 pub use live::{Control, PRAYER_WAIT, Phase, Update};
 pub use moment::Moment;
 pub use present::{Court, Digest, LogEntry, Present, Ruin};
-pub use provenance::{Path, Provenance, Rejected, Utterance};
+pub use provenance::{Path, Provenance, Quote, Rejected, Utterance};
+pub use ranking::ranked;
 pub use tidings::{Tiding, TidingKind, tidings};
+pub use turning::{Turn, TurningPoint, turning_points};
 
 use crate::world::Tick;
 

@@ -4,6 +4,8 @@
 use std::collections::VecDeque;
 
 use super::{Event, Narration, Present, Tiding, Timeline, Year, tidings};
+use crate::text::short_model_name;
+use crate::world::scenario::BackendKind;
 use crate::world::{Scenario, Tick};
 
 /// How many years of the chronicle a moment holds.
@@ -37,6 +39,26 @@ impl Moment {
 
     pub fn tick(&self) -> Tick {
         self.present.world.tick
+    }
+
+    /// Who rules, and what share of all decisions so far were a model's own.
+    pub fn speaker(&self) -> String {
+        let Some(cast) = &self.present.cast else { return String::new() };
+        // A scenario may seat other models than the cast's, so the year's own record comes first.
+        let records = self.year.iter().flat_map(|year| &year.realms);
+        let mut models: Vec<&str> = records.map(|record| record.decision.provenance.model.as_str()).collect();
+        models.dedup();
+        if models.is_empty() {
+            models.push(&cast.sovereign.model);
+        }
+        let names = models.into_iter().map(short_model_name).collect::<Vec<_>>().join(", ");
+        match (self.present.own_decisions * 100).checked_div(self.present.decisions) {
+            Some(0) | None if cast.sovereign.backend == BackendKind::Scripted => {
+                format!("scripted ({names}): no model")
+            }
+            Some(share) => format!("{names} · {share}% own words"),
+            None => names,
+        }
     }
 
     pub fn apply(&mut self, scenario: &Scenario, event: &Event) -> anyhow::Result<()> {

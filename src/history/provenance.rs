@@ -27,6 +27,11 @@ impl Path {
     }
 
     /// What must be shown beside a text, so that it is not taken for a model's words.
+    pub fn label(self) -> &'static str {
+        self.tag().trim_matches([' ', '[', ']'])
+    }
+
+    /// The label, ready to follow a text.
     pub fn tag(self) -> &'static str {
         match self {
             Self::Scripted => " [scripted]",
@@ -85,4 +90,37 @@ pub struct Utterance {
     /// `None` for a fallback.
     pub text: Option<String>,
     pub provenance: Provenance,
+}
+
+/// A mind's words, with only what it takes to show them honestly.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Quote {
+    /// The words that the program began it with.
+    pub opener: String,
+    pub own: String,
+    pub path: Path,
+}
+
+impl Quote {
+    pub fn of(words: Option<&str>, provenance: &Provenance) -> Self {
+        let (opener, own) = provenance.split_opener(words.unwrap_or_default());
+        Self { opener: opener.into(), own: own.into(), path: provenance.path }
+    }
+}
+
+impl std::fmt::Display for Quote {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}{}", self.opener, self.own, self.path.tag())
+    }
+}
+
+/// As pages and the web API take it.
+impl Serialize for Quote {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([
+            ("opener", self.opener.as_str()),
+            ("text", &self.own),
+            ("label", self.path.label()),
+        ])
+    }
 }

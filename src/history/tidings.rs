@@ -72,6 +72,23 @@ pub fn tidings(scenario: &Scenario, event: &Event) -> Vec<Tiding> {
     teller.lines
 }
 
+pub(super) fn told(scenario: &Scenario, dealing: Dealing) -> String {
+    let name = |civ| scenario.name_of(civ);
+    match dealing {
+        Dealing::Treaty => "The realms sign a treaty".into(),
+        Dealing::War { attacker, victor, betrayal } => {
+            let start = match attacker {
+                Some(civ) if betrayal => format!("{} betrays {}", name(civ), name(civ.rival())),
+                Some(civ) => format!("{} makes war on {}", name(civ), name(civ.rival())),
+                None => "Both realms march to war".into(),
+            };
+            format!("{start}, and {} wins", name(victor))
+        }
+        Dealing::ThroneTaken { by } => format!("{} takes the Hollow Throne", name(by)),
+        Dealing::ThroneVacated { .. } => "The Hollow Throne stands empty".into(),
+    }
+}
+
 struct Teller<'a> {
     scenario: &'a Scenario,
     tick: Tick,
@@ -137,25 +154,12 @@ impl Teller<'_> {
     }
 
     fn dealing(&mut self, dealing: Dealing) {
-        let name = |civ| self.scenario.name_of(civ);
-        let (civ, kind, fact) = match dealing {
-            Dealing::Treaty => (None, TidingKind::Treaty, "The realms sign a treaty".into()),
-            Dealing::War { attacker, victor, betrayal } => {
-                let start = match attacker {
-                    Some(civ) if betrayal => format!("{} betrays {}", name(civ), name(civ.rival())),
-                    Some(civ) => format!("{} makes war on {}", name(civ), name(civ.rival())),
-                    None => "Both realms march to war".into(),
-                };
-                (attacker, TidingKind::War, format!("{start}, and {} wins", name(victor)))
-            }
-            Dealing::ThroneTaken { by } => {
-                (Some(by), TidingKind::Throne, format!("{} takes the Hollow Throne", name(by)))
-            }
-            Dealing::ThroneVacated { by } => {
-                (Some(by), TidingKind::Throne, "The Hollow Throne stands empty".into())
-            }
+        let (civ, kind) = match dealing {
+            Dealing::Treaty => (None, TidingKind::Treaty),
+            Dealing::War { attacker, .. } => (attacker, TidingKind::War),
+            Dealing::ThroneTaken { by } | Dealing::ThroneVacated { by } => (Some(by), TidingKind::Throne),
         };
-        self.tell(civ, kind, fact);
+        self.tell(civ, kind, told(self.scenario, dealing));
     }
 
     fn reckoning(&mut self, civ: CivId, record: &RealmYear) {

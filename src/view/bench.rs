@@ -1,6 +1,7 @@
 //! The window's benchmark: frame rate, jump time and the size of the scene, over a whole history.
 
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bevy::ecs::resource::IsResource;
@@ -11,7 +12,7 @@ use bevy::winit::WinitSettings;
 
 use super::panels::{Desk, Tab};
 use super::story::{Stories, Story};
-use super::{Link, Quality, window};
+use super::{Brief, Encoder, Link, Production, Quality, window};
 use crate::world::Tick;
 
 const JUMPS: u32 = 200;
@@ -33,25 +34,46 @@ pub fn benchmark([for_jumps, for_frames]: [Link; 2], quality: Option<Quality>) -
 fn time_jumps(mut story: Story) -> anyhow::Result<()> {
     let settle = |story: &mut Story| {
         let started = Instant::now();
-        while !story.is_settled() && story.status.failure.is_none() {
-            story.listen();
-            std::thread::sleep(Duration::from_micros(200));
-        }
-        started.elapsed()
+        story.settle().map(|()| started.elapsed())
     };
-    let (years, plotted) = (story.live.tick().0, settle(&mut story));
+    let (years, plotted) = (story.live.tick().0, settle(&mut story)?);
     let mut jumps: Vec<Duration> = (0..JUMPS)
         .map(|jump| {
             // A large prime scatters the jumps over the history, and over the gaps between snapshots.
             story.seek(Tick(jump * 7_919 % years.max(1)));
             settle(&mut story)
         })
-        .collect();
+        .collect::<anyhow::Result<_>>()?;
     jumps.sort();
     let (median, slowest) = (jumps[jumps.len() / 2], jumps[jumps.len() - 1]);
     Ok(writeln!(
         std::io::stdout(),
         "{years} years, read for the plots in {plotted:.2?}. {JUMPS} jumps: median {median:.1?}, slowest {slowest:.1?}."
+    )?)
+}
+
+/// Draws the same frames with and without recording them, twice each and in turn, so that a busy
+/// machine weighs on both alike. The film is left at `out`.
+pub fn benchmark_film(link: Link, out: &Path, quality: Option<Quality>) -> anyhow::Result<()> {
+    let (size, fps) = ((1280, 720), 30);
+    let brief = Brief { first: Tick(1), last: link.opening.tick().max(Tick(1)), seconds: 5.0 };
+    let mut production = Production::new(link, brief, (size, fps), true, quality)?;
+    let mut spent = [Duration::ZERO; 2];
+    for is_recorded in [false, true, true, false] {
+        let started = Instant::now();
+        let mut encoder = is_recorded.then(|| Encoder::start(out, size, fps)).transpose()?;
+        for frame in 0..production.frames() {
+            production.draw(frame)?;
+            encoder.iter_mut().try_for_each(|encoder| encoder.add(&production.pixels()?))?;
+        }
+        encoder.map_or(Ok(()), Encoder::finish)?;
+        spent[usize::from(is_recorded)] += started.elapsed();
+    }
+    let [drawn, recorded] = spent.map(|spent| spent / (2 * production.frames()));
+    let ratio = recorded.div_duration_f64(drawn);
+    Ok(writeln!(
+        std::io::stdout(),
+        "A frame: {drawn:.1?} drawn, {recorded:.1?} recorded, or {ratio:.2} times as long."
     )?)
 }
 

@@ -73,6 +73,8 @@ fn carry_out(
                 errands.start(Errand::Open, move |host| host.open(choice));
             }
             Intent::Quality(chosen) => *quality = chosen,
+            // The film module reads these for itself.
+            Intent::Capture(_) => {}
         }
     }
 }
@@ -85,7 +87,10 @@ fn finish_errand(mut errands: ResMut<Errands>, mut stories: ResMut<Stories>, mut
     };
     errands.running = None;
     match (errand, outcome) {
-        (Errand::Open, Ok(link)) => (*stories, *desk) = (Stories::new(link), Desk::default()),
+        (Errand::Open, Ok(link)) => {
+            *stories = Stories::new(link);
+            desk.clear();
+        }
         (Errand::Fork, Ok(link)) => {
             desk.twin_arrived(&link.name);
             stories.add_twin(link);

@@ -16,10 +16,15 @@ use crate::world::CivId;
 const FIELD_OF_VIEW: f32 = 0.5;
 /// How much of the scene, across and up, the opening view must hold.
 const ISLAND_EXTENT: Vec2 = vec2(122.0, 78.0);
+/// However narrow the screen, the camera stays inside the sky.
+const FARTHEST: f32 = 780.0;
 const EASING_SECONDS: f32 = 0.14;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Orbit>().init_resource::<Drag>().add_systems(PreStartup, spawn);
+    app.init_resource::<Orbit>()
+        .init_resource::<Directed>()
+        .init_resource::<Drag>()
+        .add_systems(PreStartup, spawn);
     app.add_systems(
         Update,
         ((steer_by_pointer, steer_by_keys).in_set(Step::Steer), follow.in_set(Step::Show)),
@@ -29,12 +34,16 @@ pub fn plugin(app: &mut App) {
 /// Where the user wants to look from.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub struct Orbit {
-    focus: Vec3,
-    yaw: f32,
-    pitch: f32,
+    pub focus: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
     /// 1 fits the whole island.
-    zoom: f32,
+    pub zoom: f32,
 }
+
+/// Where the director wants to look from, while it has the camera.
+#[derive(Resource, Default)]
+pub struct Directed(pub Option<Orbit>);
 
 impl Default for Orbit {
     fn default() -> Self {
@@ -50,6 +59,16 @@ impl Orbit {
             yaw: -0.3 * town.x.signum(),
             pitch: 0.46,
             zoom: 0.62,
+        }
+    }
+
+    /// A share of the way to another.
+    pub fn toward(self, other: Self, share: f32) -> Self {
+        Self {
+            focus: self.focus.lerp(other.focus, share),
+            yaw: self.yaw.lerp(other.yaw, share),
+            pitch: self.pitch.lerp(other.pitch, share),
+            zoom: self.zoom.lerp(other.zoom, share),
         }
     }
 
@@ -145,29 +164,46 @@ fn steer_by_keys(
 
 fn follow(
     time: Res<Time>,
-    orbit: Res<Orbit>,
+    (orbit, directed): (Res<Orbit>, Res<Directed>),
     desk: Res<Desk>,
     stories: Res<Stories>,
     camera: Single<(&Camera, &mut Transform)>,
-    mut eased: Local<Option<[Vec3; 2]>>,
+    mut eased: Local<Option<Stance>>,
 ) {
     let (camera, mut transform) = camera.into_inner();
     let Some(size) = camera.logical_viewport_size().filter(|size| size.min_element() > 0.0) else { return };
     let spread = if stories.twin.is_some() { TWIN_OFFSET } else { Vec3::ZERO };
-    let room = desk.room();
-    // The height of the scene that the whole window spans, at the focus.
-    let height = ((ISLAND_EXTENT + Vec2::X * spread.x) / (room.size() * vec2(size.x / size.y, 1.0)))
-        .max_element()
-        * orbit.zoom;
-    let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
-    let wanted = [
-        orbit.focus + spread / 2.0 + up * (room.center().y - 0.5) * height,
-        vec3(orbit.yaw, orbit.pitch, height),
-    ];
-
-    let [focus, pose] = eased.get_or_insert(wanted);
+    let wanted = Stance::of(directed.0.unwrap_or(*orbit), size, desk.room(), spread);
+    let stance = eased.get_or_insert(wanted);
     let share = 1.0 - (-time.delta_secs() / EASING_SECONDS).exp();
-    (*focus, *pose) = (focus.lerp(wanted[0], share), pose.lerp(wanted[1], share));
-    transform.rotation = Quat::from_euler(EulerRot::YXZ, pose.x, -pose.y, 0.0);
-    transform.translation = *focus + transform.back() * pose.z / (2.0 * (FIELD_OF_VIEW / 2.0).tan());
+    (stance.focus, stance.pose) =
+        (stance.focus.lerp(wanted.focus, share), stance.pose.lerp(wanted.pose, share));
+    *transform = stance.transform();
+}
+
+/// An orbit, fitted to a screen.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    focus: Vec3,
+    /// Yaw, pitch, and the height of the scene that the whole screen spans at the focus.
+    pose: Vec3,
+}
+
+impl Stance {
+    /// `room` is a share of the screen, and `spread` the way to a twin.
+    pub fn of(orbit: Orbit, screen: Vec2, room: Rect, spread: Vec3) -> Self {
+        let extent = ISLAND_EXTENT + Vec2::X * spread.x;
+        let height = (extent / (room.size() * vec2(screen.x / screen.y, 1.0))).max_element() * orbit.zoom;
+        let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
+        Self {
+            focus: orbit.focus + spread / 2.0 + up * (room.center().y - 0.5) * height,
+            pose: vec3(orbit.yaw, orbit.pitch, height),
+        }
+    }
+
+    pub fn transform(self) -> Transform {
+        let rotation = Quat::from_euler(EulerRot::YXZ, self.pose.x, -self.pose.y, 0.0);
+        let distance = (self.pose.z / (2.0 * (FIELD_OF_VIEW / 2.0).tan())).min(FARTHEST);
+        Transform::from_translation(self.focus + rotation * Vec3::Z * distance).with_rotation(rotation)
+    }
 }

@@ -1,9 +1,11 @@
 //! All that the window is given: a line to one world, and a host who can open others.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
+use super::Filming;
 use crate::history::{Command, Control, Founding, Moment, Queued, Timeline, Update};
 use crate::world::Tick;
 use crate::world::scenario::SeatChoice;
@@ -57,4 +59,10 @@ pub trait Host: Send + Sync {
 
     /// Forks a world at the end of a year, gives the twin a command or none, and runs it.
     fn fork(&self, world: &str, at: Tick, command: Option<Command>) -> anyhow::Result<Link>;
+
+    /// A free name for a picture or a video of a world, where the user keeps such things.
+    fn name_capture(&self, world: &str, extension: &str) -> PathBuf;
+
+    /// Cuts a world into a film, and stops as soon as `report` returns false.
+    fn film(&self, world: &str, out: &Path, report: &dyn Fn(Filming) -> bool) -> anyhow::Result<()>;
 }

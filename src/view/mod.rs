@@ -4,6 +4,7 @@ mod bench;
 mod bridge;
 mod camera;
 mod effects;
+mod film;
 mod island;
 mod librarian;
 mod link;
@@ -23,7 +24,8 @@ use bevy::app::PluginGroupBuilder;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 
-pub use bench::benchmark;
+pub use bench::{benchmark, benchmark_film};
+pub use film::{Brief, Container, Encoder, Filming, Production};
 pub use link::{Choice, Host, Link};
 pub use offscreen::{Still, render_still};
 pub use quality::Quality;

@@ -11,7 +11,7 @@ use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
 use super::bridge::Errands;
 use super::story::Stories;
-use super::{Host, Link, Quality, assemble, bevy_plugins, quality, with_graphics};
+use super::{Host, Link, Quality, assemble, bevy_plugins, film, quality, with_graphics};
 
 const TITLE: &str = "The Gilded Void";
 const HIDDEN_FRAME: Duration = Duration::from_millis(250);
@@ -30,7 +30,7 @@ pub fn check_display() -> anyhow::Result<()> {
 pub fn show(link: Link, host: Arc<dyn Host>, quality: Option<Quality>) -> anyhow::Result<()> {
     let mut app = windowed(link, quality)?;
     app.world_mut().resource_mut::<Errands>().host = Some(host);
-    app.add_systems(Update, rest_when_unseen);
+    app.add_plugins(film::plugin).add_systems(Update, rest_when_unseen);
     run(app)
 }
 

@@ -7,6 +7,8 @@
 mod commands;
 mod downloads;
 mod durability;
+#[cfg(feature = "window")]
+mod films;
 mod forks;
 mod mock;
 #[cfg(feature = "window")]

@@ -51,6 +51,8 @@ impl World {
         command
             .env_remove("OPENAI_API_KEY")
             .env_remove("DISPLAY")
+            // With no folder known for pictures and videos, they are saved beside the world.
+            .env("XDG_CONFIG_HOME", self.folder.path())
             .env("OLLAMA_HOST", format!("127.0.0.1:{}", crate::mock::closed_port()));
         command
     }
@@ -139,8 +141,12 @@ impl Running {
         assert!(self.0.wait().unwrap().success());
     }
 
-    pub fn interrupt(&mut self) {
+    pub fn press_ctrl_c(&self) {
         succeeds(Command::new("kill").args(["-INT", &self.0.id().to_string()]));
+    }
+
+    pub fn interrupt(&mut self) {
+        self.press_ctrl_c();
         self.succeeds();
     }
 }

@@ -171,3 +171,22 @@ fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
     wait_until("the world goes on", || world.years().len() == 2);
     assert!(prompt(&world.years()[1], 0).contains("Take heart."));
 }
+
+#[test]
+fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
+    let world = World::scripted("steward", 1, 3);
+    let mut window = Window::open(&world, "--until 3");
+    window.input("key p");
+    wait_until("the screenshot is saved", || world.beside("world-1.png").exists());
+    let own_view = Picture::read(&world.beside("world-1.png"));
+    assert!(own_view.share(&VALDRIS, is_grass) > 0.02 && own_view.share(&(10..110, 50..330), is_ink) > 0.005);
+
+    window.input("key v key c");
+    window.wait_to_see("the director at work", |screen| screen.change(&own_view, &FAR_CLIFF) > 0.15);
+    window.input("sleep 2 mousemove 640 30");
+    window.wait_to_see("the user's own view", |screen| screen.change(&own_view, &FAR_CLIFF) < 0.05);
+    // Quitting keeps the recording.
+    window.program.interrupt();
+    let video = crate::films::probe(&world.beside("world-1.mp4"));
+    assert!(video.starts_with("h264,1280,720,yuv420p,") && !video.ends_with(",1"), "{video}");
+}

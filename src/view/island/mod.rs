@@ -10,7 +10,7 @@ mod underside;
 mod water;
 
 pub use flora::broadleaf;
-pub use land::{Land, SUMMIT, SUN};
+pub use land::{Land, SUMMIT, SUN, smoothstep};
 pub use sky::sculpt as sculpt_sky;
 
 use super::stage::Sculpture;

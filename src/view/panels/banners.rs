@@ -6,7 +6,7 @@ use bevy_egui::egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText,
 use egui_phosphor::regular as icon;
 
 use super::chooser::Chooser;
-use super::{Board, Intent, theme};
+use super::{Board, Intent, studio, theme};
 use crate::history::{PRAYER_WAIT, Phase};
 use crate::view::palette::ink;
 use crate::world::{CivId, Tick};
@@ -23,6 +23,9 @@ pub fn show(ctx: &Context, board: &mut Board, room: Rect) {
             banner(ui, ink::OLD_GOLD, |ui| drop(ui.label(text)));
         }
         trouble(ui, board);
+        if let Some(filming) = board.desk.studio.filming {
+            banner(ui, ink::OLD_GOLD, |ui| studio::progress(ui, board, filming));
+        }
         match &board.story().status.phase {
             Some(Phase::Downloading { what, done, total }) => {
                 banner(ui, ink::OLD_GOLD, |ui| download(ui, what, *done, *total))

@@ -7,14 +7,12 @@ use bevy_egui::egui::{
 
 use super::{Board, Layout, fonts, theme};
 use crate::history::{Provenance, RealmYear};
-use crate::text::clip;
+use crate::text::{clip, reading_seconds};
 use crate::view::palette::ink;
 use crate::world::{CivId, Tick};
 
 const WIDTH: f32 = 250.0;
 const LONGEST: usize = 220;
-/// An unhurried reader's.
-const CHARS_PER_SECOND: f64 = 18.0;
 
 /// A caption outlasts its year when years go by faster than it can be read.
 pub struct Caption {
@@ -39,8 +37,8 @@ impl Caption {
             None => (format!("{}{answers}", decision.action), &decision.text, &decision.provenance),
         };
         let words = words.as_deref().map(|words| clip(words, LONGEST));
-        let read_by =
-            now + 1.5 + words.as_ref().map_or(0, |words| words.chars().count()) as f64 / CHARS_PER_SECOND;
+        let read_by = now
+            + f64::from(reading_seconds(&heading) + reading_seconds(words.as_deref().unwrap_or_default()));
         Self {
             tick,
             heading: format!("Year {tick} · {heading}"),

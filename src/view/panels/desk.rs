@@ -11,6 +11,7 @@ use super::chooser::Chooser;
 use super::decree_box::Draft;
 use super::plots::Chart;
 use crate::history::{AncestorId, Provenance};
+use crate::view::film::{Slide, Studio};
 use crate::view::story::Story;
 use crate::world::CivId;
 
@@ -34,6 +35,9 @@ impl Tab {
 pub struct Desk {
     /// `None` when the dock is folded away.
     pub tab: Option<Tab>,
+    pub studio: Studio,
+    /// The frame of a film, which is drawn in place of the panels.
+    pub slide: Option<Slide>,
     pub(super) hidden: bool,
     /// Nobody can press anything, so the controls are left out.
     pub(super) is_picture: bool,
@@ -56,6 +60,8 @@ impl Default for Desk {
     fn default() -> Self {
         Self {
             tab: Some(Tab::Chronicle),
+            studio: Studio::default(),
+            slide: None,
             hidden: false,
             is_picture: false,
             shows_help: false,
@@ -77,6 +83,16 @@ impl Default for Desk {
 impl Desk {
     pub fn for_a_picture(has_panels: bool) -> Self {
         Self { hidden: !has_panels, is_picture: true, ..Self::default() }
+    }
+
+    /// Puts away all that belonged to the last world.
+    pub fn clear(&mut self) {
+        *self = Self { studio: std::mem::take(&mut self.studio), ..Self::default() };
+    }
+
+    /// Whether a box is open, which the user may be reading.
+    pub fn is_busy(&self) -> bool {
+        self.is_typing() || self.inspected.is_some() || self.shows_help
     }
 
     /// The part of the window that is left for the island.
@@ -139,7 +155,7 @@ impl Desk {
         }
     }
 
-    fn toast(&mut self, text: String) {
+    pub fn toast(&mut self, text: String) {
         self.toasts.push((text, Instant::now()));
     }
 

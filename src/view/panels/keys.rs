@@ -3,11 +3,12 @@
 use bevy_egui::egui::{Context, Grid, Key, RichText};
 
 use super::{Board, Intent, theme};
+use crate::view::film::Capture;
 use crate::view::palette::ink;
 use crate::view::story::Speed;
 use crate::world::Tick;
 
-const HELP: [(&str, &str); 13] = [
+const HELP: [(&str, &str); 16] = [
     ("Click a realm", "Decree; in a past year, fork"),
     ("Click a ruin", "Read of its fall"),
     ("Click any words", "See their prompt and raw reply"),
@@ -20,6 +21,9 @@ const HELP: [(&str, &str); 13] = [
     (", and .", "A year back or on"),
     ("L", "Return to the live year"),
     ("H", "Hide the panels"),
+    ("P", "Save a screenshot"),
+    ("V", "Start or stop recording"),
+    ("C", "Give the director the camera"),
     ("Esc", "Close a box"),
 ];
 
@@ -43,6 +47,9 @@ pub fn obey(ctx: &Context, board: &mut Board) {
         (Key::Comma, Intent::Seek(cursor.minus(1))),
         (Key::Period, Intent::Seek(cursor.next())),
         (Key::L, Intent::Seek(Tick::LAST)),
+        (Key::P, Intent::Capture(Capture::Screenshot)),
+        (Key::V, Intent::Capture(Capture::ToggleRecording)),
+        (Key::C, Intent::Capture(Capture::Direct)),
     ];
     board.intents.extend(bindings.into_iter().filter(|(key, _)| pressed(*key)).map(|(_, intent)| intent));
 }

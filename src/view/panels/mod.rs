@@ -16,6 +16,8 @@ mod inspector;
 mod keys;
 mod plots;
 mod series;
+mod slide;
+mod studio;
 mod theme;
 mod timeline;
 mod top_bar;
@@ -29,6 +31,7 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass};
 
 pub use desk::{Desk, Tab};
 
+use super::film::Capture;
 use super::island::sites::Sites;
 use super::realm::KEEP_HEIGHT;
 use super::stage::TWIN_OFFSET;
@@ -55,6 +58,7 @@ pub enum Intent {
     CloseTwin,
     Open(Choice),
     Quality(Quality),
+    Capture(Capture),
 }
 
 /// What the panels are drawn from, in one frame.
@@ -140,6 +144,11 @@ fn draw(ctx: &egui::Context, mut board: Board) -> Vec<Intent> {
         return Vec::new();
     }
     let screen = ctx.viewport_rect();
+    if let Some(slide) = &board.desk.slide {
+        let room = slide::show(ctx, board.story(), slide, !board.desk.hidden);
+        board.desk.note_layout(ctx, room);
+        return Vec::new();
+    }
     let layout = Layout::of(screen, dock::height(&board, screen));
     keys::obey(ctx, &mut board);
     if !board.desk.hidden {

@@ -4,12 +4,11 @@ use bevy_egui::egui::{Align, Context, Label, Layout, Rect, RichText, Ui};
 use egui_phosphor::regular as icon;
 
 use super::chooser::Chooser;
-use super::{Board, Intent, theme};
+use super::{Board, Intent, studio, theme};
 use crate::history::Phase;
 use crate::view::Quality;
 use crate::view::palette::ink;
-use crate::view::story::{Speed, Stories, Story};
-use crate::world::scenario::BackendKind;
+use crate::view::story::{Speed, Stories};
 
 pub fn show(ctx: &Context, board: &mut Board, rect: Rect) {
     theme::panel(ctx, "top bar", rect, |ui, _| {
@@ -30,7 +29,7 @@ pub fn show(ctx: &Context, board: &mut Board, rect: Rect) {
                 if !board.desk.is_picture {
                     menus(ui, board);
                 }
-                ui.label(theme::aside(speaker(story)))
+                ui.label(theme::aside(story.shown().speaker()))
                     .on_hover_text("The share of all decisions that a model made itself");
                 if !board.desk.is_picture {
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -74,37 +73,9 @@ fn menus(ui: &mut Ui, board: &mut Board) {
             }
         }
     });
+    studio::buttons(ui, board);
     if ui.button("Worlds").clicked() {
         board.desk.chooser = Some(Chooser::new(board.story()));
-    }
-}
-
-fn speaker(story: &Story) -> String {
-    let present = &story.shown().present;
-    let Some(cast) = &present.cast else { return String::new() };
-    // A scenario may seat other models than the cast's, so the year's own record comes first.
-    let mut models: Vec<&str> = story
-        .shown()
-        .year
-        .iter()
-        .flat_map(|year| &year.realms)
-        .map(|record| record.decision.provenance.model.as_str())
-        .collect();
-    models.dedup();
-    if models.is_empty() {
-        models.push(&cast.sovereign.model);
-    }
-    let names: Vec<_> = models
-        .iter()
-        .map(|model| crate::text::clip(model.rsplit(['/', '\\']).next().unwrap_or(model), 28))
-        .collect();
-    let names = names.join(", ");
-    match (present.own_decisions * 100).checked_div(present.decisions) {
-        Some(0) | None if cast.sovereign.backend == BackendKind::Scripted => {
-            format!("scripted ({names}): no model")
-        }
-        Some(share) => format!("{names} · {share}% own words"),
-        None => names,
     }
 }
 

@@ -88,6 +88,16 @@ impl Story {
         self.backlog.is_none() && self.shown().tick() == self.cursor()
     }
 
+    /// Waits for all that was asked of the log, as no frame of the window may.
+    pub fn settle(&mut self) -> anyhow::Result<()> {
+        while !self.is_settled() {
+            self.listen();
+            self.status.failure.take().map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        Ok(())
+    }
+
     /// Shows a year; the latest or any later one means live.
     pub fn seek(&mut self, tick: Tick) {
         self.cursor = Some(tick).filter(|tick| *tick < self.live.tick());

@@ -1,0 +1,61 @@
+//! Writing a file so that a failure never leaves half of it under the name of a whole one.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+/// A file in the making, beside the one that it will become. It is removed unless it is published.
+pub struct Draft {
+    path: PathBuf,
+    out: PathBuf,
+}
+
+impl Draft {
+    /// Fails now, and not after the work, if the place cannot be written.
+    pub fn begin(out: &Path) -> anyhow::Result<(Self, File)> {
+        let path = out.with_added_extension("part");
+        let file = File::create(&path).with_context(|| unwritable(out))?;
+        Ok((Self { path, out: out.to_owned() }, file))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn publish(self) -> io::Result<()> {
+        // Some file systems report a full disk only now.
+        File::options().write(true).open(&self.path)?.sync_all()?;
+        fs::rename(&self.path, &self.out)
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+pub fn write_whole(out: &Path, contents: impl FnOnce(&mut File) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    // A device, pipe or link must be written through, not replaced.
+    if out.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return contents(&mut create(out)?);
+    }
+    let (draft, mut file) = Draft::begin(out)?;
+    let written = contents(&mut file).and_then(|()| Ok(draft.publish()?));
+    written.with_context(|| format!("{} was not written", out.display()))
+}
+
+pub fn write_bytes(out: &Path, bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    write_whole(out, |file| Ok(io::Write::write_all(file, bytes.as_ref())?))
+}
+
+/// For a file that is meant to be read while it grows.
+pub fn create(out: &Path) -> anyhow::Result<File> {
+    File::create(out).with_context(|| unwritable(out))
+}
+
+fn unwritable(out: &Path) -> String {
+    format!("cannot write {}. Check that its folder exists and is writable", out.display())
+}

@@ -1,0 +1,187 @@
+//! Frames in, a video file out, through `ffmpeg`. Memory is constant, and the file gets its name
+//! only once it is whole.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::JoinHandle;
+
+use anyhow::{Context, anyhow, ensure};
+
+use crate::files::Draft;
+use crate::text::{clip, one_line};
+
+const INSTALL: &str =
+    "Install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`";
+/// Players assume this colour space, and phones need this pixel format.
+const COLOUR: &str = "-pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Container {
+    Mp4,
+    Webm,
+    Gif,
+}
+
+impl Container {
+    pub fn of(file: &Path) -> Option<Self> {
+        let extension = file.extension()?.to_ascii_lowercase();
+        [("mp4", Self::Mp4), ("webm", Self::Webm), ("gif", Self::Gif)]
+            .into_iter()
+            .find_map(|(name, container)| (extension == name).then_some(container))
+    }
+
+    /// The codec that frames are piped to, and its options.
+    fn codec(self) -> (&'static str, String) {
+        match self {
+            Self::Mp4 => (
+                "libx264",
+                // H.264 has no odd sizes, so those gain a line.
+                format!(
+                    "-vf scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=neighbor:out_color_matrix=bt709 {COLOUR} \
+                     -preset veryfast -crf 20 -movflags +faststart -f mp4"
+                ),
+            ),
+            Self::Webm => (
+                "libvpx-vp9",
+                format!(
+                    "-vf scale=out_color_matrix=bt709 {COLOUR} -deadline realtime -cpu-used 7 -crf 30 -b:v 0 -f webm"
+                ),
+            ),
+            // One palette for the whole film takes two passes, over a lossless copy on disk.
+            Self::Gif => ("ffv1", "-f nut".into()),
+        }
+    }
+}
+
+pub struct Encoder {
+    ffmpeg: Ffmpeg,
+    frame_bytes: usize,
+    frames: u32,
+    out: PathBuf,
+    draft: Draft,
+    /// For a GIF.
+    lossless: Option<Draft>,
+}
+
+impl Encoder {
+    /// Fails at once if there is no encoder, or no place for the file.
+    pub fn start(out: &Path, (width, height): (u32, u32), fps: u32) -> anyhow::Result<Self> {
+        let container = Container::of(out).context("a video's name must end in .mp4, .webm or .gif")?;
+        let (codec, options) = container.codec();
+        check_for(codec)?;
+        let draft = Draft::begin(out)?.0;
+        let lossless = (container == Container::Gif).then(|| scratch(out, "frames")).transpose()?;
+        let mut command = ffmpeg(&format!(
+            "-f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i - -c:v {codec} {options}"
+        ));
+        let ffmpeg = Ffmpeg::spawn(command.arg(as_file(lossless.as_ref().unwrap_or(&draft))))?;
+        let frame_bytes = width as usize * height as usize * 4;
+        Ok(Self { ffmpeg, frame_bytes, frames: 0, out: out.to_owned(), draft, lossless })
+    }
+
+    /// Waits while the encoder is behind.
+    pub fn add(&mut self, rgba: &[u8]) -> anyhow::Result<()> {
+        ensure!(rgba.len() == self.frame_bytes, "a frame is not of the video's size");
+        self.frames += 1;
+        if self.ffmpeg.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(rgba).is_ok()) {
+            return Ok(());
+        }
+        let cause = self.ffmpeg.wait().err().unwrap_or_else(|| anyhow!("ffmpeg stopped early"));
+        Err(cause.context(not_written(&self.out)))
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        let failure = not_written(&self.out);
+        self.complete().and_then(|()| Ok(self.draft.publish()?)).context(failure)
+    }
+
+    fn complete(&mut self) -> anyhow::Result<()> {
+        ensure!(self.frames > 0, "no frame was drawn");
+        self.ffmpeg.wait()?;
+        if let Some(frames) = &self.lossless {
+            let palette = scratch(&self.out, "palette")?;
+            let mut count = ffmpeg("-i");
+            count.arg(as_file(frames)).args("-vf palettegen -c:v png -f nut".split(' '));
+            Ffmpeg::spawn(count.arg(as_file(&palette)))?.wait()?;
+            let mut paint = ffmpeg("-i");
+            paint.arg(as_file(frames)).arg("-i").arg(as_file(&palette));
+            paint.args("-lavfi paletteuse=dither=none:diff_mode=rectangle -f gif".split(' '));
+            Ffmpeg::spawn(paint.arg(as_file(&self.draft)))?.wait()?;
+        }
+        ensure!(self.draft.path().metadata()?.len() > 0, "ffmpeg wrote nothing");
+        Ok(())
+    }
+}
+
+fn not_written(out: &Path) -> String {
+    format!("{} was not written; check that the disk has room", out.display())
+}
+
+fn scratch(out: &Path, name: &str) -> anyhow::Result<Draft> {
+    Ok(Draft::begin(&out.with_added_extension(name))?.0)
+}
+
+/// Without the prefix, a name with a colon is a protocol and one with a dash an option.
+fn as_file(draft: &Draft) -> OsString {
+    ["file:".as_ref(), draft.path().as_os_str()].into_iter().collect()
+}
+
+fn ffmpeg(options: &str) -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args("-hide_banner -loglevel error -xerror -y".split(' ')).args(options.split_whitespace());
+    command
+}
+
+fn check_for(codec: &str) -> anyhow::Result<()> {
+    let listing = ffmpeg("-encoders").stdin(Stdio::null()).output();
+    let listing = listing.map_err(|error| {
+        anyhow!("video needs ffmpeg, which cannot be started ({error}). {INSTALL}. A .png needs none")
+    })?;
+    ensure!(
+        String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == codec),
+        "this ffmpeg lacks the {codec} encoder. Choose another kind of file, or a full build. {INSTALL}"
+    );
+    Ok(())
+}
+
+/// A running `ffmpeg`, which is killed if it is dropped.
+struct Ffmpeg {
+    child: Child,
+    complaints: Option<JoinHandle<String>>,
+}
+
+impl Ffmpeg {
+    fn spawn(command: &mut Command) -> anyhow::Result<Self> {
+        // Ctrl-C is ours to handle: in the window it must end a recording whole.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        // Read to the end, or a full pipe would stall it.
+        let complaints = child.stderr.take().map(|mut stderr| {
+            std::thread::spawn(move || {
+                let mut first = Vec::new();
+                let _ = (&mut stderr).take(4_096).read_to_end(&mut first);
+                let _ = io::copy(&mut stderr, &mut io::sink());
+                clip(&one_line(&String::from_utf8_lossy(&first)), 300)
+            })
+        });
+        Ok(Self { child, complaints })
+    }
+
+    /// Some versions exit with 0 after failing to write, so any complaint is a failure.
+    fn wait(&mut self) -> anyhow::Result<()> {
+        let status = self.child.wait()?;
+        let said = self.complaints.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        ensure!(status.success() && said.is_empty(), "ffmpeg failed ({status}). {said}");
+        Ok(())
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

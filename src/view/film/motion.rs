@@ -1,0 +1,86 @@
+//! Where the camera is, which year it is and how the light falls, at any instant of a film.
+
+use bevy::math::{FloatExt, vec3};
+
+use super::shot::{FADE_SECONDS, Shot, Subject};
+use crate::history::Turn;
+use crate::view::camera::Orbit;
+use crate::view::island::sites::Sites;
+use crate::view::island::smoothstep;
+use crate::world::Tick;
+
+/// The years stop this far into a journey, so that the island has settled when the caption comes.
+const YEARS_PASS_BY: f32 = 0.6;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Frame<'a> {
+    pub shot: &'a Shot,
+    pub tick: Tick,
+    pub orbit: Orbit,
+    pub hour: f32,
+    /// The caption's.
+    pub opacity: f32,
+}
+
+pub fn frame_at(shots: &[Shot], now: f32) -> Frame<'_> {
+    let index = shots.partition_point(|shot| shot.ends <= now).min(shots.len() - 1);
+    let (last, shot) = (&shots[index.saturating_sub(1)], &shots[index]);
+    let on = |shot: &Shot| framing(shot.subject, (now - shot.arrives) / (shot.ends - shot.arrives).max(6.0));
+    let journey =
+        if index == 0 { 1.0 } else { now.remap(shot.departs, shot.arrives, 0.0, 1.0).clamp(0.0, 1.0) };
+    let (eased, years) = (smoothstep(0.0, 1.0, journey), (shot.tick.0 - last.tick.0) as f32);
+    let pass_by = if shot.caption.is_some() { YEARS_PASS_BY } else { 1.0 };
+
+    let mut orbit = on(last).toward(on(shot), eased);
+    // While many years pass, the camera stands back to see both realms live them.
+    let standing_back = (journey * std::f32::consts::PI).sin().powi(2) * (years / 8.0).min(1.0);
+    orbit = orbit.toward(Orbit::default(), 0.55 * standing_back);
+    Frame {
+        shot,
+        tick: last.tick.plus((years * journey / pass_by).round() as u32).min(shot.tick),
+        orbit,
+        hour: hour(last.subject).lerp(hour(shot.subject), eased),
+        opacity: ((now - shot.arrives).min(shot.ends - now) / FADE_SECONDS).clamp(0.0, 1.0),
+    }
+}
+
+/// A slow push in on a subject, as `held` goes from 0 to 1. It goes on a little either side, so
+/// that the camera never stops dead.
+pub fn framing(subject: Subject, held: f32) -> Orbit {
+    let held = ((held - 0.5) * 1.2).tanh();
+    let wide = |yaw: f32, pitch, zoom| Orbit { yaw, pitch, zoom, ..Orbit::default() };
+    let Subject::Scene(civ, turn) = subject else {
+        return match subject {
+            Subject::Title => wide(-0.25 + 0.3 * held, 0.3 + 0.1 * held, 1.05 - 0.12 * held),
+            Subject::Closing => wide(0.1 + 0.25 * held, 0.42, 1.05 + 0.15 * held),
+            _ => wide(0.35 * held, 0.5, 0.92),
+        };
+    };
+    let town = Sites::of(civ).town;
+    // How far toward the realm to look, at what height and depth; then pitch and zoom.
+    let (toward, height, depth, pitch, zoom) = match turn {
+        Turn::War => (0.15, 4.0, 10.0, 0.46, 0.56),
+        Turn::Throne => (0.45, 14.0, -4.0, 0.3, 0.58),
+        Turn::Breakthrough => (0.3, 8.0, 0.0, 0.26, 1.0),
+        Turn::Decree | Turn::Prayer => (0.88, 10.0, 3.0, 0.32, 0.52),
+        Turn::Dread | Turn::Rebirth => (0.85, 5.0, 14.0, 0.44, 0.52),
+        Turn::Famine | Turn::Act => (0.88, 5.0, 9.0, 0.5, 0.5),
+        Turn::Collapse | Turn::Onset | Turn::Reign => (0.92, 7.0, 4.0, 0.4, 0.48),
+    };
+    Orbit {
+        focus: vec3(town.x * toward, height, depth),
+        yaw: (-0.26 + 0.2 * held) * town.x.signum(),
+        pitch,
+        zoom: zoom * (1.0 - 0.12 * held),
+    }
+}
+
+/// Lights read best at dusk, and ghosts at night.
+fn hour(subject: Subject) -> f32 {
+    match subject {
+        Subject::Scene(_, Turn::Dread | Turn::Breakthrough) => 21.0,
+        Subject::Scene(_, Turn::Collapse) | Subject::Closing => 19.6,
+        Subject::Scene(_, Turn::Decree | Turn::Prayer) | Subject::Title => 18.7,
+        Subject::Scene(..) | Subject::Island => 17.5,
+    }
+}
