@@ -35,12 +35,15 @@ pub fn frame_at(shots: &[Shot], now: f32) -> Frame<'_> {
     // While many years pass, the camera stands back to see both realms live them.
     let standing_back = (journey * std::f32::consts::PI).sin().powi(2) * (years / 8.0).min(1.0);
     orbit = orbit.toward(Orbit::default(), 0.55 * standing_back);
+    // A player shows the first frame before it plays, and the last after, so those keep their cards.
+    let since = if shot.subject == Subject::Title { FADE_SECONDS } else { now - shot.arrives };
+    let until = if shot.subject == Subject::Closing { FADE_SECONDS } else { shot.ends - now };
     Frame {
         shot,
         tick: last.tick.plus((years * journey / pass_by).round() as u32).min(shot.tick),
         orbit,
         hour: hour(last.subject).lerp(hour(shot.subject), eased),
-        opacity: ((now - shot.arrives).min(shot.ends - now) / FADE_SECONDS).clamp(0.0, 1.0),
+        opacity: (since.min(until) / FADE_SECONDS).clamp(0.0, 1.0),
     }
 }
 

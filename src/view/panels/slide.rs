@@ -143,7 +143,7 @@ impl Pen {
                 continue;
             }
             let plate = Rect::from_min_size(pos2(left, top.top()), vec2(width, 66.0 * unit));
-            self.painter.rect_filled(plate, 8.0 * unit, ink::GLASS.gamma_multiply(0.94));
+            self.painter.rect_filled(plate, 8.0 * unit, ink::GLASS);
             let inner = plate.shrink2(vec2(11.0, 8.0) * unit);
             match contents {
                 Some(civ) => self.realm(inner, story, civ),
