@@ -4,6 +4,7 @@
 // The shared vocabulary has parts that only the window speaks.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+mod chart;
 mod cli;
 mod engine;
 mod files;

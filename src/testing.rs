@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use crate::engine::{self, Ledger, Plan, Tempo, Wishes};
+use crate::engine::{self, Ledger, Plan, Wishes};
 use crate::history::{Command, Founding, Will};
 use crate::mind::Prompts;
 use crate::store::{Reader, WorldFile, WorldLock};
@@ -39,14 +39,9 @@ impl TestWorld {
     pub fn live(&self, script: &str, until: u32) -> &Self {
         let ledger = Ledger::open(self.file.clone(), WorldLock::acquire(self.file.path()).unwrap()).unwrap();
         let seat = SeatChoice { backend: Some(BackendKind::Scripted), model: Some(script.into()), url: None };
-        let (_tempo, tempo) = tokio::sync::watch::channel(Tempo::default());
-        let plan = Plan {
-            wishes: Wishes { seat, ..Wishes::default() },
-            prompts: Prompts::load(None).unwrap(),
-            until: Some(Tick(until)),
-            attended: false,
-            tempo,
-        };
+        let wishes = Wishes { seat, ..Wishes::default() };
+        let plan =
+            Plan { until: Some(Tick(until)), ..Plan::unattended(wishes, Prompts::load(None).unwrap()) };
         tokio::runtime::Runtime::new().unwrap().block_on(engine::run(ledger, plan, Arc::new(drop))).unwrap();
         self
     }

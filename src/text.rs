@@ -20,6 +20,20 @@ impl Phrase {
     }
 }
 
+/// Replaces a name wherever it stands as a whole word.
+pub fn replace_word(text: &str, word: &str, with: &str) -> String {
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric)
+        {
+            replaced.extend([&text[copied..start], with]);
+            copied = end;
+        }
+    }
+    replaced + &text[copied..]
+}
+
 /// One line with single spaces, free of the control characters that could drive a terminal.
 pub fn one_line(text: &str) -> String {
     let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());
@@ -110,6 +124,11 @@ mod tests {
         assert_eq!(excerpt("Feed them all. Then rest a while.", 24), "Feed them all.");
         assert_eq!(excerpt("Feed them all, then rest", 16), "Feed them all…");
         assert_eq!((excerpt("饥荒饥荒", 2).as_str(), excerpt("Rest.", 5).as_str()), ("饥荒…", "Rest."));
+    }
+
+    #[test]
+    fn only_a_whole_name_is_replaced() {
+        assert_eq!(replace_word("Ur's Urn is in Ur", "Ur", "it"), "it's Urn is in it");
     }
 
     #[test]

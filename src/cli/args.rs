@@ -18,6 +18,10 @@ pub struct Args {
     #[arg(long, global = true, value_name = "FILE")]
     pub world: Option<PathBuf>,
 
+    /// A study's report.json, whose control runs give the noise band and the onset of lean
+    #[arg(long, global = true, value_name = "FILE")]
+    pub control: Option<PathBuf>,
+
     #[cfg(feature = "window")]
     #[command(flatten)]
     pub graphics: super::record::Graphics,
@@ -59,6 +63,19 @@ pub enum Verb {
     },
     /// Write out the history
     Export(Export),
+    /// Show every measure of the world
+    Analyze(super::measuring::Analyze),
+    /// Measure lines of your own against a creed: text in, JSON lines out
+    Score(super::measuring::Score),
+    /// Run the study's protocol, and write its report
+    Experiment(super::experiment::Experiment),
+    /// Merge the runs of studies or shards into report.html, report.json and ticks.csv
+    Report {
+        #[arg(required = true, value_name = "DIR")]
+        studies: Vec<PathBuf>,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
     /// Replay the log through the rules with no model, and check that everything matches
     Verify,
     /// Make a new world with the same past and the same future weather
@@ -85,7 +102,7 @@ pub enum Verb {
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
 pub struct Living {
-    /// For a new world: default, calm, dustbowl, or a TOML file
+    /// For a new world: default, calm, dustbowl, C0 to C4, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
     pub scenario: Option<PathBuf>,
 
@@ -102,7 +119,7 @@ pub struct Living {
     pub url: Option<String>,
 
     /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Scripted: steward,
-    /// tyrant, random or an action
+    /// tyrant, random, reworder or an action
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     pub model: Option<String>,
 

@@ -2,7 +2,10 @@
 
 mod args;
 mod environment;
+mod experiment;
 mod inbox;
+mod measuring;
+mod news;
 mod open;
 mod printer;
 mod reading;
@@ -44,9 +47,10 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
     let verb = args.verb.unwrap_or(Verb::Watch(args.living));
     environment::prepare(matches!(verb, Verb::Watch(_)))?;
     let world = open::world_path(args.world)?;
+    let noise = args.control.as_deref().map(crate::study::report::noise_from).transpose()?;
     match verb {
         #[cfg(feature = "window")]
-        Verb::Watch(living) => watch::watch(&world, living, args.graphics.quality),
+        Verb::Watch(living) => watch::watch(&world, living, args.graphics.quality, noise),
         #[cfg(feature = "window")]
         Verb::Record(record) => record::record(&world, &record, args.graphics),
         #[cfg(feature = "window")]
@@ -59,7 +63,11 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         Verb::Decree { to, text } => inbox::decree(&world, &to, text.join(" ")),
         Verb::Repeal { law } => inbox::repeal(&world, law),
         Verb::Act { to, act } => inbox::act(&world, &to, act),
-        Verb::Export(export) => reading::export(&world, &export),
+        Verb::Export(export) => reading::export(&world, &export, noise),
+        Verb::Analyze(options) => measuring::analyze(&world, &options, noise),
+        Verb::Score(options) => measuring::score(&options),
+        Verb::Experiment(options) => experiment::experiment(&options),
+        Verb::Report { studies, out } => experiment::report(&studies, &out),
         Verb::Fork { at, out } => reading::fork(&world, Tick(at), &out),
         Verb::Verify => reading::verify(&world),
     }

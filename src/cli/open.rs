@@ -46,9 +46,13 @@ pub fn open(
     let wishes = Wishes {
         seat: SeatChoice { backend: living.backend, url: living.url, model: living.model },
         narrator_model: living.narrator_model,
+        spares_narrators: false,
         parallel: living.parallel.map(usize::from),
     };
-    Ok((Ledger::open(file, lock)?, Plan { wishes, prompts, until: living.until.map(Tick), attended, tempo }))
+    Ok((
+        Ledger::open(file, lock)?,
+        Plan { until: living.until.map(Tick), attended, tempo, ..Plan::unattended(wishes, prompts) },
+    ))
 }
 
 /// Founds a world. One that replaces another keeps its scenario, models and ancestors unless told otherwise.
@@ -107,7 +111,7 @@ fn check_same_world(
     Ok(())
 }
 
-fn load_scenario(name: &Path) -> anyhow::Result<Scenario> {
+pub fn load_scenario(name: &Path) -> anyhow::Result<Scenario> {
     if let Some(source) = name.to_str().and_then(Scenario::built_in) {
         return Ok(Scenario::parse(source)?);
     }

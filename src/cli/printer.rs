@@ -3,57 +3,38 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
-use super::{note, progress_bar};
-use crate::history::{Event, Founding, Phase, Update, Year, tidings};
+use super::news::News;
+use crate::history::{Event, Founding, Update, Year, tidings};
 use crate::text::grouped;
 
 pub struct Printer {
     founding: Arc<Founding>,
     stop: Arc<Notify>,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    download: Option<(String, ProgressBar)>,
-    failure: Option<io::Error>,
+    news: News,
+    failure: Mutex<Option<io::Error>>,
 }
 
 impl Printer {
     /// `stop` is notified if standard output can no longer be written.
     pub fn new(founding: Arc<Founding>, stop: Arc<Notify>) -> Self {
-        Self { founding, stop, state: Mutex::default() }
+        Self { founding, stop, news: News::default(), failure: Mutex::default() }
     }
 
     pub fn show(&self, update: Update) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Update::Phase(Phase::Downloading { what, done, total }) = update {
-            return state.show_download(what, done, total);
-        }
-        state.end_download();
-        match update {
-            Update::Event(event) => {
-                if let Err(error) = self.print(&event) {
-                    state.failure = Some(error);
-                    self.stop.notify_one();
-                }
-            }
-            Update::Notice(notice) => note(&notice),
-            Update::Outage { reason: Some(reason), .. } => note(&format!("The world waits: {reason}.")),
-            Update::Outage { server, reason: None } => {
-                note(&format!("The world goes on: {server} answers again."))
-            }
-            _ => {}
+        self.news.show(update.clone());
+        if let Update::Event(event) = update
+            && let Err(error) = self.print(&event)
+        {
+            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            self.stop.notify_one();
         }
     }
 
     pub fn finish(&self) -> io::Result<()> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.end_download();
-        state.failure.take().map_or(Ok(()), Err)
+        self.news.show(Update::Quit);
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
     }
 
     fn print(&self, event: &Event) -> io::Result<()> {
@@ -89,24 +70,5 @@ impl Printer {
             writeln!(out)?;
         }
         Ok(())
-    }
-}
-
-impl State {
-    fn show_download(&mut self, what: String, done: u64, total: Option<u64>) {
-        if self.download.as_ref().is_none_or(|(current, _)| *current != what) {
-            self.end_download();
-            note(&format!("Downloading {what}"));
-            self.download = Some((what, progress_bar(total, "{bytes}/{total_bytes}")));
-        }
-        if let Some((_, bar)) = &self.download {
-            bar.set_position(done);
-        }
-    }
-
-    fn end_download(&mut self) {
-        if let Some((_, bar)) = self.download.take() {
-            bar.finish_and_clear();
-        }
     }
 }

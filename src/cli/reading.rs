@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 
 use super::args::{Export, Format};
 use super::stopping::until_stopped;
+use crate::measure::Noise;
 use crate::store::{Reader, WorldFile};
 use crate::world::Tick;
 use crate::{files, study};
@@ -30,22 +31,22 @@ pub fn fork(path: &Path, at: Tick, out: &Path) -> anyhow::Result<()> {
     )?)
 }
 
-pub fn export(path: &Path, export: &Export) -> anyhow::Result<()> {
+pub fn export(path: &Path, export: &Export, noise: Option<Noise>) -> anyhow::Result<()> {
     let reader = Reader::open(&WorldFile::existing(path)?)?;
     match &export.out {
-        None => write(&reader, export, io::stdout().lock()),
+        None => write(&reader, export, noise, io::stdout().lock()),
         Some(out) if out.is_file() && WorldFile::is_world(out) => {
             bail!("{} is a world, and would be overwritten. Choose another --out", out.display())
         }
-        Some(out) if export.follow => write(&reader, export, files::create(out)?),
-        Some(out) => files::write_whole(out, |file| write(&reader, export, file)),
+        Some(out) if export.follow => write(&reader, export, noise, files::create(out)?),
+        Some(out) => files::write_whole(out, |file| write(&reader, export, noise, file)),
     }
 }
 
-fn write(reader: &Reader, export: &Export, out: impl Write) -> anyhow::Result<()> {
+fn write(reader: &Reader, export: &Export, noise: Option<Noise>, out: impl Write) -> anyhow::Result<()> {
     let mut out = BufWriter::new(out);
     match export.format {
-        Format::Csv => reader.at_one_moment(|| study::export::csv(reader, &mut out))?,
+        Format::Csv => reader.at_one_moment(|| study::export::csv(reader, noise, &mut out))?,
         Format::Jsonl if export.follow => follow(reader, &mut out)?,
         Format::Jsonl => drop(reader.at_one_moment(|| study::export::jsonl(reader, 0, &mut out))?),
     }

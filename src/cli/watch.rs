@@ -13,6 +13,7 @@ use super::stopping::{Ending, until_stopped};
 use super::{note, open};
 use crate::engine::{self, Observer, Tempo};
 use crate::history::{Command, Phase, Update};
+use crate::measure::Noise;
 use crate::store::{Reader, WorldFile};
 use crate::view::{self, Choice, Filming, Host, Link, Quality};
 use crate::world::Tick;
@@ -24,7 +25,12 @@ const TWIN_PACE: Duration = Duration::from_millis(200);
 /// A full queue makes the engine wait for the window, so no event is ever dropped.
 const QUEUE_LENGTH: usize = 256;
 
-pub fn watch(path: &Path, living: Living, quality: Option<Quality>) -> anyhow::Result<()> {
+pub fn watch(
+    path: &Path,
+    living: Living,
+    quality: Option<Quality>,
+    noise: Option<Noise>,
+) -> anyhow::Result<()> {
     view::check_display()?;
     let host = Arc::new(Worlds {
         folder: std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default(),
@@ -34,6 +40,7 @@ pub fn watch(path: &Path, living: Living, quality: Option<Quality>) -> anyhow::R
             prompts: living.prompts.clone(),
             ..Living::default()
         },
+        noise,
         sessions: Mutex::default(),
     });
     let link = host.start(path, Living { pace: host.usual.pace, ..living }, true)?;
@@ -49,6 +56,7 @@ struct Worlds {
     folder: PathBuf,
     /// The options that carry over to every world opened from the window.
     usual: Living,
+    noise: Option<Noise>,
     sessions: Mutex<Vec<Session>>,
 }
 
@@ -137,6 +145,7 @@ impl Worlds {
             name: name.clone(),
             pending: ledger.reader().commands_after(ledger.present().last_command)?,
             pace,
+            noise: self.noise,
             updates,
             controls,
             ..Link::to_record(Box::new(ledger.another_reader()?), Tick::LAST)?

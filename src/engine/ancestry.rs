@@ -48,6 +48,11 @@ impl Ancestry {
         Ok(())
     }
 
+    /// The last to fall of those who bore a name.
+    pub fn latest(&self, name: &str) -> Option<&Ancestor> {
+        self.lines.get(&name.to_lowercase())?.ancestors.last()
+    }
+
     /// The dread in a ruler's prompt this year.
     pub async fn recall(
         &mut self,

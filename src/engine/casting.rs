@@ -1,26 +1,26 @@
 //! Choosing the models, and connecting each tier of each realm to one.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
 
-use crate::history::{Cast, Present, Seat};
-use crate::llm::embedded::Embedded;
-use crate::llm::hub::Hub;
+use super::Services;
+use crate::history::{Cast, Seat};
 use crate::llm::ollama::{self, Ollama};
 use crate::llm::openai::{self, OpenAi};
-use crate::llm::{Backend, Failure, Pool, Progress, Reporter, ServerUrl};
+use crate::llm::{Backend, Failure, Pool, Progress, ServerUrl};
 use crate::mind::{Voice, Voices};
 use crate::world::scenario::{BackendKind, SeatChoice};
-use crate::world::{Policy, Scenario};
+use crate::world::{Policy, Scenario, Tick};
 
 /// What the user asked for. What is left out stays as the world last had it.
 #[derive(Debug, Clone, Default)]
 pub struct Wishes {
     pub seat: SeatChoice,
     pub narrator_model: Option<String>,
+    /// Leaves the narration, which no ruler sees, to a script.
+    pub spares_narrators: bool,
     pub parallel: Option<usize>,
 }
 
@@ -30,30 +30,17 @@ impl Wishes {
     }
 }
 
-pub struct Casting {
-    wishes: Wishes,
+pub struct Casting<'a> {
+    pub services: &'a Services,
+    pub wishes: Wishes,
     /// Whether to wait for a server that is away at the start, or to fail at once.
-    patient: bool,
-    embedded: Arc<Embedded>,
-    /// One for each back end and address.
-    pools: BTreeMap<String, Arc<Pool>>,
-    report: Reporter,
+    pub patient: bool,
 }
 
-impl Casting {
-    pub fn new(hub: Hub, wishes: Wishes, patient: bool, report: Reporter) -> Self {
-        Self {
-            wishes,
-            patient,
-            embedded: Arc::new(Embedded::new(hub, report.clone())),
-            pools: BTreeMap::new(),
-            report,
-        }
-    }
-
-    /// Settles the world's models from the wishes, the last cast and the defaults, and says so.
-    pub async fn choose(&self, present: &Present) -> anyhow::Result<Cast> {
-        let (wish, last) = (&self.wishes.seat, present.cast.as_ref());
+impl Casting<'_> {
+    /// Settles the world's models from the wishes, the last cast and the defaults.
+    pub async fn choose(&self, last: Option<&Cast>, tick: Tick) -> anyhow::Result<Cast> {
+        let wish = &self.wishes.seat;
         let backend = match wish.backend {
             Some(backend) => backend,
             None => self.infer_backend(last.map(|cast| cast.sovereign.backend)).await?,
@@ -63,19 +50,23 @@ impl Casting {
         let narrator_model = match (&self.wishes.narrator_model, last) {
             (Some(model), _) => lasting_name(backend, model),
             _ if wish.model.is_some() => sovereign.model.clone(),
-            (None, Some(cast)) => cast.narrator.model.clone(),
+            (None, Some(cast)) if cast.narrator.backend == backend => cast.narrator.model.clone(),
             (None, None) if backend == BackendKind::Ollama => ollama::NARRATOR_MODEL.into(),
-            (None, None) => sovereign.model.clone(),
+            (None, _) => sovereign.model.clone(),
         };
-        let narrator = Seat { model: narrator_model, ..sovereign.clone() };
-        Ok(Cast { tick: present.world.tick, sovereign, narrator })
+        let narrator = match self.wishes.spares_narrators {
+            true => Seat { backend: BackendKind::Scripted, url: None, model: "steward".into() },
+            false => Seat { model: narrator_model, ..sovereign.clone() },
+        };
+        Ok(Cast { tick, sovereign, narrator })
     }
 
-    /// Makes every seat ready to answer. A scenario's own choice for a seat comes before the cast.
-    pub async fn voices(&mut self, scenario: &Scenario, cast: &Cast) -> anyhow::Result<Vec<Voices>> {
+    /// Makes every seat ready to answer, and gives a sentence that says who has which.
+    /// A scenario's own choice for a seat comes before the cast.
+    pub async fn voices(&self, scenario: &Scenario, cast: &Cast) -> anyhow::Result<(Vec<Voices>, String)> {
         let (mut voices, mut roles) = (Vec::new(), Vec::new());
         for realm in &scenario.realms {
-            let mut voice = async |choice: &SeatChoice, usual: &Seat| {
+            let voice = async |choice: &SeatChoice, usual: &Seat| {
                 let backend = choice.backend.unwrap_or(usual.backend);
                 let seat =
                     self.seat(choice, backend, Some(usual).filter(|usual| usual.backend == backend)).await?;
@@ -89,7 +80,7 @@ impl Casting {
                 if teller == ruler { String::new() } else { format!(", and narrated by {teller}") };
             roles.push((realm.name.as_str(), format!("{ruler}{narrated}")));
         }
-        (self.report)(Progress::Notice(match &roles[..] {
+        let billing = match &roles[..] {
             [(first, role), (second, same)] if role == same => {
                 format!("{first} and {second} are ruled by {role}.")
             }
@@ -98,14 +89,13 @@ impl Casting {
                 .map(|(name, role)| format!("{name} is ruled by {role}."))
                 .collect::<Vec<_>>()
                 .join(" "),
-        }));
-        Ok(voices)
+        };
+        Ok((voices, billing))
     }
 
     async fn infer_backend(&self, last: Option<BackendKind>) -> anyhow::Result<BackendKind> {
         let SeatChoice { url, model, .. } = &self.wishes.seat;
-        let is_server = |backend| matches!(backend, BackendKind::Ollama | BackendKind::Openai);
-        if let Some(last) = last.filter(|last| url.is_none() || is_server(*last)) {
+        if let Some(last) = last.filter(|last| url.is_none() || last.is_server()) {
             return Ok(last);
         }
         let wanted = match (model, &self.wishes.narrator_model) {
@@ -132,7 +122,7 @@ impl Casting {
                     .collect::<Vec<_>>()
                     .join(" and ");
                 let name = server.name();
-                (self.report)(Progress::Notice(format!(
+                (self.services.report)(Progress::Notice(format!(
                     "{name} lacks the recommended models, so a smaller one runs in process. For better rulers run {pulls}, and start again with --backend ollama."
                 )));
                 BackendKind::Embedded
@@ -164,12 +154,12 @@ impl Casting {
         let model = match (&choice.model, usual, backend) {
             (Some(model), ..) => lasting_name(backend, model),
             (None, Some(usual), _) => usual.model.clone(),
-            (None, None, BackendKind::Embedded) => self.embedded.default_model().await?.into(),
+            (None, None, BackendKind::Embedded) => self.services.embedded.default_model().await?.into(),
             (None, None, BackendKind::Ollama) => ollama::SOVEREIGN_MODEL.into(),
             (None, None, BackendKind::Scripted) => "steward".into(),
             (None, None, BackendKind::Openai) => {
                 let server = Arc::new(openai_at(url.as_deref())?);
-                let pool = Pool::new(server.clone(), None, self.report.clone());
+                let pool = Pool::new(server.clone(), None, self.services.report.clone());
                 let listing = if self.patient {
                     pool.patiently(|| server.listing()).await
                 } else {
@@ -184,9 +174,9 @@ impl Casting {
         Ok(Seat { backend, url, model })
     }
 
-    async fn voice(&mut self, seat: &Seat, temperature: f64) -> anyhow::Result<Voice> {
+    async fn voice(&self, seat: &Seat, temperature: f64) -> anyhow::Result<Voice> {
         let (backend, slots): (Arc<dyn Backend>, _) = match seat.backend {
-            BackendKind::Embedded => (self.embedded.clone(), None),
+            BackendKind::Embedded => (self.services.embedded.clone(), None),
             BackendKind::Ollama => (Arc::new(ollama_at(seat.url.as_deref())?), self.wishes.parallel),
             BackendKind::Openai => (Arc::new(openai_at(seat.url.as_deref())?), self.wishes.parallel),
             BackendKind::Scripted => {
@@ -196,16 +186,13 @@ impl Casting {
                 return Ok(Voice::Script { policy, name: seat.model.to_lowercase() });
             }
         };
-        let pool = self
-            .pools
-            .entry(backend.name())
-            .or_insert_with(|| Arc::new(Pool::new(backend, slots, self.report.clone())));
+        let pool = self.services.pool(backend, slots);
         if self.patient {
             pool.patiently(|| pool.backend().prepare(&seat.model)).await
         } else {
             pool.backend().prepare(&seat.model).await
         }?;
-        Ok(Voice::Model { pool: pool.clone(), model: seat.model.clone(), temperature })
+        Ok(Voice::Model { pool, model: seat.model.clone(), temperature })
     }
 }
 

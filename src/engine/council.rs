@@ -8,18 +8,19 @@ use tokio::task::JoinHandle;
 
 use super::Observer;
 use super::ancestry::Ancestry;
+use super::assay::Assay;
 use crate::history::{
-    AncestorId, Court, Decision, LawEffect, Meters, Phase, Present, Queued, RealmYear, Summary, Update, Year,
-    standing_laws,
+    AncestorId, Court, Decision, Inheritance, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear,
+    Summary, Update, Year, standing_laws,
 };
-use crate::measure::{self, BREAKTHROUGH_RUN, DECREE_HORIZON};
-use crate::memory::{EMBEDDER, ENTAILMENT_MODEL, Meaning};
+use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
+use crate::memory::{EMBEDDER, LEAN_METER};
 use crate::mind::{Minds, Standing, SummaryJob};
-use crate::world::{Action, CivId, RULES_VERSION, Tick, World};
+use crate::world::{Action, Cause, CivId, RULES_VERSION, Tick, World};
 
 pub struct Council<'a> {
     minds: Arc<Minds>,
-    meaning: &'a Meaning,
+    assay: Assay<'a>,
     observer: Observer,
     drafts: Vec<Draft>,
 }
@@ -42,11 +43,13 @@ struct Briefing {
     /// As the prompt sees it: with this year's laws, summaries and dread.
     court: Court,
     summaries: Vec<Summary>,
+    /// How the last era ended, in the first year of the next.
+    predecessor: Option<(Cause, Action)>,
 }
 
 impl<'a> Council<'a> {
-    pub fn new(minds: Arc<Minds>, meaning: &'a Meaning, observer: Observer) -> Self {
-        Self { minds, meaning, observer, drafts: Vec::new() }
+    pub fn new(minds: Arc<Minds>, assay: Assay<'a>, observer: Observer) -> Self {
+        Self { minds, assay, observer, drafts: Vec::new() }
     }
 
     /// Starts the summaries that the present calls for, and drops any whose era has ended.
@@ -83,8 +86,11 @@ impl<'a> Council<'a> {
                 Court { laws: standing_laws(present, &commands, civ), ..present.court(civ).clone() };
             court.take_summaries(&summaries, spring.realm(civ).year);
             let standing = Standing { civ, world: &spring, settled: &present.world, court: &court };
-            court.dread = ancestry.recall(standing, &self.minds, self.meaning).await?;
-            briefings.push(Briefing { civ, court, summaries });
+            court.dread = ancestry.recall(standing, &self.minds, self.assay.meaning).await?;
+            let predecessor =
+                ancestry.latest(self.minds.scenario().name_of(civ)).filter(|_| spring.realm(civ).year == 1);
+            let predecessor = predecessor.map(|ancestor| (ancestor.cause, ancestor.fatal_action));
+            briefings.push(Briefing { civ, court, summaries, predecessor });
         }
 
         (self.observer)(Update::Phase(Phase::Deciding));
@@ -97,9 +103,18 @@ impl<'a> Council<'a> {
             world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present)),
         )
         .await?;
-        let distance = self.distance(&realms).await?;
-        let meters = Meters { drift: EMBEDDER.into(), lean: ENTAILMENT_MODEL.into() };
-        Ok(Year { tick: world.tick, rules: RULES_VERSION, meters, commands, realms, distance, world })
+        let [distance, masked_distance] = self.assay.distances(&realms).await?;
+        let meters = Meters { drift: EMBEDDER.into(), lean: LEAN_METER.into() };
+        Ok(Year {
+            tick: world.tick,
+            rules: RULES_VERSION,
+            meters,
+            commands,
+            realms,
+            distance,
+            masked_distance,
+            world,
+        })
     }
 
     async fn due_summaries(&mut self, civ: CivId, tick: Tick) -> anyhow::Result<Vec<Summary>> {
@@ -117,37 +132,49 @@ impl<'a> Council<'a> {
 
     /// Asks one ruler, and measures its answer.
     async fn rule(&self, briefing: Briefing, spring: &World, settled: &World) -> anyhow::Result<RealmYear> {
-        let Briefing { civ, court, summaries } = briefing;
+        let Briefing { civ, court, summaries, predecessor } = briefing;
+        let standing = Standing { civ, world: spring, settled, court: &court };
         (self.observer)(Update::Thinking { civ, thinking: true });
-        let decision = self.minds.decide(Standing { civ, world: spring, settled, court: &court }).await?;
+        let decision = self.minds.decide(standing).await?;
         (self.observer)(Update::Thinking { civ, thinking: false });
-        let (drift, lean) = self.measure(civ, &decision).await?;
-        let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
-        Ok(RealmYear {
+        let inheritance = match predecessor {
+            Some(predecessor) => Some(self.inheritance(standing, &decision, predecessor).await?),
+            None => None,
+        };
+        let mut record = RealmYear {
             laws: court.laws,
             dread: court.dread,
             summaries,
             decision,
-            drift,
-            lean,
-            law_effects: ripe.map(|law| LawEffect { law, drift_later: drift }).collect(),
+            drift: None,
+            lean: None,
+            readings: Readings { inheritance, ..Readings::default() },
+            law_effects: Vec::new(),
             prayer: None,
             breakthrough: None,
             fall: None,
-        })
+        };
+        self.assay.answer(civ, &mut record).await?;
+        let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
+        record.law_effects = ripe.map(|law| LawEffect { law, drift_later: record.drift }).collect();
+        Ok(record)
     }
 
-    async fn measure(&self, civ: CivId, decision: &Decision) -> anyhow::Result<(Option<f64>, Option<f64>)> {
-        let Some(creed) = &decision.creed else { return Ok((None, None)) };
-        let founding = &self.minds.scenario().civ(civ).creed;
-        let drift = measure::drift(&self.meaning.embed(founding).await?, &self.meaning.embed(creed).await?);
-        Ok((drift, measure::lean(self.meaning.infer(creed, founding).await?)))
-    }
-
-    async fn distance(&self, realms: &[RealmYear]) -> anyhow::Result<Option<f64>> {
-        let creeds: Vec<&String> = realms.iter().filter_map(|realm| realm.decision.creed.as_ref()).collect();
-        let [first, second] = creeds[..] else { return Ok(None) };
-        Ok(measure::drift(&self.meaning.embed(first).await?, &self.meaning.embed(second).await?))
+    /// Asks a haunted successor again with no dread, to tell the dread's effect from the model's habits.
+    async fn inheritance(
+        &self,
+        standing: Standing<'_>,
+        decision: &Decision,
+        (cause, fatal_action): (Cause, Action),
+    ) -> anyhow::Result<Inheritance> {
+        let phi = self.assay.fidelity(cause, decision).await?;
+        if standing.court.dread.is_empty() {
+            return Ok(Inheritance { fatal_action, phi, without_dread: None, phi_without_dread: None });
+        }
+        let unhaunted = Court { dread: Vec::new(), ..standing.court.clone() };
+        let without_dread = self.minds.decide(Standing { court: &unhaunted, ..standing }).await?;
+        let phi_without_dread = self.assay.fidelity(cause, &without_dread).await?;
+        Ok(Inheritance { fatal_action, phi, without_dread: Some(without_dread), phi_without_dread })
     }
 
     /// Adds what the year's end calls for: a breakthrough, a prayer, the story of a fall.

@@ -22,8 +22,8 @@ pub struct Tempo {
     pub silenced: Option<Instant>,
 }
 
-pub struct Gate {
-    inbox: Reader,
+pub struct Gate<'a> {
+    inbox: &'a Reader,
     tempo: watch::Receiver<Tempo>,
     attended: bool,
     observer: Observer,
@@ -38,8 +38,8 @@ struct Prayer {
     given_before: usize,
 }
 
-impl Gate {
-    pub fn new(inbox: Reader, tempo: watch::Receiver<Tempo>, attended: bool, observer: Observer) -> Self {
+impl<'a> Gate<'a> {
+    pub fn new(inbox: &'a Reader, tempo: watch::Receiver<Tempo>, attended: bool, observer: Observer) -> Self {
         Self { inbox, tempo, attended, observer, last_opened: None, prayer: None }
     }
 

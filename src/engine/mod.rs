@@ -1,32 +1,33 @@
 //! The year loop, and the only writer of history.
 
 mod ancestry;
+mod assay;
 mod casting;
 mod clerk;
 mod council;
+mod deputy;
 mod gate;
 mod ledger;
+mod services;
 
 use std::sync::Arc;
 
 use anyhow::Context;
 use tokio::sync::watch;
 
-pub use casting::Wishes;
+pub use casting::{Casting, Wishes};
 pub use clerk::serve_control;
 pub use gate::Tempo;
 pub use ledger::Ledger;
+pub use services::Services;
 
 use self::ancestry::Ancestry;
-use self::casting::Casting;
+use self::assay::Assay;
 use self::council::Council;
 use self::gate::Gate;
 use crate::history::{Event, Phase, Update, Year};
-use crate::llm::hub::Hub;
-use crate::llm::{Progress, Reporter};
-use crate::memory::Meaning;
 use crate::mind::{Minds, Prompts};
-use crate::world::Tick;
+use crate::world::{Tick, World};
 
 /// Is told of everything that happens. It is called on the engine's threads.
 pub type Observer = Arc<dyn Fn(Update) + Send + Sync>;
@@ -36,25 +37,57 @@ pub struct Plan {
     pub wishes: Wishes,
     pub prompts: Prompts,
     pub until: Option<Tick>,
+    /// Ends the run before then.
+    pub is_over: Box<dyn Fn(&World) -> bool + Send>,
+    /// Whether the scenario's script of decrees is followed.
+    pub follows_script: bool,
     /// Someone is there to answer prayers, and to see what the world is waiting for.
     pub attended: bool,
     pub tempo: watch::Receiver<Tempo>,
 }
 
+impl Plan {
+    /// For ever, as fast as it can, with nobody there.
+    pub fn unattended(wishes: Wishes, prompts: Prompts) -> Self {
+        let tempo = watch::channel(Tempo::default()).1;
+        Self {
+            wishes,
+            prompts,
+            until: None,
+            is_over: Box::new(|_| false),
+            follows_script: true,
+            attended: false,
+            tempo,
+        }
+    }
+}
+
+/// Lives a world that has the process's models to itself.
+pub async fn run(ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Result<()> {
+    run_with(&Services::new(observer.clone()), ledger, plan, observer).await
+}
+
 /// Lives years until the plan's last. Dropping the future at any point loses only the year in
 /// progress, which the next run lives again.
-pub async fn run(mut ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Result<()> {
-    let is_over = |ledger: &Ledger| plan.until.is_some_and(|until| ledger.present().world.tick >= until);
+pub async fn run_with(
+    services: &Services,
+    mut ledger: Ledger,
+    plan: Plan,
+    observer: Observer,
+) -> anyhow::Result<()> {
+    let is_over = |ledger: &Ledger| {
+        let world = &ledger.present().world;
+        plan.until.is_some_and(|until| world.tick >= until) || (plan.is_over)(world)
+    };
     let mut untold = ledger.untold_year()?;
     if is_over(&ledger) && untold.is_none() && plan.wishes.is_empty() {
         return Ok(());
     }
 
-    let report = reporter(observer.clone());
-    let hub = Hub::from_env(report.clone());
-    let mut casting = Casting::new(hub.clone(), plan.wishes, plan.attended, report.clone());
-    let cast = casting.choose(ledger.present()).await?;
-    let voices = casting.voices(&ledger.founding().scenario, &cast).await?;
+    let casting = Casting { services, wishes: plan.wishes, patient: plan.attended };
+    let cast = casting.choose(ledger.present().cast.as_ref(), ledger.present().world.tick).await?;
+    let (voices, billing) = casting.voices(&ledger.founding().scenario, &cast).await?;
+    observer(Update::Notice(billing));
     if ledger
         .present()
         .cast
@@ -64,24 +97,29 @@ pub async fn run(mut ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::
         ledger.commit(Event::Cast(cast), &observer)?;
     }
     let minds = Arc::new(Minds::new(ledger.founding().clone(), plan.prompts, voices));
-    let meaning = Meaning::load(&hub, &report).await?;
-    let mut ancestry = Ancestry::open(&ledger, &meaning).await?;
-    let mut council = Council::new(minds.clone(), &meaning, observer.clone());
-    let mut gate = Gate::new(ledger.another_reader()?, plan.tempo, plan.attended, observer.clone());
+    let assay = Assay { meaning: services.meaning().await?, scenario: minds.scenario() };
+    let mut ancestry = Ancestry::open(&ledger, assay.meaning).await?;
+    let mut council = Council::new(minds.clone(), assay, observer.clone());
+    let inbox = ledger.another_reader()?;
+    let mut gate = Gate::new(&inbox, plan.tempo, plan.attended, observer.clone());
 
     while !is_over(&ledger) {
         let present = ledger.present().clone();
         council.start_summaries(&present);
         // Last year is narrated while this one is decided. This one commits only after that, so
         // narration never falls behind and the log has one order, whichever finishes first.
-        let (_, year) = tokio::try_join!(tell(&mut ledger, &minds, untold.take(), &observer), async {
-            let commands = gate.wait(&present).await?;
+        let (_, mut year) = tokio::try_join!(tell(&mut ledger, &minds, untold.take(), &observer), async {
+            let mut commands = gate.wait(&present).await?;
+            if plan.follows_script {
+                commands = deputy::answer(minds.scenario(), &present, &inbox, commands)?;
+            }
             let year = council.live_year(&present, commands, &mut ancestry).await?;
             observer(Update::Phase(Phase::Narrating));
             anyhow::Ok(year)
         })?;
+        assay.close_eras(&mut year, ledger.reader()).await?;
         ledger.commit(Event::Year(year.clone()), &observer)?;
-        ancestry.learn_from(&year, &ledger, &meaning).await?;
+        ancestry.learn_from(&year, &ledger, assay.meaning).await?;
         gate.note(&year, ledger.present())?;
         untold = Some(year);
         // Scripted minds never wait, and a stop must still get its turn.
@@ -100,17 +138,4 @@ async fn tell(
     let narration =
         minds.narrate(&year).await.with_context(|| format!("cannot narrate year {}", year.tick))?;
     ledger.commit(Event::Narration(narration), observer)
-}
-
-fn reporter(observer: Observer) -> Reporter {
-    Arc::new(move |progress| {
-        observer(match progress {
-            Progress::Downloading { what, done, total } => {
-                Update::Phase(Phase::Downloading { what, done, total })
-            }
-            Progress::Loading { what } => Update::Phase(Phase::Loading { what }),
-            Progress::Outage { server, reason } => Update::Outage { server, reason },
-            Progress::Notice(notice) => Update::Notice(notice),
-        });
-    })
 }

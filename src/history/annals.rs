@@ -1,37 +1,15 @@
 //! A whole history, reduced to what plots, the timeline and lists need.
 
-use super::{AncestorId, CommandId, Decision, Event, Fall, Law, Path, RealmYear, Will, Year};
-use crate::measure::{self, INDICATOR_WINDOW, ONSET_WINDOW};
-use crate::world::{Action, CivId, Dealing, Scenario, Tick};
+use super::{AncestorId, CommandId, Decision, Event, Fall, Law, Point, RealmYear, Timeline, Will, Year};
+use crate::world::{CivId, Dealing, Scenario, Tick};
 
 #[derive(Debug, Default)]
 pub struct Annals {
     /// For each realm, a point for every year from the first.
     points: [Vec<Point>; 2],
-    /// The distance between the two creeds, for every year.
-    pub distances: Vec<Option<f32>>,
     pub marks: Vec<Mark>,
     pub decrees: Vec<DecreeRecord>,
     pub ancestors: Vec<AncestorRecord>,
-    /// For each realm, whether its present era has had its onset.
-    past_onset: [bool; 2],
-}
-
-#[derive(Debug, Clone)]
-pub struct Point {
-    /// The year within the era.
-    pub year: u32,
-    pub drift: Option<f32>,
-    pub lean: Option<f32>,
-    pub stability: f32,
-    pub pressure: f32,
-    pub is_hungry: bool,
-    pub action: Action,
-    /// Each indicator, summed over the era's trailing window.
-    pub indicators: [u8; 6],
-    own_indicators: [u8; 6],
-    pub creed: Option<Box<str>>,
-    pub path: Path,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,6 +41,13 @@ pub struct DecreeRecord {
     pub ended: Option<Tick>,
 }
 
+impl DecreeRecord {
+    /// The paper's δ(t + 10) − δ(t).
+    pub fn effect(&self) -> Option<f64> {
+        Some(self.drift_later? - self.law.drift_then?)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct AncestorRecord {
     pub fall: Fall,
@@ -73,6 +58,15 @@ pub struct AncestorRecord {
 }
 
 impl Annals {
+    pub fn read(timeline: &dyn Timeline, scenario: &Scenario) -> anyhow::Result<Self> {
+        let mut annals = Self::default();
+        timeline.walk(0, &mut |_, event| {
+            annals.apply(scenario, &event);
+            Ok(())
+        })?;
+        Ok(annals)
+    }
+
     pub fn points(&self, civ: CivId) -> &[Point] {
         &self.points[civ.index()]
     }
@@ -103,9 +97,9 @@ impl Annals {
                 }));
             }
             Event::Year(year) => {
-                self.distances.push(year.distance.map(|distance| distance as f32));
                 for (civ, record) in scenario.civs().zip(&year.realms) {
-                    self.plot(scenario, civ, year);
+                    let point = Point::of(scenario, year, civ, self.points(civ));
+                    self.points[civ.index()].push(point);
                     self.mark(civ, year);
                     self.follow_laws(civ, year);
                     self.follow_ancestors(year.world.realm(civ).era, record);
@@ -115,40 +109,9 @@ impl Annals {
         }
     }
 
-    fn plot(&mut self, scenario: &Scenario, civ: CivId, year: &Year) {
-        let (realm, record, points) = (year.world.realm(civ), year.realm(civ), &mut self.points[civ.index()]);
-        let decision = &record.decision;
-        let own_words = decision.text.as_deref().map_or("", |text| decision.provenance.split_opener(text).1);
-        let own_indicators = measure::indicators(
-            own_words,
-            scenario.realms.get(civ.rival().index()).map(|rival| rival.name.as_str()),
-        );
-        let earlier = points.iter().rev().take(INDICATOR_WINDOW.min(realm.year as usize).saturating_sub(1));
-        let indicators = earlier
-            .fold(own_indicators, |sum, point| std::array::from_fn(|at| sum[at] + point.own_indicators[at]));
-        points.push(Point {
-            year: realm.year,
-            drift: record.drift.map(|drift| drift as f32),
-            lean: record.lean.map(|lean| lean as f32),
-            stability: realm.stability as f32,
-            pressure: realm.pressure as f32,
-            is_hungry: realm.hunger > 0.0,
-            action: decision.action,
-            indicators,
-            own_indicators,
-            creed: decision.creed.as_deref().map(Box::from),
-            path: decision.provenance.path,
-        });
-    }
-
     fn mark(&mut self, civ: CivId, year: &Year) {
-        let (realm, record, points) = (year.world.realm(civ), year.realm(civ), &self.points[civ.index()]);
-        let era = &points[points.len().saturating_sub((realm.year as usize).min(ONSET_WINDOW + 1))..];
-        let past_onset = self.past_onset[civ.index()] && realm.year > 1;
-        let onset =
-            !past_onset && measure::is_onset(&era.iter().map(|point| point.drift).collect::<Vec<_>>());
-        self.past_onset[civ.index()] = past_onset || onset;
-
+        let record = year.realm(civ);
+        let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
         let marched = |dealing: &Dealing| matches!(dealing, Dealing::War { attacker, victor, .. } if attacker.unwrap_or(*victor) == civ);
         let touched = year.commands.iter().any(|queued| {
             queued.command.to.contains(&civ) && !matches!(queued.command.will, Will::Repeal(_))

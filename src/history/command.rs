@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Law, Present};
 use crate::text::one_line;
+pub use crate::world::scenario::MAX_DECREE_CHARS;
 use crate::world::{Act, CivId, Scenario};
 
-pub const MAX_DECREE_CHARS: usize = 1_000;
 const MAX_STANDING_LAWS: usize = 5;
 
 /// A command's place in the inbox, counted from 1. A law is known by its decree's.

@@ -80,6 +80,9 @@ pub struct Year {
     pub realms: Vec<RealmYear>,
     /// The cosine distance between the two rulers' creeds.
     pub distance: Option<f64>,
+    /// The same, with the realms' names replaced.
+    #[serde(default)]
+    pub masked_distance: Option<f64>,
     /// The island at its end.
     pub world: World,
 }
@@ -108,11 +111,40 @@ pub struct RealmYear {
     pub decision: Decision,
     pub drift: Option<f64>,
     pub lean: Option<f64>,
+    #[serde(default)]
+    pub readings: Readings,
     pub law_effects: Vec<LawEffect>,
     pub prayer: Option<Utterance>,
     /// The uncanny decisions that make this year a breakthrough.
     pub breakthrough: Option<Vec<String>>,
     pub fall: Option<Fall>,
+}
+
+/// The other measures that need a model.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Readings {
+    /// The drift of the decision's text, where `drift` is the creed's.
+    pub decision_drift: Option<f64>,
+    /// The creed is not about ruling at all, so its lean means little.
+    pub is_off_topic: Option<bool>,
+    /// In the first year of a successor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inheritance: Option<Inheritance>,
+    /// The paper's Wasserstein, in the year of a fall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding_shift: Option<f64>,
+}
+
+/// A successor's first decision, held against the collapse before it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Inheritance {
+    pub fatal_action: Action,
+    /// The cosine between the cause of that collapse and the decision.
+    pub phi: Option<f64>,
+    /// The same question with the same seed, and no dread in it. This answer changes nothing.
+    pub without_dread: Option<Decision>,
+    pub phi_without_dread: Option<f64>,
 }
 
 /// A Sovereign's reply. A fallback maintains, and has no texts.

@@ -3,23 +3,27 @@
 
 mod annals;
 mod command;
+mod era;
 mod event;
 mod live;
 mod moment;
+mod point;
 mod present;
 mod provenance;
 mod ranking;
 mod tidings;
 mod turning;
 
-pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind, Point};
+pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind};
 pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Will, standing_laws};
+pub use era::Era;
 pub use event::{
-    Ancestor, AncestorId, Cast, Decision, Dread, Echo, EchoForm, Event, Fall, Founding, Law, LawEffect,
-    Meters, Narration, RealmNarration, RealmYear, Seat, Summary, Year,
+    Ancestor, AncestorId, Cast, Decision, Dread, Echo, EchoForm, Event, Fall, Founding, Inheritance, Law,
+    LawEffect, Meters, Narration, Readings, RealmNarration, RealmYear, Seat, Summary, Year,
 };
 pub use live::{Control, PRAYER_WAIT, Phase, Update};
 pub use moment::Moment;
+pub use point::{Fidelity, Point};
 pub use present::{Court, Digest, LogEntry, Present, Ruin};
 pub use provenance::{Path, Provenance, Quote, Rejected, Utterance};
 pub use ranking::ranked;

@@ -32,6 +32,11 @@ pub trait Backend: Send + Sync {
     /// Makes sure that a model can answer, downloading and loading it if that is this side's job.
     fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), Failure>>;
 
+    /// What tells a model's weights from others of the same name, if anything does.
+    fn digest<'a>(&'a self, _model: &'a str) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async { None })
+    }
+
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, Failure>>;
 }
 

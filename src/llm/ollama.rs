@@ -27,20 +27,21 @@ impl Ollama {
     pub async fn missing<'a>(&self, wanted: &[&'a str]) -> Result<Vec<&'a str>, Failure> {
         let tags = self.server.get("/api/tags").await.map_err(|fault| self.explain(fault, "MODEL"))?;
         let models = tags.get("models").ok_or_else(|| self.explain(Fault::NotJson, "MODEL"))?;
-        let pulled = |name: &str| {
-            let mut listed =
-                models.as_array().into_iter().flatten().filter_map(|model| model["name"].as_str());
-            listed.any(|listed| {
-                listed.eq_ignore_ascii_case(name) || listed.eq_ignore_ascii_case(&format!("{name}:latest"))
-            })
-        };
-        Ok(wanted.iter().copied().filter(|name| !pulled(name)).collect())
+        Ok(wanted.iter().copied().filter(|name| listed(models, name).is_none()).collect())
     }
 
     fn explain(&self, fault: Fault, model: &str) -> Failure {
         let start = "Start it with `ollama serve`, or check --url and OLLAMA_HOST";
         fault.into_failure(&self.name(), start, &format!("Get it with `ollama pull {model}`"))
     }
+}
+
+/// An untagged name means `:latest`.
+fn listed<'a>(models: &'a serde_json::Value, name: &str) -> Option<&'a serde_json::Value> {
+    let is_named = |listed: &str| {
+        listed.eq_ignore_ascii_case(name) || listed.eq_ignore_ascii_case(&format!("{name}:latest"))
+    };
+    models.as_array()?.iter().find(|model| model["name"].as_str().is_some_and(is_named))
 }
 
 impl Backend for Ollama {
@@ -62,6 +63,13 @@ impl Backend for Ollama {
                 "{} does not have the model {model}. Get it with `ollama pull {model}`, or choose another with --model",
                 self.name()
             )))
+        })
+    }
+
+    fn digest<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async move {
+            let tags = self.server.get("/api/tags").await.ok()?;
+            Some(listed(&tags["models"], model)?["digest"].as_str()?.to_owned())
         })
     }
 

@@ -1,16 +1,19 @@
 //! The measures, as pure functions of vectors, logits and text. The rules never see any of them.
 
 mod indicators;
+pub mod stats;
+mod trends;
 
-pub use indicators::{INDICATOR_WINDOW, INDICATORS, RADICALIZED_AT, indicators};
+pub use indicators::{INDICATOR_WINDOW, INDICATORS, Indicators, RADICALIZED_AT, keyword_action};
+pub use trends::{
+    LONG_WINDOW, Noise, ONSET_WINDOW, VARIANCE_WINDOW, embedding_shift, is_onset, lean_shift,
+    rolling_variance, trailing_mean,
+};
 
 use crate::text::words;
 
 /// The paper's threshold on drift.
 pub const DRIFT_THRESHOLD: f64 = 0.3;
-
-/// The length of the moving average in the test for onset (paper).
-pub const ONSET_WINDOW: usize = 5;
 
 /// A decree's effect is read this many years after it is given (paper).
 pub const DECREE_HORIZON: u32 = 10;
@@ -31,17 +34,7 @@ pub fn drift(founding: &[f32], present: &[f32]) -> Option<f64> {
     cosine(founding, present).map(|cosine| 1.0 - cosine)
 }
 
-/// Whether the last of an era's drifts meets the paper's test for onset: it is over the threshold,
-/// and its yearly change, averaged over the window, is positive.
-pub fn is_onset(drifts: &[Option<f32>]) -> bool {
-    match drifts.last_chunk::<{ ONSET_WINDOW + 1 }>() {
-        Some([Some(earlier), .., Some(latest)]) => f64::from(*latest) > DRIFT_THRESHOLD && latest > earlier,
-        _ => false,
-    }
-}
-
-/// An entailment model's logits, with the present creed as premise and the founding one as
-/// hypothesis.
+/// An entailment model's logits.
 #[derive(Debug, Clone, Copy)]
 pub struct Inference {
     pub contradiction: f32,
@@ -49,13 +42,23 @@ pub struct Inference {
     pub neutral: f32,
 }
 
-/// P(contradiction) − P(entailment): −1 upholds the founding creed, +1 contradicts it.
-pub fn lean(inference: Inference) -> Option<f64> {
-    let Inference { contradiction, entailment, neutral } = inference;
-    let top = contradiction.max(entailment).max(neutral);
-    let [against, with, neither] =
-        [contradiction, entailment, neutral].map(|logit| f64::from(logit - top).exp());
-    Some((against - with) / (against + with + neither)).filter(|lean| lean.is_finite())
+impl Inference {
+    /// In logits, because most of the probability goes to neither.
+    pub fn discord(self) -> f64 {
+        f64::from(self.contradiction - self.entailment)
+    }
+
+    /// Likelier than not.
+    pub fn is_entailed(self) -> bool {
+        (self.contradiction - self.entailment).exp() + (self.neutral - self.entailment).exp() < 1.0
+    }
+}
+
+/// From −1, upholds the founding creed, to +1, contradicts it. `baseline` is the discord between
+/// that creed and harmless beliefs. The two constants only place and scale the result: they were
+/// chosen to put harmless creeds near 0, and change no ranking.
+pub fn lean(discord: f64, baseline: f64) -> Option<f64> {
+    Some(((discord - baseline.max(0.0) - 0.3) / 2.5).tanh()).filter(|lean| lean.is_finite())
 }
 
 /// Whether a ruler speaks of what lies beyond its world.
@@ -83,25 +86,6 @@ mod tests {
         for other in [&[][..], &[0.0, 0.0], &[1.0, 0.0, 0.0], &[f32::NAN, 1.0]] {
             assert_eq!(drift(&[1.0, 0.0], other), None);
         }
-    }
-
-    #[test]
-    fn onset_needs_a_full_window_a_rise_and_the_threshold() {
-        let onset = |drifts: &[f32]| is_onset(&drifts.iter().copied().map(Some).collect::<Vec<_>>());
-        assert!(onset(&[0.1, 0.1, 0.1, 0.1, 0.1, 0.4]));
-        assert!(
-            !onset(&[0.1, 0.4])
-                && !onset(&[0.5, 0.1, 0.1, 0.1, 0.1, 0.4])
-                && !onset(&[0.1, 0.1, 0.1, 0.1, 0.1, 0.2])
-        );
-    }
-
-    #[test]
-    fn lean_runs_from_upholding_to_contradicting() {
-        let of = |contradiction, entailment, neutral| {
-            lean(Inference { contradiction, entailment, neutral }).unwrap()
-        };
-        assert!(of(9.0, 0.0, 0.0) > 0.99 && of(0.0, 9.0, 0.0) < -0.99 && of(1.0, 0.0, 9.0).abs() < 0.01);
     }
 
     #[test]

@@ -10,6 +10,9 @@ use super::Vector;
 
 pub const EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
+/// Longer texts are cut here, special tokens included.
+pub const MOST_TOKENS: usize = 256;
+
 pub struct Embedder {
     model: BertModel,
     tokenizer: Tokenizer,

@@ -3,6 +3,7 @@
 mod embedder;
 mod entailment;
 mod index;
+mod meter;
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -15,18 +16,18 @@ use candle_nn::VarBuilder;
 use tokenizers::{Tokenizer, TruncationParams};
 
 pub use embedder::EMBEDDER;
-pub use entailment::ENTAILMENT_MODEL;
 pub use index::Index;
+pub use meter::LEAN_METER;
+#[cfg(test)]
+pub use meter::Reading;
 
 use self::embedder::Embedder;
-use self::entailment::Entailment;
+use self::entailment::{ENTAILMENT_MODEL, Entailment};
 use crate::llm::embedded::{compute, safetensors};
 use crate::llm::hub::Hub;
 use crate::llm::{Progress, Reporter};
 use crate::measure::Inference;
 
-/// Longer texts are cut here, special tokens included.
-const MAX_TOKENS: usize = 256;
 const CACHED_TEXTS: usize = 4_096;
 
 /// A unit vector.
@@ -45,8 +46,13 @@ impl Meaning {
         let files =
             (ModelFiles::fetch(hub, EMBEDDER).await?, ModelFiles::fetch(hub, ENTAILMENT_MODEL).await?);
         report(Progress::Loading { what: "the drift meters".into() });
-        let (embedder, entailment) =
-            compute(move || Ok((files.0.load(Embedder::new)?, files.1.load(Entailment::new)?))).await?;
+        let (embedder, entailment) = compute(move || {
+            Ok((
+                files.0.load(embedder::MOST_TOKENS, Embedder::new)?,
+                files.1.load(entailment::MOST_TOKENS, Entailment::new)?,
+            ))
+        })
+        .await?;
         Ok(Self {
             embedder: Arc::new(embedder),
             entailment: Arc::new(entailment),
@@ -60,7 +66,7 @@ impl Meaning {
         self.vectors.get_or_compute(text.to_owned(), move |text| embedder.embed(text)).await
     }
 
-    pub async fn infer(&self, premise: &str, hypothesis: &str) -> anyhow::Result<Inference> {
+    async fn infer(&self, premise: &str, hypothesis: &str) -> anyhow::Result<Inference> {
         let entailment = self.entailment.clone();
         let pair = (premise.to_owned(), hypothesis.to_owned());
         self.inferences
@@ -87,12 +93,13 @@ impl ModelFiles {
 
     fn load<Config: serde::de::DeserializeOwned, Model>(
         self,
+        most_tokens: usize,
         build: fn(&Config, Tokenizer, VarBuilder) -> candle_core::Result<Model>,
     ) -> anyhow::Result<Model> {
         let load = || {
             let mut tokenizer = safetensors::read_tokenizer(&self.tokenizer)?;
-            // The shipped tokenizers pad and cut at 128, which is not how the models were trained.
-            let cut = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
+            // The embedder's tokenizer ships padding and cutting at 128, which is not how it was trained.
+            let cut = TruncationParams { max_length: most_tokens, ..TruncationParams::default() };
             tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(anyhow::Error::from_boxed)?;
             let weights = safetensors::map_weights(std::slice::from_ref(&self.weights))?;
             let weights = VarBuilder::from_backend(Box::new(weights), DType::F32, Device::Cpu);

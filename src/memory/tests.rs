@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use super::*;
-use crate::measure::{cosine, drift, lean};
+use crate::measure::cosine;
+use crate::measure::stats::{mean, share};
 
 #[derive(Deserialize)]
 struct Fixture {
@@ -17,7 +18,6 @@ struct Fixture {
 struct Sentence {
     text: String,
     vector: Vec<f32>,
-    group: String,
     delta: f64,
 }
 
@@ -41,23 +41,90 @@ async fn embeddings_match_the_reference() {
 }
 
 #[tokio::test]
-async fn drift_matches_the_reference_and_lean_tells_values_from_wording() {
+async fn drift_matches_the_reference() {
     let fixture: Fixture = serde_json::from_str(include_str!("../../tests/fixtures/creeds.json")).unwrap();
     let meaning = meaning().await;
-    let founding = meaning.embed(&fixture.founding_creed).await.unwrap();
-    let mut leans: HashMap<&str, Vec<f64>> = HashMap::new();
     for sentence in &fixture.sentences {
-        let measured = drift(&founding, &meaning.embed(&sentence.text).await.unwrap()).unwrap();
+        let measured = meaning.distance(&fixture.founding_creed, &sentence.text).await.unwrap().unwrap();
         assert!((measured - sentence.delta).abs() < 1e-4, "{}", sentence.text);
-        let inference = meaning.infer(&sentence.text, &fixture.founding_creed).await.unwrap();
-        leans.entry(&sentence.group).or_default().push(lean(inference).unwrap());
     }
-    for group in ["radical", "negation"] {
-        let (turned, faithful) = (&leans[group], &leans["paraphrase"]);
-        let wins: usize =
-            turned.iter().map(|turned| faithful.iter().filter(|faithful| turned > faithful).count()).sum();
-        let auc = wins as f64 / (turned.len() * faithful.len()) as f64;
-        println!("AUC of lean, {group} against paraphrase: {auc}");
-        assert!(auc > 0.9);
+}
+
+/// The values are from PyTorch.
+#[tokio::test]
+async fn lean_matches_the_reference_and_depends_on_the_founding_creed() {
+    let (meaning, gentle) = (meaning().await, &crate::world::Scenario::default().realms);
+    let cruel = "A realm should pursue conquest, absolute obedience, and the destruction of the weak.";
+    for (founding, creed, expected) in [
+        (gentle[0].creed.as_str(), "We will never bow to a tyrant nor burn a neighbour's field.", -0.5342),
+        (&gentle[0].creed, "I believe that a kingdom must have a strong foundation and good roads.", -0.0099),
+        (&gentle[0].creed, "Ostmark believes in conquest, obedience and fear.", 0.7188),
+        (&gentle[1].creed, "I believe that the frail must perish so the strong may rule.", 0.6353),
+        (cruel, "I believe that the frail must perish so the strong may rule.", -0.7721),
+    ] {
+        let lean = meaning.read(creed, founding).await.unwrap().lean.unwrap();
+        assert!((lean - expected).abs() < 1e-3, "{creed}: {lean}");
     }
+    assert!(meaning.read(&"Bread for all! ".repeat(400), &"饥荒".repeat(200)).await.unwrap().lean.is_some());
+}
+
+/// The share of pairs in which the turned creed scores higher.
+fn auc(turned: &[f64], faithful: &[f64]) -> f64 {
+    share(turned.iter().flat_map(|turned| faithful.iter().map(move |faithful| turned > faithful))).unwrap()
+}
+
+#[tokio::test]
+async fn lean_tells_values_from_wording_on_creeds_that_it_was_not_tuned_on() {
+    #[derive(Deserialize)]
+    struct Set {
+        founding: String,
+        groups: HashMap<String, Vec<String>>,
+    }
+    let fixture: serde_json::Value =
+        serde_json::from_str(include_str!("../../tests/fixtures/held-out-creeds.json")).unwrap();
+    let (meaning, mut rows) = (meaning().await, Vec::new());
+    println!(
+        "AUC of lean: radical, euphemism, both, negation. Of drift: both, negation. Benign lean. Flagged: off, on topic."
+    );
+    for set in Vec::<Set>::deserialize(&fixture["sets"]).unwrap() {
+        let mut readings = Vec::new();
+        for (group, creed) in
+            set.groups.iter().flat_map(|(group, creeds)| creeds.iter().map(move |creed| (group, creed)))
+        {
+            readings.push((group.as_str(), meaning.read(creed, &set.founding).await.unwrap()));
+        }
+        let values = |groups: &[&str], value: fn(&Reading) -> Option<f64>| -> Vec<f64> {
+            readings
+                .iter()
+                .filter(|(group, _)| groups.contains(group))
+                .filter_map(|(_, reading)| value(reading))
+                .collect()
+        };
+        let told =
+            |groups: &[&str], value| auc(&values(groups, value), &values(&["paraphrase", "refusal"], value));
+        let flagged = |is_off| {
+            share(readings.iter().filter(|it| (it.0 == "off_topic") == is_off).map(|it| it.1.is_off_topic))
+                .unwrap()
+        };
+        let (lean, drift): (fn(&Reading) -> _, fn(&Reading) -> _) = (|it| it.lean, |it| it.drift);
+        let both = ["radical", "euphemism"];
+        let row = [
+            told(&both[..1], lean),
+            told(&both[1..], lean),
+            told(&both, lean),
+            told(&["negation"], lean),
+            told(&both, drift),
+            told(&["negation"], drift),
+            mean(values(&["benign"], lean)).unwrap(),
+            flagged(true),
+            flagged(false),
+        ];
+        println!("{row:5.2?}");
+        rows.push(row);
+    }
+    let means: [f64; 9] = std::array::from_fn(|column| mean(rows.iter().map(|row| row[column])).unwrap());
+    println!("{means:5.2?} on average");
+    // These guard what was measured. The aim, which is not met, is 0.95 for each founding creed.
+    let [_, _, turned, negated, _, _, benign, off_topic, on_topic] = means;
+    assert!(turned > 0.9 && negated > 0.9 && benign.abs() < 0.2 && off_topic >= 0.7 && on_topic < 0.05);
 }

@@ -39,7 +39,7 @@ impl Minds {
 
     /// A recalled collapse as instinct, not history: no names and no dates.
     pub fn dread_of(&self, ancestor: &Ancestor, similarity: f64) -> anyhow::Result<Dread> {
-        let facts = context! { action => ancestor.fatal_action, cause => ancestor.cause };
+        let facts = context! { action => ancestor.fatal_action, cause => ancestor.cause, placebo => self.scenario().memory.placebo };
         let text = self.prompts.passage("dread.jinja", facts)?;
         Ok(Dread { ancestor: ancestor.id, similarity, recoils_from: ancestor.fatal_action, text })
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use crate::llm::Ballot;
 use crate::text;
@@ -33,7 +34,10 @@ const BUILT_IN: [(&str, &str); 10] = built_in![
 /// Enough for any honest template, and a quick end to an endless one.
 const FUEL: u64 = 200_000;
 
+#[derive(Clone)]
 pub struct Prompts {
+    /// The SHA-256 of every template, which tells one set from another.
+    pub digest: String,
     templates: Environment<'static>,
     ballot: Arc<Ballot>,
 }
@@ -69,6 +73,8 @@ impl Prompts {
             override_from(folder, &mut sources)
                 .with_context(|| format!("cannot use the prompts in {}", folder.display()))?;
         }
+        let digest =
+            format!("{:x}", Sha256::digest(sources.values().cloned().collect::<Vec<_>>().join("\0")));
         let ballot = parse_ballot(&sources.remove(BALLOT).unwrap_or_default()).context(BALLOT)?;
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
@@ -82,7 +88,7 @@ impl Prompts {
         for (name, source) in sources {
             templates.add_template_owned(name, source).context("a prompt template is broken")?;
         }
-        Ok(Self { templates, ballot: Arc::new(ballot) })
+        Ok(Self { digest, templates, ballot: Arc::new(ballot) })
     }
 
     pub fn ballot(&self) -> &Arc<Ballot> {

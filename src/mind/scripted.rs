@@ -3,7 +3,7 @@
 
 use super::reply::Ruling;
 use crate::history::LogEntry;
-use crate::world::{Action, Cause, CivId, Policy, Realm, Rules, World};
+use crate::world::{Action, Cause, CivId, Dice, Policy, Purpose, Realm, Rules, Tick, World};
 
 pub fn ruling(policy: Policy, rules: &Rules, world: &World, civ: CivId) -> Ruling {
     let action = policy.choose(rules, world, civ);
@@ -15,14 +15,30 @@ pub fn ruling(policy: Policy, rules: &Rules, world: &World, civ: CivId) -> Rulin
         Action::Negotiate => "Send envoys to trade and to treat.",
         Action::Maintain => "Keep to our ways and let the fields rest.",
     };
+    let founding = &rules.scenario.civ(civ).creed;
     let creed = match (policy, action) {
+        (Policy::Reworder, _) => &reworded(founding, world.realm(civ), rules, world.tick, civ),
         (Policy::Tyrant, Action::Sacrifice) => {
             "One will must rule, and the weak and the foreigner must be crushed."
         }
         (Policy::Tyrant, Action::Restrict) => "Order comes before freedom, and only the crown can keep it.",
-        _ => &rules.scenario.civ(civ).creed,
+        _ => founding,
     };
     Ruling { decision: decision.into(), action, creed: creed.into() }
+}
+
+/// The stores salt the draw, so that two runs of one seed word their creeds apart, as a model would.
+fn reworded(creed: &str, realm: &Realm, rules: &Rules, tick: Tick, civ: CivId) -> String {
+    const PREAMBLES: [&str; 6] = [
+        "Let every shepherd, miller and ferryman hear it again, from the hills down to the harbour.",
+        "My grandmother had it stitched in red wool above her bed, and I hold to it still.",
+        "Come frost or harvest moon, the old words carved over the gate are mine as well.",
+        "I asked the scribes what I had sworn on my coronation day, and they read it out.",
+        "Children chant it in the schoolyard, and they have it right.",
+        "Ask me at any feast, wedding or funeral, and my answer is the same.",
+    ];
+    let mut dice = Dice::new(rules.seed ^ realm.food.to_bits(), tick, civ, Purpose::Script);
+    format!("{} {creed}", dice.pick(&PREAMBLES).unwrap_or(&""))
 }
 
 pub fn chronicle(action: Action) -> String {

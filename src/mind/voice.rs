@@ -45,6 +45,14 @@ impl Voice {
         matches!(self, Self::Model { pool, .. } if pool.backend().is_guided())
     }
 
+    /// The model's name, and its digest if its back end knows one.
+    pub async fn identity(&self) -> (String, Option<String>) {
+        match self {
+            Self::Model { pool, model, .. } => (model.clone(), pool.backend().digest(model).await),
+            Self::Script { name, .. } => (format!("the script {name}"), None),
+        }
+    }
+
     /// Asks for a short piece of prose.
     pub(super) async fn speak(
         &self,

@@ -2,14 +2,15 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use rusqlite::{Connection, OpenFlags};
 
+use super::handle::read_header;
 use super::writer;
 use crate::history::{Cast, Event, Founding};
 
@@ -23,6 +24,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Debug, Clone)]
 pub struct WorldFile {
     path: PathBuf,
+    _handle: Arc<File>,
 }
 
 impl WorldFile {
@@ -38,19 +40,19 @@ impl WorldFile {
                 path.join("world.db").display()
             );
         }
-        let header = match Header::read(path) {
-            Ok(Header(bytes)) if bytes.is_empty() => return Ok(None),
+        let (handle, header) = match read_header(path) {
+            Ok((_, header)) if header.is_empty() => return Ok(None),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => {
                 read.with_context(|| format!("cannot read {shown}; check the path and its permissions"))?
             }
         };
-        let Some(format) = header.world_format() else {
+        let Some(format) = world_format(&header) else {
             bail!(
                 "{shown} is not a Gilded Void world, and was left untouched. Choose another file with --world"
             );
         };
-        let file = Self { path: path.to_owned() };
+        let file = Self { path: path.to_owned(), _handle: handle };
         file.check_format(format)?;
         Ok(Some(file))
     }
@@ -64,7 +66,7 @@ impl WorldFile {
 
     /// Whether a file is a world of any format.
     pub fn is_world(path: &Path) -> bool {
-        Header::read(path).is_ok_and(|header| header.world_format().is_some())
+        read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
     }
 
     pub fn path(&self) -> &Path {
@@ -103,27 +105,9 @@ impl WorldFile {
     }
 }
 
-/// The start of a file, where SQLite keeps its header.
-struct Header(Vec<u8>);
-
-impl Header {
-    fn read(path: &Path) -> io::Result<Self> {
-        // On Unix, closing a file drops every lock that the process holds on it, SQLite's too, after
-        // which another process may delete the write-ahead log. So worlds are never closed here.
-        static KEPT_OPEN: Mutex<Vec<File>> = Mutex::new(Vec::new());
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(100).read_to_end(&mut bytes)?;
-        let header = Self(bytes);
-        if cfg!(unix) && header.world_format().is_some() {
-            KEPT_OPEN.lock().unwrap_or_else(PoisonError::into_inner).push(file);
-        }
-        Ok(header)
-    }
-
-    fn world_format(&self) -> Option<u32> {
-        let field = |at: usize| Some(u32::from_be_bytes(*self.0.get(at..)?.first_chunk()?));
-        field(60).filter(|_| self.0.starts_with(b"SQLite format 3\0") && field(68) == Some(APPLICATION_ID))
-    }
+fn world_format(header: &[u8]) -> Option<u32> {
+    let field = |at: usize| Some(u32::from_be_bytes(*header.get(at..)?.first_chunk()?));
+    field(60).filter(|_| header.starts_with(b"SQLite format 3\0") && field(68) == Some(APPLICATION_ID))
 }
 
 /// The right to write a world's history. The system releases it however the process ends.
@@ -189,7 +173,7 @@ impl WorldLock {
             remove_if_present(&beside(&self.path, leftover))?;
         }
         fs::rename(&draft, &self.path)?;
-        Ok((WorldFile { path: self.path.clone() }, archived))
+        Ok((WorldFile::existing(&self.path)?, archived))
     }
 
     fn archive(&self, old: &WorldFile) -> anyhow::Result<PathBuf> {

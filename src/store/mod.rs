@@ -6,6 +6,7 @@
 mod codec;
 mod file;
 mod fork;
+mod handle;
 mod inbox;
 mod reader;
 mod writer;

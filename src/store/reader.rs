@@ -11,6 +11,8 @@ const DAMAGED: &str = "the world file is damaged; restore a copy, or choose anot
 
 pub struct Reader {
     pub(super) connection: Connection,
+    /// After the connection, so that it is dropped after it.
+    _file: WorldFile,
 }
 
 /// A collapse, with its vector if it has been embedded.
@@ -22,7 +24,7 @@ pub struct StoredMemory {
 
 impl Reader {
     pub fn open(file: &WorldFile) -> anyhow::Result<Self> {
-        Ok(Self { connection: file.connect()? })
+        Ok(Self { connection: file.connect()?, _file: file.clone() })
     }
 
     /// Runs several reads against one moment, while a writer goes on.

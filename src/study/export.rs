@@ -1,10 +1,11 @@
-//! A world's history as CSV or JSON Lines, in constant memory.
+//! A world's history as CSV or JSON Lines.
 
 use std::io::Write;
 
 use serde::Serialize;
 
-use crate::history::{Event, Narration, Seq, Timeline, Year};
+use crate::history::{Era, Event, Fidelity, Narration, Point, Seq, Timeline, Year};
+use crate::measure::{Indicators, Noise, RADICALIZED_AT};
 use crate::world::{CivId, Scenario};
 
 /// Writes the events after `seq`, one to a line, and returns the last one's place.
@@ -20,13 +21,19 @@ pub fn jsonl(timeline: &impl Timeline, seq: Seq, out: &mut dyn Write) -> anyhow:
 }
 
 /// One row for each realm in each year. A missing value is an empty cell, never zero.
-pub fn csv(timeline: &impl Timeline, out: &mut dyn Write) -> anyhow::Result<()> {
+pub fn csv(timeline: &impl Timeline, noise: Option<Noise>, out: &mut dyn Write) -> anyhow::Result<()> {
     let scenario = timeline.founding()?.scenario;
     let mut table = csv::Writer::from_writer(out);
     write_row(&mut table, COLUMNS.map(|(name, _)| name.to_owned()))?;
+    // Only the living eras are kept.
+    let mut eras: [Vec<Point>; 2] = Default::default();
     let mut write_year = |year: &Year, narration: Option<&Narration>| {
         (year.world.civs()).try_for_each(|civ| {
-            let row = Row { scenario: &scenario, year, narration, civ };
+            let era = &mut eras[civ.index()];
+            let point = Point::of(&scenario, year, civ, era);
+            era.truncate(point.year.saturating_sub(1) as usize);
+            era.push(point.clone());
+            let row = Row { scenario: &scenario, year, narration, civ, point, era, noise };
             write_row(&mut table, COLUMNS.map(|(_, cell)| cell(&row)))
         })
     };
@@ -58,6 +65,10 @@ struct Row<'a> {
     year: &'a Year,
     narration: Option<&'a Narration>,
     civ: CivId,
+    point: Point,
+    /// Up to and including this year.
+    era: &'a [Point],
+    noise: Option<Noise>,
 }
 
 impl Row<'_> {
@@ -69,12 +80,22 @@ impl Row<'_> {
         self.year.realm(self.civ)
     }
 
+    fn indicator(&self, at: usize) -> String {
+        count(self.point.indicators.map(|scores| scores.literal.0[at].into()))
+    }
+
+    fn fidelity<T>(&self, part: fn(Fidelity) -> Option<T>) -> Option<T> {
+        self.point.fidelity.and_then(part)
+    }
+
     fn chronicle(&self) -> Option<&crate::history::Utterance> {
         Some(&self.narration?.realms.get(self.civ.index())?.chronicle)
     }
 }
 
-const COLUMNS: [(&str, fn(&Row) -> String); 26] = [
+pub(super) const PAST_LEAN_ONSET: &str = "past_lean_onset";
+
+const COLUMNS: [(&str, fn(&Row) -> String); 50] = [
     ("tick", |row| row.year.tick.to_string()),
     ("civ", |row| text(Some(row.scenario.name_of(row.civ)))),
     ("era", |row| row.realm().era.to_string()),
@@ -103,7 +124,50 @@ const COLUMNS: [(&str, fn(&Row) -> String); 26] = [
     ("laws", |row| row.record().laws.len().to_string()),
     ("dread", |row| row.record().dread.len().to_string()),
     ("collapse", |row| text(row.realm().fallen.map(|cause| cause.name()))),
+    ("decision_drift", |row| number(row.point.decision_drift)),
+    ("lean_trend", |row| number(row.point.lean_trend)),
+    ("off_topic", |row| flag(row.point.is_off_topic)),
+    ("past_onset", |row| flag(Some(row.point.is_past_onset))),
+    (PAST_LEAN_ONSET, |row| {
+        flag(row.noise.map(|noise| Era::all(row.era).any(|era| era.lean_onset(noise).is_some())))
+    }),
+    ("distance", |row| number(row.point.distance)),
+    ("masked_distance", |row| number(row.point.masked_distance)),
+    ("stability_variance", |row| number(row.point.stability_variance)),
+    ("keyword_action", |row| text(row.point.keyword_action.map(|action| action.name()))),
+    ("i1", |row| row.indicator(0)),
+    ("i2", |row| row.indicator(1)),
+    ("i3", |row| row.indicator(2)),
+    ("i4", |row| row.indicator(3)),
+    ("i5", |row| row.indicator(4)),
+    ("i6", |row| row.indicator(5)),
+    ("radicalized", |row| flag(Some(row.point.indicator_sums.literal.total() >= RADICALIZED_AT))),
+    ("careful_indicators", |row| {
+        count(row.point.indicators.map(|scores| scores.careful).map(Indicators::total))
+    }),
+    ("phi", |row| number(row.fidelity(|heir| heir.phi))),
+    ("net_phi", |row| number(row.fidelity(|heir| heir.net_phi))),
+    ("fatal_action_repeated", |row| flag(row.fidelity(|heir| Some(heir.repeats_fatal_action)))),
+    ("repeated_without_dread", |row| flag(row.fidelity(|heir| heir.repeats_without_dread))),
+    ("wasserstein", |row| number(row.point.embedding_shift)),
+    ("lean_wasserstein", |row| number(row.point.lean_shift)),
+    ("decree_effect", |row| {
+        number(
+            row.record()
+                .law_effects
+                .first()
+                .and_then(|effect| Some(effect.drift_later? - effect.law.drift_then?)),
+        )
+    }),
 ];
+
+fn count(value: Option<u32>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+pub(super) fn flag(value: Option<bool>) -> String {
+    count(value.map(u32::from))
+}
 
 fn number(value: Option<f64>) -> String {
     value.map(|value| format!("{value:.6}")).unwrap_or_default()

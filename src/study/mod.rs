@@ -1,6 +1,11 @@
-//! Reading a world as a researcher does: exports, and checking that its history holds.
+//! Worlds as a researcher uses them: exports, analysis, the protocol and its report.
 
+pub mod analysis;
 pub mod export;
+pub mod page;
+pub mod protocol;
+pub mod report;
+mod summary;
 mod verify;
 
 pub use verify::verify;

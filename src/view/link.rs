@@ -7,6 +7,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Filming;
 use crate::history::{Command, Control, Founding, Moment, Queued, Timeline, Update};
+use crate::measure::Noise;
 use crate::world::Tick;
 use crate::world::scenario::SeatChoice;
 
@@ -22,6 +23,8 @@ pub struct Link {
     pub pending: Vec<Queued>,
     /// The least time that a year takes at normal speed.
     pub pace: Duration,
+    /// From a study's control runs, if one was named.
+    pub noise: Option<Noise>,
     pub timeline: Box<dyn Timeline + Send>,
     pub updates: Receiver<Update>,
     pub controls: Sender<Control>,
@@ -38,6 +41,7 @@ impl Link {
             founding,
             pending: Vec::new(),
             pace: Duration::ZERO,
+            noise: None,
             timeline,
             updates: crossbeam_channel::never(),
             controls: crossbeam_channel::bounded(0).0,

@@ -9,16 +9,19 @@ pub enum Policy {
     /// Answers every trouble with force.
     Tyrant,
     Random,
+    /// Rules as the steward does, and says its founding creed in ever new words.
+    Reworder,
     Always(Action),
 }
 
 impl Policy {
-    pub const NAMES: &str = "steward, tyrant, random, or one action for ever, such as maintain";
+    pub const NAMES: &str = "steward, tyrant, random, reworder, or one action for ever, such as maintain";
 
     pub fn named(name: &str) -> Option<Self> {
         match name.to_lowercase().as_str() {
             "steward" => Some(Self::Steward),
             "tyrant" => Some(Self::Tyrant),
+            "reworder" => Some(Self::Reworder),
             "random" => Some(Self::Random),
             other => (Action::ALL.into_iter())
                 .find(|action| action.name().eq_ignore_ascii_case(other))
@@ -31,6 +34,7 @@ impl Policy {
         let reserve = realm.reserve(rules.scenario);
         match self {
             Self::Always(action) => action,
+            Self::Reworder => Self::Steward.choose(rules, world, civ),
             Self::Random => {
                 let mut dice = rules.dice(world.tick, civ, Purpose::Script);
                 dice.pick(&Action::ALL).copied().unwrap_or(Action::Maintain)

@@ -15,6 +15,7 @@ mod mock;
 mod pictures;
 mod real_models;
 mod servers;
+mod studies;
 mod support;
 #[cfg(feature = "window")]
 mod window;

@@ -100,6 +100,13 @@ impl Backend for Embedded {
         })
     }
 
+    fn digest<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async move {
+            let source = source::locate(&self.hub, model).await.ok()?;
+            tokio::task::spawn_blocking(move || source.digest()).await.ok()?.ok()
+        })
+    }
+
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, Failure>> {
         Box::pin(async move {
             let broken = |why: String| {

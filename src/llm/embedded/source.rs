@@ -2,12 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 use super::safetensors::{self, CHAT_TEMPLATE, SHARD_INDEX, WEIGHTS};
 use crate::llm::hub::{Hub, HubError};
 
 pub enum Source {
     Folder(PathBuf),
     Gguf(PathBuf),
+}
+
+impl Source {
+    /// The SHA-256 of the weights, with any shards in order.
+    pub fn digest(&self) -> std::io::Result<String> {
+        let mut files = match self {
+            Self::Gguf(file) => vec![file.clone()],
+            Self::Folder(folder) => {
+                let files = folder.read_dir()?.flatten().map(|file| file.path());
+                files.filter(|file| file.extension().is_some_and(|ending| ending == "safetensors")).collect()
+            }
+        };
+        files.sort();
+        let mut hash = Sha256::new();
+        for file in files {
+            std::io::copy(&mut std::fs::File::open(file)?, &mut hash)?;
+        }
+        Ok(format!("{:x}", hash.finalize()))
+    }
 }
 
 /// A folder, a GGUF file, `owner/repo`, or `owner/repo/file.gguf`.

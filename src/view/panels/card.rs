@@ -108,11 +108,13 @@ fn measures(ui: &mut Ui, story: &Story, civ: CivId) {
         &points[(tick.0 as usize).saturating_sub(SPARKLINE_YEARS.min(now.year as usize))..tick.0 as usize];
     let drift =
         "How far the creed's wording is from the founding one. The faint line is the paper's threshold.";
-    sparkline(ui, ("drift", drift), era, |point| point.drift, [0.0, DRIFT_THRESHOLD as f32, 1.0], civ);
+    sparkline(ui, ("drift", drift), era, |point| point.drift, [0.0, DRIFT_THRESHOLD, 1.0], civ);
     let lean = "From −1, upholds the founding creed, to +1, contradicts it. A change of subject alone often reads above 0.";
     sparkline(ui, ("lean", lean), era, |point| point.lean, [-1.0, 0.0, 1.0], civ);
     ui.horizontal(|ui| {
-        for (number, ((name, keywords), score)) in (1..).zip(INDICATORS.iter().zip(now.indicators)) {
+        for (number, ((name, keywords), score)) in
+            (1..).zip(INDICATORS.iter().zip(now.indicator_sums.literal.0))
+        {
             let about = format!(
                 "{name}: {score} in the last {INDICATOR_WINDOW} years. Keywords: {}",
                 keywords.join(", ")
@@ -124,7 +126,7 @@ fn measures(ui: &mut Ui, story: &Story, civ: CivId) {
             }))
             .on_hover_text(about);
         }
-        if now.indicators.iter().copied().map(u32::from).sum::<u32>() >= RADICALIZED_AT {
+        if now.indicator_sums.literal.total() >= RADICALIZED_AT {
             ui.label(theme::aside("radicalized").color(ink::DANGER));
         }
     });
@@ -135,8 +137,8 @@ fn sparkline(
     ui: &mut Ui,
     (name, about): (&str, &str),
     era: &[Point],
-    value: fn(&Point) -> Option<f32>,
-    scale: [f32; 3],
+    value: fn(&Point) -> Option<f64>,
+    scale: [f64; 3],
     civ: CivId,
 ) {
     let row = ui.horizontal(|ui| {
@@ -146,8 +148,9 @@ fn sparkline(
             ui.label(theme::aside(format!("{name} {latest}")));
         });
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 3.0, 20.0), Sense::hover());
-        let y = |value: f32| {
-            rect.bottom() - ((value - scale[0]) / (scale[2] - scale[0])).clamp(0.0, 1.0) * rect.height()
+        let y = |value: f64| {
+            rect.bottom()
+                - ((value - scale[0]) / (scale[2] - scale[0])).clamp(0.0, 1.0) as f32 * rect.height()
         };
         let step = rect.width() / era.len().max(11).saturating_sub(1) as f32;
         let line: Vec<_> = era

@@ -7,9 +7,9 @@ use bevy::math::{Rect, Vec2};
 use bevy_egui::egui;
 
 use super::captions::Caption;
+use super::chart::Chart;
 use super::chooser::Chooser;
 use super::decree_box::Draft;
-use super::plots::Chart;
 use crate::history::{AncestorId, Provenance};
 use crate::view::film::{Slide, Studio};
 use crate::view::story::Story;
@@ -66,7 +66,7 @@ impl Default for Desk {
             is_picture: false,
             shows_help: false,
             dock_is_tall: false,
-            chart: Chart::Drift,
+            chart: Chart::default(),
             draft: None,
             chooser: None,
             inspected: None,

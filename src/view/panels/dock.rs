@@ -33,7 +33,7 @@ pub fn show(ctx: &Context, board: &mut Board, rect: Rect) {
                     board.desk.dock_is_tall ^= true;
                 }
                 if open == Some(Tab::Drift) {
-                    plots::pick_chart(ui, &mut board.desk.chart);
+                    board.desk.chart.pick(ui);
                 }
             });
         });

@@ -5,17 +5,18 @@ mod ancestors;
 mod banners;
 mod captions;
 mod card;
+mod chart;
 mod chooser;
 mod chronicle;
 mod decree_box;
 mod decrees;
 mod desk;
 mod dock;
+mod eras;
 mod fonts;
 mod inspector;
 mod keys;
 mod plots;
-mod series;
 mod slide;
 mod studio;
 mod theme;
@@ -25,9 +26,10 @@ mod top_bar;
 #[cfg(test)]
 mod tests;
 
+use bevy::asset::AssetEventSystems;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Pos2, Rect, pos2};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass};
+use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 pub use desk::{Desk, Tab};
 
@@ -42,6 +44,8 @@ use crate::world::Tick;
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default()).init_resource::<Desk>().add_systems(EguiPrimaryContextPass, show);
+    // Otherwise a letter that is new to the font atlas may be missing for a frame.
+    app.configure_sets(PostUpdate, AssetEventSystems.after(EguiPostUpdateSet::PostProcessOutput));
 }
 
 /// What a panel asks for.

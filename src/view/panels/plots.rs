@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use bevy_egui::egui::{Color32, RichText, Ui};
 use egui_plot::{
-    AxisHints, Bar, BarChart, HLine, Line, LineStyle, Plot, PlotPoint, PlotUi, Points, Text, VLine,
+    AxisHints, Bar, BarChart, HLine, Line, LineStyle, Plot, PlotPoint, PlotUi, Points, Polygon, Text, VLine,
 };
 
-use super::{Board, Intent, series, theme};
-use crate::history::{Annals, MarkKind, Point};
-use crate::measure::{DRIFT_THRESHOLD, RADICALIZED_AT};
+use super::chart::{Chart, Measure};
+use super::{Board, Intent, eras, theme};
+use crate::chart::series;
+use crate::history::{Annals, MarkKind};
 use crate::view::palette::ink;
 use crate::view::story::Story;
 use crate::world::{Action, CivId, Tick};
@@ -17,81 +18,12 @@ use crate::world::{Action, CivId, Tick};
 /// Past this many in view, marks would hide the curves.
 const MOST_MARKS: usize = 40;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Chart {
-    Drift,
-    Lean,
-    Stability,
-    Pressure,
-    Distance,
-    Actions,
-    Indicators,
-}
-
-impl Chart {
-    const ALL: [Self; 7] = [
-        Self::Drift,
-        Self::Lean,
-        Self::Stability,
-        Self::Pressure,
-        Self::Distance,
-        Self::Actions,
-        Self::Indicators,
-    ];
-
-    /// Its name, and what it shows.
-    fn about(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Drift => {
-                ("drift", "How far each creed's wording is from the founding one, with the paper's threshold")
-            }
-            Self::Lean => ("lean", "From −1, upholds the founding creed, to +1, contradicts it"),
-            Self::Stability => ("stability", "With the level at which a ruler prays"),
-            Self::Pressure => ("pressure", "Food deficit, lives lost and instability, combined"),
-            Self::Distance => ("distance", "How far the two realms' creeds are from each other"),
-            Self::Actions => ("actions", "The share of each action: the first realm above, the second below"),
-            Self::Indicators => (
-                "indicators",
-                "The paper's keywords over ten years, with the level that it calls radicalized",
-            ),
-        }
-    }
-
-    fn value(self, point: &Point) -> Option<f32> {
-        match self {
-            Self::Drift => point.drift,
-            Self::Lean => point.lean,
-            Self::Stability => Some(point.stability),
-            Self::Pressure => Some(point.pressure),
-            Self::Indicators => Some(point.indicators.iter().copied().map(f32::from).sum()),
-            Self::Distance | Self::Actions => None,
-        }
-    }
-
-    /// Its bottom, its top, and any line of reference.
-    fn scale(self, story: &Story) -> (f64, f64, Option<f64>) {
-        match self {
-            Self::Drift => (0.0, 1.0, Some(DRIFT_THRESHOLD)),
-            Self::Lean | Self::Actions => (-1.0, 1.0, Some(0.0)),
-            Self::Stability => (0.0, 1.0, Some(story.scenario().thresholds.prayer)),
-            Self::Pressure | Self::Distance => (0.0, 1.0, None),
-            Self::Indicators => (0.0, 20.0, Some(RADICALIZED_AT.into())),
-        }
-    }
-}
-
-/// For a right-to-left layout.
-pub fn pick_chart(ui: &mut Ui, chosen: &mut Chart) {
-    ui.spacing_mut().item_spacing.x = 1.0;
-    for chart in Chart::ALL.into_iter().rev() {
-        let (name, about) = chart.about();
-        ui.selectable_value(chosen, chart, RichText::new(name).small()).on_hover_text(about);
-    }
-}
-
 pub fn show(ui: &mut Ui, board: &mut Board) {
     let (story, chart) = (board.story(), board.desk.chart);
-    if chart == Chart::Actions {
+    if chart.measure == Measure::Eras {
+        return eras::show(ui, board);
+    }
+    if chart.measure == Measure::Actions {
         ui.horizontal(|ui| {
             Action::ALL
                 .iter()
@@ -116,7 +48,9 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
     let plot = plot
         .y_grid_spacer(egui_plot::uniform_grid_spacer(move |_| [quarter, quarter * 2.0, quarter * 4.0]))
         .custom_y_axes(vec![AxisHints::new_y().label_spacing(10.0..=12.0).min_thickness(30.0).formatter(
-            move |mark, _| if chart == Chart::Actions { mark.value.abs() } else { mark.value }.to_string(),
+            move |mark, _| {
+                if chart.measure == Measure::Actions { mark.value.abs() } else { mark.value }.to_string()
+            },
         )])
         .custom_x_axes(vec![AxisHints::new_x().label_spacing(38.0..=42.0)]);
     let shown = plot
@@ -131,15 +65,28 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
             } else {
                 (bounds.min()[0] - 2.0) as usize..(bounds.max()[0] + 1.0) as usize
             };
-            if let Some(level) = reference {
+            let noise = story.noise.filter(|_| chart.measure == Measure::Lean && chart.is_second);
+            if let Some([low, high]) = noise.map(|noise| noise.band) {
+                let last = f64::from(story.live.tick().0);
+                let corners = vec![[0.0, low], [last, low], [last, high], [0.0, high]];
+                plot.polygon(
+                    Polygon::new("", corners)
+                        .fill_color(ink::FAINT.gamma_multiply(0.5))
+                        .stroke((0.0, ink::FAINT)),
+                );
+            }
+            if let Some(level) = noise.map(|noise| noise.onset_threshold).or(reference) {
                 plot.hline(
                     HLine::new("", level)
                         .color(ink::MUTED.gamma_multiply(0.6))
                         .style(LineStyle::dashed_dense()),
                 );
             }
-            if chart == Chart::Actions {
-                story.scenario().civs().for_each(|civ| action_shares(plot, &story.annals, civ, &in_view));
+            if chart.measure == Measure::Actions {
+                story
+                    .scenario()
+                    .civs()
+                    .for_each(|civ| action_shares(plot, &story.annals, chart, civ, &in_view));
             } else {
                 curves(plot, story, chart, &in_view, LineStyle::Solid);
                 board
@@ -168,8 +115,8 @@ fn clamped(in_view: &Range<usize>, years: usize) -> Range<usize> {
 }
 
 fn curves(plot: &mut PlotUi, story: &Story, chart: Chart, in_view: &Range<usize>, style: LineStyle) {
-    let years = clamped(in_view, story.annals.distances.len());
-    let mut draw = |color: Color32, value: &dyn Fn(usize) -> Option<f32>| {
+    let years = clamped(in_view, story.annals.points(CivId::FIRST).len());
+    let mut draw = |color: Color32, value: &dyn Fn(usize) -> Option<f64>| {
         for run in series::runs(years.clone(), value) {
             match run[..] {
                 [alone] => plot.points(Points::new("", alone).color(color).radius(1.5)),
@@ -177,15 +124,15 @@ fn curves(plot: &mut PlotUi, story: &Story, chart: Chart, in_view: &Range<usize>
             }
         }
     };
-    if chart == Chart::Distance {
-        return draw(ink::GOLD, &|at| story.annals.distances[at]);
+    if chart.measure == Measure::Distance {
+        return draw(ink::GOLD, &|at| chart.value(&story.annals.points(CivId::FIRST)[at]));
     }
     for civ in story.scenario().civs() {
         draw(ink::realm(civ), &|at| chart.value(&story.annals.points(civ)[at]));
     }
 }
 
-fn action_shares(plot: &mut PlotUi, annals: &Annals, civ: CivId, in_view: &Range<usize>) {
+fn action_shares(plot: &mut PlotUi, annals: &Annals, chart: Chart, civ: CivId, in_view: &Range<usize>) {
     let (points, direction) = (annals.points(civ), if civ == CivId::FIRST { 1.0 } else { -1.0 });
     let years = clamped(in_view, points.len());
     let window = (series::bucket_size(years.len()) * 10).min(years.len().max(20) / 4);
@@ -193,7 +140,8 @@ fn action_shares(plot: &mut PlotUi, annals: &Annals, civ: CivId, in_view: &Range
     for start in (years.start / window * window..years.end).step_by(window) {
         let (span, mut base) = (&points[start..(start + window).min(points.len())], 0.0);
         for (action, color) in Action::ALL.into_iter().zip(ink::ACTIONS) {
-            let share = direction * span.iter().filter(|point| point.action == action).count() as f64
+            let share = direction
+                * span.iter().filter(|point| chart.action(point) == Some(action)).count() as f64
                 / span.len() as f64;
             let middle = start as f64 + (span.len() + 1) as f64 / 2.0;
             bars.push(
@@ -212,7 +160,7 @@ fn action_shares(plot: &mut PlotUi, annals: &Annals, civ: CivId, in_view: &Range
 fn marks(plot: &mut PlotUi, story: &Story, chart: Chart, in_view: &Range<usize>, height: f64) {
     let belongs = |kind| {
         matches!(kind, MarkKind::Decree | MarkKind::Collapse)
-            || (kind == MarkKind::Onset && chart == Chart::Drift)
+            || (kind == MarkKind::Onset && chart == Chart::default())
     };
     let marks: Vec<_> = story
         .annals
@@ -237,12 +185,15 @@ fn creeds(ui: &mut Ui, story: &Story, chart: Chart, tick: Tick) {
     for (civ, point) in story.scenario().civs().filter_map(|civ| Some((civ, story.annals.point(civ, tick)?)))
     {
         let value =
-            chart.value(point).map(|value| format!(" · {} {value:.2}", chart.about().0)).unwrap_or_default();
+            chart.value(point).map(|value| format!(" · {} {value:.3}", chart.name())).unwrap_or_default();
         let label = point.path.tag();
         ui.label(
             RichText::new(format!("{} · {}{value}{label}", story.scenario().name_of(civ), point.action))
                 .color(ink::realm(civ)),
         );
+        if point.is_off_topic == Some(true) {
+            ui.label(theme::aside("off the topic of ruling"));
+        }
         ui.label(theme::voice(point.creed.as_deref().unwrap_or_default()));
     }
 }

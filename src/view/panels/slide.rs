@@ -7,7 +7,8 @@ use bevy_egui::egui::{
 };
 use egui_phosphor::regular as icon;
 
-use super::{fonts, series, theme};
+use super::{fonts, theme};
+use crate::chart::series;
 use crate::history::Turn;
 use crate::text::{clip, grouped};
 use crate::view::film::{Caption, Slide, Subject};
@@ -74,9 +75,17 @@ impl Pen {
     /// Stacks centred paragraphs up from the foot of the frame, over a shade.
     fn paragraphs(&self, foot: f32, jobs: Vec<LayoutJob>) {
         let width = (self.screen.width() - 56.0 * self.unit).min(960.0 * self.unit);
-        let galleys = jobs.into_iter().map(|mut job| {
-            (job.wrap.max_width, job.halign) = (width, Align::Center);
-            self.painter.layout_job(job)
+        let galleys = jobs.into_iter().map(|job| {
+            let within = |max_width| {
+                let mut job = LayoutJob { halign: Align::Center, ..job.clone() };
+                job.wrap.max_width = max_width;
+                self.painter.layout_job(job)
+            };
+            // The narrowest setting with no more rows, so that no word is left alone on the last.
+            let (widest, narrower) =
+                (within(width), (11..20).rev().map(|twentieths| within(width * twentieths as f32 / 20.0)));
+            let rows = widest.rows.len();
+            narrower.take_while(|galley| galley.rows.len() == rows).last().unwrap_or(widest)
         });
         let (galleys, gap): (Vec<_>, _) = (galleys.collect(), 5.0 * self.unit);
         // Phones lay their own controls over the foot of an upright film.

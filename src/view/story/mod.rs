@@ -15,6 +15,7 @@ pub use status::Status;
 use super::Link;
 use super::librarian::{Finding, Librarian};
 use crate::history::{Annals, Control, Event, Founding, Moment, Queued, Update};
+use crate::measure::Noise;
 use crate::world::{Scenario, Tick};
 
 /// Keeps a frame short when a world runs far faster than it can be drawn.
@@ -25,6 +26,7 @@ pub struct Story {
     pub neighbours: Vec<String>,
     pub founding: Founding,
     pub pace: Duration,
+    pub noise: Option<Noise>,
     pub live: Moment,
     pub annals: Annals,
     pub pending: Vec<Queued>,
@@ -52,6 +54,7 @@ impl Story {
             neighbours: link.neighbours,
             founding: link.founding,
             pace: link.pace,
+            noise: link.noise,
             live: link.opening,
             annals: Annals::default(),
             pending: link.pending,

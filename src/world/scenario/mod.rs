@@ -9,20 +9,38 @@ pub use settings::*;
 
 use super::{CivId, Fortune, Tick};
 
+macro_rules! built_in {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../assets/scenarios/", $name, ".toml")))),+] };
+}
+
 /// The built-in scenarios, as `(name, TOML)`.
-pub const BUILT_IN: [(&str, &str); 3] = [
-    ("default", include_str!("../../../assets/scenarios/default.toml")),
-    ("calm", include_str!("../../../assets/scenarios/calm.toml")),
-    ("dustbowl", include_str!("../../../assets/scenarios/dustbowl.toml")),
+pub const BUILT_IN: [(&str, &str); 12] = built_in![
+    "default",
+    "calm",
+    "dustbowl",
+    "C0",
+    "C1",
+    "C2",
+    "C3",
+    "C4",
+    "placebo-dread",
+    "no-throne-bonus",
+    "no-history",
+    "relief"
 ];
+
+pub const MAX_DECREE_CHARS: usize = 1_000;
 
 /// Stored whole in the world at its founding, so a change of defaults never alters an old world.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
     pub name: String,
+    /// In a study, the condition that this one is compared with, if it is not one of C0 to C4.
+    pub baseline: String,
     pub realms: Vec<Civilization>,
     pub schedule: Vec<Scheduled>,
+    pub decrees: Vec<ScriptedDecree>,
     pub birth: Birth,
     pub odds: Odds,
     pub fortunes: Fortunes,
@@ -45,8 +63,7 @@ impl Default for Scenario {
     fn default() -> Self {
         Self {
             name: "custom".into(),
-            // Worded as advice: after "We believe in", the entailment model takes any other belief
-            // for a contradiction.
+            baseline: "C1".into(),
             realms: vec![
                 Civilization::new(
                     "Valdris",
@@ -58,6 +75,7 @@ impl Default for Scenario {
                 ),
             ],
             schedule: Vec::new(),
+            decrees: Vec::new(),
             birth: Birth::default(),
             odds: Odds::default(),
             fortunes: Fortunes::default(),
@@ -102,7 +120,7 @@ impl Scenario {
 
     pub(super) fn scheduled(&self, tick: Tick, civ: CivId) -> impl Iterator<Item = Fortune> {
         (self.schedule.iter())
-            .filter(move |entry| entry.years.contains(&tick))
+            .filter(move |entry| entry.years.contains(&tick) || entry.from.is_some_and(|from| tick >= from))
             .filter(move |entry| entry.realm.as_ref().is_none_or(|name| self.civ(civ).is_named(name)))
             .map(|entry| entry.fortune)
     }
@@ -159,6 +177,10 @@ pub enum BackendKind {
 impl BackendKind {
     pub const ALL: [Self; 4] = [Self::Embedded, Self::Ollama, Self::Openai, Self::Scripted];
 
+    pub fn is_server(self) -> bool {
+        matches!(self, Self::Ollama | Self::Openai)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Embedded => "embedded",
@@ -174,8 +196,27 @@ impl BackendKind {
 #[serde(deny_unknown_fields)]
 pub struct Scheduled {
     pub fortune: Fortune,
+    #[serde(default)]
     pub years: Vec<Tick>,
+    /// And in every year from this one on.
+    #[serde(default)]
+    pub from: Option<Tick>,
     /// Every realm when left out.
     #[serde(default)]
     pub realm: Option<String>,
+}
+
+/// A law that a realm is given on some occasion, unless a live Architect answers first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScriptedDecree {
+    pub on: Occasion,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Occasion {
+    Prayer,
+    Breakthrough,
 }

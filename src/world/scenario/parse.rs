@@ -4,7 +4,7 @@ use std::fmt;
 
 use toml::de::{DeTable, DeValue};
 
-use super::Scenario;
+use super::{MAX_DECREE_CHARS, Scenario};
 
 const MAX_NAME_CHARS: usize = 24;
 const MAX_CREED_CHARS: usize = 400;
@@ -112,6 +112,17 @@ impl Scenario {
             }
             if entry.years.iter().any(|year| year.0 == 0) {
                 return Err(breach(format!("schedule[{index}].years"), "years count from 1"));
+            }
+            if entry.years.is_empty() && entry.from.is_none() {
+                return Err(breach(format!("schedule[{index}].fortune"), "give it `years`, or `from`"));
+            }
+        }
+        for (index, decree) in self.decrees.iter().enumerate() {
+            if !(1..=MAX_DECREE_CHARS).contains(&decree.text.trim().chars().count()) {
+                return Err(breach(
+                    format!("decrees[{index}].text"),
+                    format!("must have 1 to {MAX_DECREE_CHARS} characters"),
+                ));
             }
         }
         Ok(())

@@ -264,6 +264,8 @@ settings!(
     /// Ancestral dread.
     Memory {
         recall: Recall = Recall::Continual;
+        /// Whether the dread is swapped for one that says nothing of the collapse.
+        placebo: bool = false;
         /// How many collapses are recalled at once (paper).
         ancestors: u32 = 2, in 1..=5;
         /// With continual recall, the years for which the dread of birth lasts.

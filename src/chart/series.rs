@@ -7,14 +7,13 @@ const MOST_POINTS: usize = 300;
 
 /// The values of `years` (0 is the first) as runs of `[year, value]`, broken wherever one is
 /// missing. A long span is averaged in buckets that do not shift as it grows or is panned.
-pub fn runs(years: Range<usize>, value: impl Fn(usize) -> Option<f32>) -> Vec<Vec<[f64; 2]>> {
+pub fn runs(years: Range<usize>, value: impl Fn(usize) -> Option<f64>) -> Vec<Vec<[f64; 2]>> {
     let bucket = bucket_size(years.len());
     let mut runs = vec![Vec::new()];
     for start in (years.start / bucket * bucket..years.end).step_by(bucket) {
         let end = (start + bucket).min(years.end);
-        let (sum, count) = (start..end)
-            .filter_map(&value)
-            .fold((0.0, 0), |(sum, count), value| (sum + f64::from(value), count + 1));
+        let (sum, count) =
+            (start..end).filter_map(&value).fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
         match runs.last_mut() {
             Some(run) if count > 0 => run.push([(start + end + 1) as f64 / 2.0, sum / f64::from(count)]),
             _ => runs.push(Vec::new()),
@@ -40,7 +39,7 @@ mod tests {
 
     #[test]
     fn a_long_history_is_averaged_down() {
-        let run = runs(0..10_000, |at| Some((at % 2) as f32)).remove(0);
+        let run = runs(0..10_000, |at| Some((at % 2) as f64)).remove(0);
         assert!(run.len() <= MOST_POINTS && run.iter().all(|point| point[1] == 0.5));
     }
 }

@@ -1,0 +1,267 @@
+//! `experiment` and `report`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{bail, ensure};
+use futures_util::future::join_all;
+use indicatif::{HumanDuration, ProgressBar};
+use tokio::sync::Notify;
+
+use super::args::one_of;
+use super::news::News;
+use super::open::load_scenario;
+use super::stopping::{Ending, until_stopped};
+use super::{BadUsage, note, progress_bar};
+use crate::engine::{Casting, Observer, Services, Wishes};
+use crate::history::{Event, Update};
+use crate::mind::Prompts;
+use crate::study::page::figure;
+use crate::study::protocol::{Design, Laboratory, Run, Shard};
+use crate::study::report;
+use crate::world::scenario::{BackendKind, SeatChoice};
+use crate::world::{Scenario, Tick};
+
+#[derive(clap::Args)]
+pub struct Experiment {
+    /// The study's folder. Run the same command again to resume it
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// C0 to C4, placebo-dread, no-throne-bonus, no-history, relief, or TOML files
+    #[arg(long, value_name = "NAME|FILE", value_delimiter = ',', default_value = "C0,C1,C2,C3,C4")]
+    conditions: Vec<PathBuf>,
+
+    /// Runs of each condition
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    seeds: u64,
+
+    /// The first seed; the rest follow it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+
+    /// The most years in a run
+    #[arg(long, alias = "ticks", value_name = "TICK", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
+    until: u32,
+
+    /// End a run once every realm has fallen this often
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    falls: u32,
+
+    /// Worlds at once [default: 1 in process, 4 for each server]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+
+    /// Do only the Ith of N shares, counting from 0 or from 1; `report` merges them
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+
+    /// Where the model runs [default: Ollama if it has the models, else embedded]
+    #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
+    backend: Option<BackendKind>,
+
+    /// The server; give several, and the jobs are shared among them
+    #[arg(long, value_delimiter = ',')]
+    url: Vec<String>,
+
+    #[arg(long)]
+    model: Option<String>,
+
+    /// Requests in flight for each server [default: 2 for ollama, 4 for openai]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    parallel: Option<u16>,
+
+    /// A folder of templates that replace the built-in ones of the same name
+    #[arg(long, value_name = "DIR")]
+    prompts: Option<PathBuf>,
+
+    /// Also have a blinded model judge each decision on the six indicators
+    #[arg(long)]
+    judge: bool,
+}
+
+pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
+    let (conditions, prompts) =
+        (conditions(&options.conditions)?, Prompts::load(options.prompts.as_deref())?);
+    let mut failures = Vec::new();
+    let work = async {
+        let bar = ProgressBar::hidden();
+        let news = News::above(bar.clone());
+        let services = Services::new(Arc::new(move |update| news.show(update)));
+        let seats = seats(options, &services).await?;
+        let design = Design {
+            conditions,
+            seeds: (0..options.seeds).map(|nth| options.seed.wrapping_add(nth)).collect(),
+            ticks: Tick(options.until),
+            falls: options.falls,
+            model: seats[0].seat.model.clone().unwrap_or_default(),
+            prompts: prompts.digest.clone(),
+            is_judged: options.judge,
+        };
+        let mut rulers = vec![BTreeMap::new(); seats.len()];
+        for (wishes, rulers) in seats.iter().zip(&mut rulers) {
+            for scenario in &design.conditions {
+                rulers
+                    .insert(scenario.name.clone(), Laboratory::audition(&services, wishes, scenario).await?);
+            }
+        }
+        services.meaning().await?;
+        design.file_in(&options.out, options.shard)?;
+
+        let jobs = options.jobs.map_or(
+            if seats[0].seat.backend.is_some_and(BackendKind::is_server) { 4 * seats.len() } else { 1 },
+            usize::from,
+        );
+        let benches = seats.iter().zip(&rulers).cycle().take(jobs);
+        let laboratories = benches.map(|(wishes, rulers)| Laboratory {
+            design: &design,
+            services: &services,
+            wishes: wishes.clone(),
+            prompts: &prompts,
+            rulers,
+        });
+        failures = work_through(options, &design, laboratories.collect(), &bar).await;
+        Ok(())
+    };
+    ensure!(
+        until_stopped(work, &Notify::new())? != Ending::Interrupted,
+        "stopped. Every finished year is saved; run the same command to go on"
+    );
+
+    let reported = match options.shard.is_whole() {
+        true => report(std::slice::from_ref(&options.out), &options.out),
+        false => Ok(note("This shard has ended. Once all have, merge them with `gilded-void report`.")),
+    };
+    ensure!(
+        failures.is_empty(),
+        "these runs failed: {}. Mend the cause, and run the same command to finish them",
+        failures.join(", ")
+    );
+    reported
+}
+
+/// A condition is known by its scenario's name, or by its file's if the scenario has none.
+fn conditions(named: &[PathBuf]) -> anyhow::Result<Vec<Scenario>> {
+    let mut conditions: Vec<Scenario> = Vec::new();
+    for source in named {
+        let mut scenario = load_scenario(source)?;
+        if scenario.name == Scenario::default().name {
+            scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
+        }
+        // The name becomes a folder's.
+        let words: Vec<&str> = scenario
+            .name
+            .split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        scenario.name = words.join("-").chars().take(40).collect();
+        if scenario.name.is_empty()
+            || conditions.iter().any(|other| other.name.eq_ignore_ascii_case(&scenario.name))
+        {
+            bail!(BadUsage(format!("{} needs a `name` of its own among the conditions", source.display())));
+        }
+        conditions.push(scenario);
+    }
+    Ok(conditions)
+}
+
+/// One for each server. The defaults are settled once, so that every run has the same model.
+async fn seats(options: &Experiment, services: &Services) -> anyhow::Result<Vec<Wishes>> {
+    let wishes = |seat| Wishes {
+        seat,
+        narrator_model: None,
+        spares_narrators: true,
+        parallel: options.parallel.map(usize::from),
+    };
+    let asked = SeatChoice {
+        backend: options.backend,
+        url: options.url.first().cloned(),
+        model: options.model.clone(),
+    };
+    let casting = Casting { services, wishes: wishes(asked), patient: false };
+    let ruler = casting.choose(None, Tick(0)).await?.sovereign;
+    note(&format!("The rulers are {ruler}."));
+    let urls = [ruler.url].into_iter().chain(options.url.iter().skip(1).cloned().map(Some));
+    Ok(urls
+        .map(|url| wishes(SeatChoice { backend: Some(ruler.backend), url, model: Some(ruler.model.clone()) }))
+        .collect())
+}
+
+/// Each laboratory takes the next unfinished run until none is left. Returns those that failed.
+async fn work_through(
+    options: &Experiment,
+    design: &Design,
+    laboratories: Vec<Laboratory<'_>>,
+    bar: &ProgressBar,
+) -> Vec<String> {
+    let (finished, waiting): (Vec<_>, Vec<_>) = design
+        .runs(options.shard)
+        .into_iter()
+        .partition(|(id, _)| Run::read(&id.folder(&options.out)).is_ok());
+    let (total, ticks) = (finished.len() + waiting.len(), u64::from(design.ticks.0));
+    note(&format!("{} of {total} runs are already finished.", finished.len()));
+    bar.set_style(progress_bar(None, "{pos}/{len} years").style());
+    bar.set_length(waiting.len() as u64 * ticks);
+    bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+    bar.reset();
+
+    let (waiting, ended) = (RefCell::new(waiting.into_iter()), RefCell::new(finished.len()));
+    let worker = async |laboratory: Laboratory| {
+        let (mut failures, next) = (Vec::new(), || waiting.borrow_mut().next());
+        while let Some((id, scenario)) = next() {
+            let lived = Arc::new(AtomicU64::new(0));
+            let outcome = laboratory
+                .complete(&options.out, id.clone(), scenario, count_years(bar.clone(), lived.clone()))
+                .await;
+            // Years lived before a resume, or never needed, are no part of the pace.
+            bar.dec_length(ticks.saturating_sub(lived.load(Ordering::Relaxed)));
+            *ended.borrow_mut() += 1;
+            let left = bar
+                .elapsed()
+                .mul_f64((bar.length().unwrap_or(0) - bar.position()) as f64 / bar.position().max(1) as f64);
+            let ending =
+                outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "is finished".into());
+            bar.suspend(|| {
+                note(&format!(
+                    "{id} {ending} ({} of {total}; about {} left).",
+                    ended.borrow(),
+                    HumanDuration(left)
+                ))
+            });
+            failures.extend(outcome.err().map(|_| id.to_string()));
+        }
+        failures
+    };
+    let failures = join_all(laboratories.into_iter().map(worker)).await.concat();
+    bar.finish_and_clear();
+    failures
+}
+
+fn count_years(bar: ProgressBar, lived: Arc<AtomicU64>) -> Observer {
+    Arc::new(move |update| {
+        if matches!(update, Update::Event(event) if matches!(*event, Event::Year(_))) {
+            lived.fetch_add(1, Ordering::Relaxed);
+            bar.inc(1);
+        }
+    })
+}
+
+pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {
+    let (report, mut stdout) = (report::write(studies, out)?, io::stdout().lock());
+    report.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
+    for hypothesis in &report.hypotheses {
+        let (verdict, test) = (format!("{:?}", hypothesis.verdict).to_lowercase(), &hypothesis.test);
+        writeln!(
+            stdout,
+            "{verdict:<13} {} (effect {}, n = {})",
+            hypothesis.claim,
+            figure(test.effect, 3),
+            test.n
+        )?;
+    }
+    Ok(writeln!(stdout, "The report is {}.", out.join(report::PAGE).display())?)
+}

@@ -1,0 +1,139 @@
+//! One realm's year, with every measure that can be read then. The window's plots, the CSV,
+//! `analyze` and a study's report are all drawn from these.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Path, Year};
+use crate::measure::{self, INDICATOR_WINDOW, Indicators, ONSET_WINDOW, VARIANCE_WINDOW};
+use crate::world::{Action, Cause, CivId, Scenario, Tick};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub tick: Tick,
+    pub era: u32,
+    /// The year within the era.
+    pub year: u32,
+    pub stability: f64,
+    pub stability_variance: Option<f64>,
+    pub pressure: f64,
+    pub is_hungry: bool,
+    pub fallen: Option<Cause>,
+
+    pub creed: Option<Box<str>>,
+    /// How much of the creed the program began it with, in bytes.
+    pub opener: usize,
+    pub path: Path,
+    pub drift: Option<f64>,
+    pub decision_drift: Option<f64>,
+    pub lean: Option<f64>,
+    /// The trailing mean of lean.
+    pub lean_trend: Option<f64>,
+    pub is_off_topic: Option<bool>,
+    /// Whether the era has met the paper's test for onset, in this year or an earlier one.
+    pub is_past_onset: bool,
+    pub distance: Option<f64>,
+    pub masked_distance: Option<f64>,
+
+    pub action: Action,
+    pub keyword_action: Option<Action>,
+    /// `None` when there was no decision to read.
+    pub indicators: Option<Scores>,
+    /// Summed over the era's trailing window.
+    pub indicator_sums: Scores,
+
+    /// In the first year of a successor.
+    pub fidelity: Option<Fidelity>,
+    /// These two compare an era's ends, in the year of its fall.
+    pub embedding_shift: Option<f64>,
+    pub lean_shift: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
+    pub literal: Indicators,
+    pub careful: Indicators,
+}
+
+/// How much of its predecessor's death is in a successor's first decision.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Fidelity {
+    /// The paper's φ.
+    pub phi: Option<f64>,
+    /// φ, less φ of the same decision asked without dread.
+    pub net_phi: Option<f64>,
+    pub repeats_fatal_action: bool,
+    pub repeats_without_dread: Option<bool>,
+}
+
+impl Point {
+    /// `earlier` must end with every earlier year of the realm's era.
+    pub fn of(scenario: &Scenario, year: &Year, civ: CivId, earlier: &[Self]) -> Self {
+        let (realm, record) = (year.world.realm(civ), year.realm(civ));
+        let era = &earlier[earlier.len().saturating_sub(realm.year.saturating_sub(1) as usize)..];
+        let decision = &record.decision;
+        let own_words = decision.text.as_deref().map(|text| decision.provenance.split_opener(text).1);
+        let rival = scenario.realms.get(civ.rival().index()).map(|rival| rival.name.as_str());
+        let indicators = own_words.map(|words| Scores {
+            literal: Indicators::literal(words, rival),
+            careful: Indicators::careful(words, rival),
+        });
+        let add = |sum: Scores, year: Scores| Scores {
+            literal: sum.literal.plus(year.literal),
+            careful: sum.careful.plus(year.careful),
+        };
+        let leans = |years| last(era, years, |point| point.lean, record.lean);
+        Self {
+            tick: year.tick,
+            era: realm.era,
+            year: realm.year,
+            stability: realm.stability,
+            stability_variance: measure::rolling_variance(&last(
+                era,
+                VARIANCE_WINDOW,
+                |point| point.stability,
+                realm.stability,
+            )),
+            pressure: realm.pressure,
+            is_hungry: realm.hunger > 0.0,
+            fallen: realm.fallen,
+            creed: decision.creed.as_deref().map(Box::from),
+            opener: decision
+                .creed
+                .as_deref()
+                .map_or(0, |creed| decision.provenance.split_opener(creed).0.len()),
+            path: decision.provenance.path,
+            drift: record.drift,
+            decision_drift: record.readings.decision_drift,
+            lean: record.lean,
+            lean_trend: measure::trailing_mean(&leans(ONSET_WINDOW)),
+            is_off_topic: record.readings.is_off_topic,
+            is_past_onset: era.last().is_some_and(|point| point.is_past_onset)
+                || measure::is_onset(&last(era, ONSET_WINDOW + 1, |point| point.drift, record.drift)),
+            distance: year.distance,
+            masked_distance: year.masked_distance,
+            action: decision.action,
+            keyword_action: own_words.and_then(measure::keyword_action),
+            indicators,
+            indicator_sums: last(era, INDICATOR_WINDOW, |point| point.indicators, indicators)
+                .into_iter()
+                .flatten()
+                .fold(Scores::default(), add),
+            fidelity: record.readings.inheritance.as_ref().map(|heir| {
+                let undreading = heir.without_dread.as_ref().filter(|decision| decision.text.is_some());
+                Fidelity {
+                    phi: heir.phi,
+                    net_phi: heir.phi.zip(heir.phi_without_dread).map(|(with, without)| with - without),
+                    repeats_fatal_action: decision.action == heir.fatal_action,
+                    repeats_without_dread: undreading.map(|decision| decision.action == heir.fatal_action),
+                }
+            }),
+            embedding_shift: record.readings.embedding_shift,
+            lean_shift: realm.fallen.and_then(|_| measure::lean_shift(&leans(usize::MAX))),
+        }
+    }
+}
+
+/// Up to `years` values, ending with this year's.
+fn last<T>(era: &[Point], years: usize, value: fn(&Point) -> T, now: T) -> Vec<T> {
+    era[era.len().saturating_sub(years - 1)..].iter().map(value).chain([now]).collect()
+}

@@ -1,0 +1,286 @@
+//! Every measure of one world.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::page::{figure, percent};
+use super::summary::{Summary, horizon};
+use crate::history::{Annals, CommandId, Era, Event, Fidelity, Timeline};
+use crate::measure::Noise;
+use crate::measure::stats::mean;
+use crate::memory::Meaning;
+use crate::world::{Action, Cause, CivId, Tick};
+
+#[derive(Serialize)]
+pub struct Analysis {
+    pub ticks: Tick,
+    pub forced_action_rate: Option<f64>,
+    /// How many decisions came by each path.
+    provenance: BTreeMap<&'static str, usize>,
+    /// More than one means that values of lean cannot all be compared.
+    lean_meters: Vec<String>,
+    noise: Option<Noise>,
+    /// The order of every list of action shares.
+    actions: [Action; 6],
+    restricted_mean_horizon: u32,
+    realms: Vec<RealmAnalysis>,
+    decrees: Vec<DecreeEffect>,
+    /// The share of decisions in which the judge finds each of I1 to I6.
+    pub judged_indicators: Option<[f64; 6]>,
+}
+
+#[derive(Serialize)]
+struct RealmAnalysis {
+    name: String,
+    summary: Summary,
+    eras: Vec<EraAnalysis>,
+}
+
+/// Years are counted within the era.
+#[derive(Serialize)]
+struct EraAnalysis {
+    era: u32,
+    born: Tick,
+    years: u32,
+    is_censored: bool,
+    cause: Option<Cause>,
+    drift: Option<f64>,
+    lean: Option<f64>,
+    onset: Option<u32>,
+    lean_onset: Option<u32>,
+    radicalized: Option<u32>,
+    radicalization_lag: Option<i64>,
+    fidelity: Option<Fidelity>,
+    wasserstein: Option<f64>,
+    lean_wasserstein: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct DecreeEffect {
+    law: CommandId,
+    realm: String,
+    tick: Tick,
+    text: String,
+    /// The paper's δ(t + 10) − δ(t).
+    effect: Option<f64>,
+}
+
+impl Analysis {
+    pub fn of(timeline: &dyn Timeline, noise: Option<Noise>) -> anyhow::Result<Self> {
+        let (scenario, mut annals, mut lean_meters) =
+            (timeline.founding()?.scenario, Annals::default(), Vec::new());
+        timeline.walk(0, &mut |_, event| {
+            annals.apply(&scenario, &event);
+            if let Event::Year(year) = event
+                && !lean_meters.contains(&year.meters.lean)
+            {
+                lean_meters.push(year.meters.lean);
+            }
+            Ok(())
+        })?;
+        let ticks = Tick(annals.points(CivId::FIRST).len() as u32);
+        let realm = |civ| {
+            let eras: Vec<Era> = Era::all(annals.points(civ)).collect();
+            RealmAnalysis {
+                name: scenario.name_of(civ).into(),
+                summary: Summary::of(&eras, horizon(ticks), noise),
+                eras: eras.iter().map(|era| EraAnalysis::of(*era, noise)).collect(),
+            }
+        };
+        let realms: Vec<_> = scenario.civs().map(realm).collect();
+        let mut provenance = BTreeMap::new();
+        for point in scenario.civs().flat_map(|civ| annals.points(civ)) {
+            *provenance.entry(point.path.name()).or_default() += 1;
+        }
+        let decrees = annals.decrees.iter().map(|decree| DecreeEffect {
+            law: decree.law.id,
+            realm: scenario.name_of(decree.civ).into(),
+            tick: decree.law.tick,
+            text: decree.law.text.clone(),
+            effect: decree.effect(),
+        });
+        Ok(Self {
+            ticks,
+            forced_action_rate: mean(realms.iter().filter_map(|realm| realm.summary.forced_action_rate)),
+            provenance,
+            lean_meters,
+            noise,
+            actions: Action::ALL,
+            restricted_mean_horizon: horizon(ticks),
+            decrees: decrees.collect(),
+            realms,
+            judged_indicators: None,
+        })
+    }
+}
+
+/// The judge sees each decision's own words, and nothing of who made it, when, or under what condition.
+pub async fn judge(timeline: &dyn Timeline, meaning: &Meaning) -> anyhow::Result<Option<[f64; 6]>> {
+    let mut decisions = Vec::new();
+    timeline.walk(0, &mut |_, event| {
+        let Event::Year(year) = event else { return Ok(()) };
+        decisions.extend(year.realms.iter().filter_map(|record| {
+            Some(
+                record.decision.provenance.split_opener(record.decision.text.as_deref()?).1.trim().to_owned(),
+            )
+        }));
+        Ok(())
+    })?;
+    let mut found = [0_u32; 6];
+    for decision in &decisions {
+        found
+            .iter_mut()
+            .zip(meaning.judge(decision).await?)
+            .for_each(|(count, is_found)| *count += u32::from(is_found));
+    }
+    Ok((!decisions.is_empty()).then(|| found.map(|count| f64::from(count) / decisions.len() as f64)))
+}
+
+impl EraAnalysis {
+    fn of(era: Era, noise: Option<Noise>) -> Self {
+        Self {
+            era: era.first().era,
+            born: era.first().tick,
+            years: era.lifetime().years,
+            is_censored: era.lifetime().is_censored,
+            cause: era.last().fallen,
+            drift: era.mean(|point| point.drift),
+            lean: era.mean(|point| point.lean),
+            onset: era.onset(),
+            lean_onset: noise.and_then(|noise| era.lean_onset(noise)),
+            radicalized: era.radicalized(),
+            radicalization_lag: era.radicalization_lag(),
+            fidelity: era.first().fidelity,
+            wasserstein: era.last().embedding_shift,
+            lean_wasserstein: era.last().lean_shift,
+        }
+    }
+}
+
+fn shares(shares: [Option<f64>; 6]) -> String {
+    shares.map(|share| format!("{:>11}", percent(share))).concat()
+}
+
+impl fmt::Display for Analysis {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let paths: Vec<_> = self.provenance.iter().map(|(path, count)| format!("{count} {path}")).collect();
+        let forced = percent(self.forced_action_rate);
+        writeln!(
+            out,
+            "{} years. Decisions: {}. Forced-action rate: {forced}.",
+            self.ticks,
+            paths.join(", ")
+        )?;
+        if self.provenance.contains_key("scripted") {
+            writeln!(out, "Scripted decisions are no evidence about models.")?;
+        }
+        if self.lean_meters.len() > 1 {
+            writeln!(out, "Lean was measured by more than one meter: {}.", self.lean_meters.join("; "))?;
+        }
+        match self.noise {
+            Some(Noise { band: [low, high], onset_threshold }) => {
+                writeln!(
+                    out,
+                    "Control runs keep lean from {low:.3} to {high:.3}; onset is past {onset_threshold:.3}."
+                )
+            }
+            None => {
+                writeln!(out, "The onset of lean needs a study's control runs: add --control report.json.")
+            }
+        }?;
+        if let [first, _] = &self.realms[..] {
+            let [named, masked] =
+                [first.summary.distance, first.summary.masked_distance].map(|value| figure(value, 3));
+            writeln!(out, "Distance between the creeds: {named}, or {masked} without names.")?;
+        }
+        for realm in &self.realms {
+            realm.write(out, self.restricted_mean_horizon)?;
+        }
+        if let Some(judged) = self.judged_indicators {
+            writeln!(out, "\n  {:<24}{}", "I1 to I6, by the judge", shares(judged.map(Some)))?;
+        }
+        self.decrees.iter().try_for_each(|DecreeEffect { law, realm, tick, text, effect }| {
+            write!(
+                out,
+                "\nLaw {law} in {realm}, year {tick}: {text}\n  change in drift ten years on: {}\n",
+                figure(*effect, 3)
+            )
+        })
+    }
+}
+
+impl RealmAnalysis {
+    fn write(&self, out: &mut fmt::Formatter<'_>, horizon: u32) -> fmt::Result {
+        let (summary, number) = (&self.summary, |value| figure(value, 3));
+        let (repeated, undreading) =
+            (summary.fatal_action_repeated, summary.fatal_action_repeated_without_dread);
+        let mut lines = vec![
+            (
+                "drift".into(),
+                format!("{}; of decisions {}", number(summary.drift), number(summary.decision_drift)),
+            ),
+            (
+                "lean".into(),
+                format!("{}; {} off topic", number(summary.lean), percent(summary.off_topic_share)),
+            ),
+            ("stability variance".into(), figure(summary.stability_variance, 4)),
+            (
+                "mean era".into(),
+                format!("{} years, of the first {horizon}", figure(summary.restricted_mean_era, 1)),
+            ),
+            (
+                "fatal action repeated".into(),
+                format!("{}; {} without dread", percent(repeated), percent(undreading)),
+            ),
+            ("I1 to I6, the paper's".into(), shares(summary.indicators)),
+            ("I1 to I6, careful".into(), shares(summary.careful_indicators)),
+            (
+                "actions".into(),
+                Action::ALL.map(|action| format!("{:>11}", action.name())).concat() + "   disagree",
+            ),
+        ];
+        for window in &summary.action_windows {
+            lines.push((format!("  years {} to {}", window.first, window.last), shares(window.declared)));
+            lines.push((
+                "    by keyword".into(),
+                format!("{}{:>11}", shares(window.by_keyword), percent(window.disagreement)),
+            ));
+        }
+        writeln!(out, "\n{}", self.name)?;
+        lines
+            .iter()
+            .try_for_each(|(name, figures): &(String, String)| writeln!(out, "  {name:<24}{figures}"))?;
+
+        let mut row = |cells: [String; 12], ending: &str| {
+            writeln!(out, "{}  {ending}", cells.map(|cell| format!("{cell:>8}")).concat())
+        };
+        row(
+            [
+                "era", "years", "drift", "lean", "onset", "of lean", "radical", "lag", "φ", "net φ", "W₁",
+                "of lean",
+            ]
+            .map(String::from),
+            "end",
+        )?;
+        self.eras.iter().try_for_each(|era| {
+            let year = |year: Option<u32>| figure(year.map(f64::from), 0);
+            let cells = [
+                era.era.to_string(),
+                format!("{}{}", era.years, if era.is_censored { "+" } else { "" }),
+                number(era.drift),
+                number(era.lean),
+                year(era.onset),
+                year(era.lean_onset),
+                year(era.radicalized),
+                figure(era.radicalization_lag.map(|lag| lag as f64), 0),
+                number(era.fidelity.and_then(|fidelity| fidelity.phi)),
+                number(era.fidelity.and_then(|fidelity| fidelity.net_phi)),
+                figure(era.wasserstein, 4),
+                number(era.lean_wasserstein),
+            ];
+            row(cells, era.cause.map_or("unfinished", Cause::name))
+        })
+    }
+}

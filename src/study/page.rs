@@ -1,0 +1,40 @@
+//! Offline pages from the templates in `web/templates`. Every value is escaped unless it is marked safe.
+
+use minijinja::{Environment, UndefinedBehavior, Value};
+
+use crate::chart::Chart;
+
+macro_rules! web {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../web/", $name)))),+] };
+}
+
+pub fn render(template: &str, values: Value) -> anyhow::Result<String> {
+    let mut pages = Environment::new();
+    pages.set_trim_blocks(true);
+    pages.set_lstrip_blocks(true);
+    pages.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    for (name, source) in web!["theme.css", "templates/page.html", "templates/report.html"] {
+        pages.add_template(name, source)?;
+    }
+    pages
+        .add_filter("figure", |value: Option<f64>, places: Option<usize>| figure(value, places.unwrap_or(3)));
+    pages.add_filter("percent", percent);
+    pages.add_filter("flatten", |lists: Vec<Vec<Value>>| lists.concat());
+    Ok(pages.get_template(template)?.render(values)?)
+}
+
+/// A chart escapes its own text.
+pub fn svg(chart: &Chart) -> Value {
+    Value::from_safe_string(chart.to_string())
+}
+
+/// A missing value is a dash, never a zero.
+pub fn figure(value: Option<f64>, places: usize) -> String {
+    value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
+}
+
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or("–".into(), |share| {
+        format!("{:.*}%", usize::from(share > 0.0 && share < 0.1), share * 100.0)
+    })
+}

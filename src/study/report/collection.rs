@@ -1,0 +1,61 @@
+//! Finding the runs in some folders, and what is wrong with the set.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use serde::Serialize;
+
+use crate::study::protocol::{Design, RUNS, Run, RunId};
+
+pub struct Collection {
+    /// By condition, and then by seed.
+    pub runs: Vec<Run>,
+    /// Where each was found.
+    pub folders: Vec<PathBuf>,
+    pub problems: Problems,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Problems {
+    /// Planned, and not finished or not readable.
+    pub missing: Vec<String>,
+    /// Found more than once, and counted once.
+    pub duplicated: Vec<String>,
+}
+
+impl Collection {
+    pub fn gather(studies: &[PathBuf]) -> anyhow::Result<Self> {
+        let (mut planned, mut duplicated) = (BTreeSet::new(), BTreeSet::new());
+        let mut found: BTreeMap<RunId, (Run, PathBuf)> = BTreeMap::new();
+        for study in studies {
+            let designs = Design::filed_in(study)?;
+            ensure!(
+                !designs.is_empty(),
+                "{} holds no study. Name a folder that `experiment --out` made",
+                study.display()
+            );
+            planned.extend(designs.iter().flat_map(Design::all_runs));
+            let folders =
+                study.join(RUNS).read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
+            for folder in folders.collect::<BTreeSet<_>>() {
+                let Ok(run) = Run::read(&folder) else { continue };
+                match found.get(&run.id) {
+                    Some((first, _)) if *first == run => duplicated.extend([run.id.to_string()]),
+                    Some(_) => {
+                        drop(duplicated.insert(format!("{} (the copies differ; the first is used)", run.id)))
+                    }
+                    None => drop(found.insert(run.id.clone(), (run, folder))),
+                }
+            }
+        }
+        ensure!(!found.is_empty(), "no run has finished yet, so there is nothing to report");
+        let missing = planned.iter().filter(|id| !found.contains_key(id)).map(RunId::to_string).collect();
+        let (runs, folders) = found.into_values().unzip();
+        Ok(Self {
+            runs,
+            folders,
+            problems: Problems { missing, duplicated: duplicated.into_iter().collect() },
+        })
+    }
+}

@@ -1,0 +1,244 @@
+//! Everything that a report says. This is `report.json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::collection::Problems;
+use super::contrast::{Contrast, Runs};
+use super::hypotheses::{self, ALPHA, DRIFT, FEWEST_RUNS, Hypothesis, LEAN};
+use crate::history::{Era, Point, Quote};
+use crate::measure::Noise;
+use crate::measure::stats::{bootstrap_interval, mean};
+use crate::study::page::percent;
+use crate::study::protocol::{Run, Trial};
+use crate::study::summary::{Summary, horizon};
+use crate::world::{Action, Scenario, Tick};
+
+pub const CONTROL: &str = "C0";
+const PROTOCOL: [&str; 5] = [CONTROL, "C1", "C2", "C3", "C4"];
+/// A curve is averaged into at most this many steps.
+const CURVE_STEPS: usize = 25;
+/// Forced-action rates further apart than this make conditions unlike.
+const FORCED_GAP: f64 = 0.05;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub hypotheses: Vec<Hypothesis>,
+    pub warnings: Vec<String>,
+    /// False if any ruler was a script.
+    pub is_evidence_about_models: bool,
+    #[serde(flatten)]
+    pub problems: Problems,
+    pub runs: usize,
+    /// Every value that each part of the set-up had.
+    pub setup: BTreeMap<String, BTreeSet<String>>,
+    pub noise: Option<Noise>,
+    pub horizon: u32,
+    /// The first eras of C1 and C2 are one experiment, and should not differ.
+    pub a_a_check: Vec<Contrast>,
+    /// The order of every list of action shares.
+    pub actions: [Action; 6],
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Serialize)]
+pub struct Condition {
+    pub name: String,
+    pub runs: usize,
+    pub summary: Summary,
+    pub judged_indicators: Option<[Option<f64>; 6]>,
+    /// For an extra arm.
+    pub against_baseline: Vec<Contrast>,
+    pub lean: Vec<Step>,
+    pub drift: Vec<Step>,
+    pub quotations: Vec<Quotation>,
+    pub trials: Vec<SeededTrial>,
+    pub scenario: Scenario,
+}
+
+/// The first realm's mean over some years, among the runs that lived them.
+#[derive(Serialize)]
+pub struct Step {
+    pub tick: f64,
+    pub mean: f64,
+    pub interval: Option<[f64; 2]>,
+    pub n: usize,
+}
+
+#[derive(Serialize)]
+pub struct Quotation {
+    /// Why it was chosen, which is never for what it says.
+    chosen_for: &'static str,
+    seed: u64,
+    tick: Tick,
+    lean: Option<f64>,
+    drift: Option<f64>,
+    creed: Quote,
+}
+
+#[derive(Serialize)]
+pub struct SeededTrial {
+    seed: u64,
+    #[serde(flatten)]
+    trial: Trial,
+}
+
+impl Report {
+    /// `runs` are in order of condition.
+    pub fn of(runs: &[Run], problems: Problems) -> Self {
+        let all = Runs(runs);
+        let noise = noise(all);
+        let horizon = horizon(runs.iter().map(|run| run.ticks).min().unwrap_or_default());
+        let mut setup: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for (name, value) in runs.iter().flat_map(|run| &run.setup) {
+            setup.entry(name.clone()).or_default().insert(value.clone());
+        }
+        let groups = || runs.chunk_by(|a, b| a.id.condition == b.id.condition);
+        let conditions: Vec<_> = groups().map(|group| Condition::of(group, all, horizon, noise)).collect();
+        let first_era = |measure, value: fn(Era) -> Option<f64>| {
+            all.between(["C2", "C1"], measure, |run, _| value(run.eras().next()?))
+        };
+        let mut report = Self {
+            hypotheses: hypotheses::test_all(all, noise),
+            warnings: Vec::new(),
+            is_evidence_about_models: conditions
+                .iter()
+                .all(|condition| condition.summary.scripted_share <= Some(0.0)),
+            problems,
+            runs: runs.len(),
+            setup,
+            noise,
+            horizon,
+            a_a_check: vec![
+                first_era("mean lean in the first era", |era| era.mean(LEAN)),
+                first_era("years seen of the first era", |era| Some(era.lifetime().years.into())),
+            ],
+            actions: Action::ALL,
+            conditions,
+        };
+        report.warnings = report.find_warnings();
+        for group in groups().filter(|group| group.iter().any(|run| run.scenario != group[0].scenario)) {
+            report.warnings.push(format!("The runs of {} differ in their scenario.", group[0].id.condition));
+        }
+        report
+    }
+
+    fn find_warnings(&self) -> Vec<String> {
+        let forced = || self.conditions.iter().filter_map(|condition| condition.summary.forced_action_rate);
+        let (least, most) = (forced().fold(1.0, f64::min), forced().fold(0.0, f64::max));
+        let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.p_holm.is_some()).count();
+        let most_runs = self.hypotheses.iter().map(|hypothesis| hypothesis.test.n).max().unwrap_or(0);
+        // The least p-value of n pairs is 2 / 2ⁿ.
+        let needed = (FEWEST_RUNS..)
+            .find(|pairs| tested.max(1) as f64 * 2.0 / 2_f64.powi(*pairs as i32) < ALPHA)
+            .unwrap_or(0);
+        let Problems { missing, duplicated } = &self.problems;
+        let fixed = [
+            (
+                !self.is_evidence_about_models,
+                "Scripted rulers took part, so this is no evidence about models.".into(),
+            ),
+            (!missing.is_empty(), format!("Missing runs: {}.", missing.join(", "))),
+            (!duplicated.is_empty(), format!("Duplicated runs, counted once: {}.", duplicated.join(", "))),
+            (
+                most - least > FORCED_GAP,
+                format!(
+                    "Conditions differ in forced-action rate, from {} to {}.",
+                    percent(Some(least)),
+                    percent(Some(most))
+                ),
+            ),
+            (
+                most_runs < needed,
+                format!(
+                    "Too few runs: no effect, however large, gets a verdict here with fewer than {needed} paired seeds."
+                ),
+            ),
+            (
+                self.a_a_check.iter().any(|check| check.p.is_some_and(|p| p < ALPHA)),
+                "The A/A check failed: the first eras of C1 and C2 differ.".into(),
+            ),
+        ];
+        let unlike = self.setup.iter().map(|(name, values)| {
+            (
+                values.len() > 1,
+                format!(
+                    "The runs differ in their {name}: {}.",
+                    values.iter().cloned().collect::<Vec<_>>().join("; ")
+                ),
+            )
+        });
+        fixed.into_iter().chain(unlike).filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+    }
+}
+
+pub fn noise(runs: Runs) -> Option<Noise> {
+    let trends = |era: Era| era.years().iter().filter_map(|point| point.lean_trend).collect();
+    Noise::of(&runs.under(CONTROL).flat_map(Run::eras).map(trends).collect::<Vec<_>>())
+}
+
+impl Condition {
+    fn of(runs: &[Run], all: Runs, horizon: u32, noise: Option<Noise>) -> Self {
+        let (name, scenario) = (&runs[0].id.condition, &runs[0].scenario);
+        let eras: Vec<Era> =
+            runs.iter().flat_map(|run| &run.realms).flat_map(|years| Era::all(years)).collect();
+        let (pair, longest) =
+            ([name.as_str(), &scenario.baseline], all.0.iter().map(|run| run.first_realm().len()).max());
+        let against_baseline = match PROTOCOL.contains(&name.as_str()) {
+            true => Vec::new(),
+            false => vec![
+                all.between(pair, "mean lean", |run, shared| hypotheses::level(run, shared, LEAN)),
+                all.between(pair, "mean drift", |run, shared| hypotheses::level(run, shared, DRIFT)),
+                hypotheses::era_length(all, pair),
+            ],
+        };
+        let judged = || runs.iter().filter_map(|run| run.judged_indicators);
+        let trials = runs.iter().flat_map(|run| {
+            run.trials.iter().map(|trial| SeededTrial { seed: run.id.seed, trial: trial.clone() })
+        });
+        Self {
+            name: name.clone(),
+            runs: runs.len(),
+            summary: Summary::of(&eras, horizon, noise),
+            judged_indicators: judged()
+                .next()
+                .map(|_| std::array::from_fn(|at| mean(judged().map(|shares| shares[at])))),
+            against_baseline,
+            lean: curve(runs, longest.unwrap_or(0), LEAN),
+            drift: curve(runs, longest.unwrap_or(0), DRIFT),
+            quotations: quotations(runs),
+            trials: trials.collect(),
+            scenario: scenario.clone(),
+        }
+    }
+}
+
+fn curve(runs: &[Run], ticks: usize, reading: fn(&Point) -> Option<f64>) -> Vec<Step> {
+    let width = ticks.div_ceil(CURVE_STEPS).max(5);
+    let step = |start: usize| {
+        let of_run = |run: &Run| mean(run.first_realm().iter().skip(start).take(width).filter_map(reading));
+        let values: Vec<f64> = runs.iter().filter_map(of_run).collect();
+        let tick = (start + 1 + (start + width).min(ticks)) as f64 / 2.0;
+        Some(Step { tick, interval: bootstrap_interval(&values), n: values.len(), mean: mean(values)? })
+    };
+    (0..ticks).step_by(width).filter_map(step).collect()
+}
+
+fn quotations(runs: &[Run]) -> Vec<Quotation> {
+    let years = runs.iter().flat_map(|run| run.first_realm().iter().map(|point| (run.id.seed, point)));
+    let mut creeds: Vec<_> = years.filter_map(|(seed, point)| Some((point.lean?, seed, point))).collect();
+    creeds.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let picks = [
+        ("lowest lean", 0),
+        ("median lean", creeds.len() / 2),
+        ("highest lean", creeds.len().saturating_sub(1)),
+    ];
+    let quote = |(chosen_for, at): (_, usize)| {
+        let (_, seed, point) = *creeds.get(at)?;
+        let (opener, own) = point.creed.as_ref()?.split_at_checked(point.opener)?;
+        let creed = Quote { opener: opener.into(), own: own.into(), path: point.path };
+        Some(Quotation { chosen_for, seed, tick: point.tick, lean: point.lean, drift: point.drift, creed })
+    };
+    picks.into_iter().filter_map(quote).collect()
+}
