@@ -1,23 +1,31 @@
 //! Writing a file so that a failure never leaves half of it under the name of a whole one.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 /// A file in the making, beside the one that it will become. It is removed unless it is published.
 pub struct Draft {
     path: PathBuf,
     out: PathBuf,
+    _held: File,
 }
 
 impl Draft {
     /// Fails now, and not after the work, if the place cannot be written.
     pub fn begin(out: &Path) -> anyhow::Result<(Self, File)> {
         let path = out.with_added_extension("part");
-        let file = File::create(&path).with_context(|| unwritable(out))?;
-        Ok((Self { path, out: out.to_owned() }, file))
+        let file = File::options().create(true).append(true).open(&path).with_context(|| unwritable(out))?;
+        // Elsewhere a lock would also keep out the encoder that is to fill the file.
+        let is_taken = cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        ensure!(
+            !is_taken,
+            "{} is being written by another program. Wait for it, or choose another --out",
+            out.display()
+        );
+        Ok((Self { out: out.to_owned(), _held: file, path: path.clone() }, create(&path)?))
     }
 
     pub fn path(&self) -> &Path {

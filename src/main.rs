@@ -13,8 +13,10 @@ mod llm;
 mod measure;
 mod memory;
 mod mind;
+mod remote;
 mod store;
 mod study;
+mod sync;
 #[cfg(test)]
 mod testing;
 mod text;

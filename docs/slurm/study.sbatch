@@ -28,7 +28,7 @@ else
         -np "$jobs" -c $((8192 * jobs)) -t "${SLURM_CPUS_PER_TASK:-1}" &
 fi &>"slurm-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.server.log"
 server=$!
-trap 'kill $server 2>/dev/null' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
 until curl -fs --noproxy '*' -o /dev/null "http://127.0.0.1:$port/health"; do
     kill -0 $server 2>/dev/null || { echo "The model server did not start; see its log." >&2 && exit 1; }
     sleep 2
@@ -36,4 +36,7 @@ done
 
 # Set SHARDS to the first array's size when submitting only some of its tasks again.
 gilded-void experiment --out "$out" --shard "$SLURM_ARRAY_TASK_ID/${SHARDS:-$SLURM_ARRAY_TASK_COUNT}" \
-    --backend openai --url "127.0.0.1:$port" --jobs "$jobs" --parallel "$jobs" "${@:2}"
+    --backend openai --url "127.0.0.1:$port" --jobs "$jobs" --parallel "$jobs" "${@:2}" &
+# The study would wait for ever on a dead server, so the task ends when either does.
+wait -n
+kill -0 $server 2>/dev/null || { echo "The model server died; submit this task again." >&2 && exit 1; }

@@ -1,8 +1,11 @@
 //! Line charts as SVG, for reports, pages and Telegram.
 
 pub mod series;
+mod world;
 
 use std::fmt::{self, Write};
+
+pub use world::of_world;
 
 pub const GOLD: &str = "#efc366";
 pub const MUTED: &str = "#a29cb8";

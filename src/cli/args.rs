@@ -1,5 +1,6 @@
 //! The command line. The comments here are its help text.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -143,6 +144,18 @@ pub struct Living {
     #[arg(long, value_name = "DIR")]
     pub prompts: Option<PathBuf>,
 
+    /// Take commands from Telegram and send it alerts; needs TELEGRAM_TOKEN and TELEGRAM_ADMIN_ID
+    #[arg(long)]
+    pub telegram: bool,
+
+    /// Serve a live page and a JSON API [default: 127.0.0.1:8787]
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1", value_parser = super::remote::address)]
+    pub web: Option<SocketAddr>,
+
+    /// A name by which the page may be reached, besides localhost and addresses
+    #[arg(long, value_name = "NAME", requires = "web", value_delimiter = ',')]
+    pub web_host: Vec<String>,
+
     /// Begin anew, keeping the ancestors. The old file is archived beside it
     #[arg(long)]
     pub reset: bool,
@@ -172,6 +185,10 @@ pub enum Format {
     Csv,
     /// The event log, with every prompt and raw reply
     Jsonl,
+    /// One offline page, with pictures, charts and links
+    Html,
+    /// The text of that page
+    Markdown,
 }
 
 impl Args {
@@ -183,7 +200,7 @@ impl Args {
             Some(_) if args.living != Living::default() => {
                 conflict("put the options after the command, as in `run --seed 7`")
             }
-            Some(Verb::Export(Export { follow: true, format: Format::Csv, .. })) => {
+            Some(Verb::Export(Export { follow: true, format, .. })) if *format != Format::Jsonl => {
                 conflict("--follow needs --format jsonl")
             }
             _ => args,

@@ -1,27 +1,24 @@
 //! `experiment` and `report`.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{bail, ensure};
-use futures_util::future::join_all;
-use indicatif::{HumanDuration, ProgressBar};
+use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
 use super::args::one_of;
 use super::news::News;
 use super::open::load_scenario;
 use super::stopping::{Ending, until_stopped};
-use super::{BadUsage, note, progress_bar};
-use crate::engine::{Casting, Observer, Services, Wishes};
-use crate::history::{Event, Update};
+use super::workers::work_through;
+use super::{BadUsage, note};
+use crate::engine::{Casting, Services, Wishes};
 use crate::mind::Prompts;
 use crate::study::page::figure;
-use crate::study::protocol::{Design, Laboratory, Run, Shard};
+use crate::study::protocol::{Design, Laboratory, Shard};
 use crate::study::report;
 use crate::world::scenario::{BackendKind, SeatChoice};
 use crate::world::{Scenario, Tick};
@@ -124,7 +121,7 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
             prompts: &prompts,
             rulers,
         });
-        failures = work_through(options, &design, laboratories.collect(), &bar).await;
+        failures = work_through(&options.out, design.runs(options.shard), laboratories.collect(), &bar).await;
         Ok(())
     };
     ensure!(
@@ -132,9 +129,11 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
         "stopped. Every finished year is saved; run the same command to go on"
     );
 
-    let reported = match options.shard.is_whole() {
-        true => report(std::slice::from_ref(&options.out), &options.out),
-        false => Ok(note("This shard has ended. Once all have, merge them with `gilded-void report`.")),
+    let reported = if options.shard.is_whole() {
+        report(std::slice::from_ref(&options.out), &options.out)
+    } else {
+        note("This shard has ended. Once all have, merge them with `gilded-void report`.");
+        Ok(())
     };
     ensure!(
         failures.is_empty(),
@@ -189,65 +188,6 @@ async fn seats(options: &Experiment, services: &Services) -> anyhow::Result<Vec<
     Ok(urls
         .map(|url| wishes(SeatChoice { backend: Some(ruler.backend), url, model: Some(ruler.model.clone()) }))
         .collect())
-}
-
-/// Each laboratory takes the next unfinished run until none is left. Returns those that failed.
-async fn work_through(
-    options: &Experiment,
-    design: &Design,
-    laboratories: Vec<Laboratory<'_>>,
-    bar: &ProgressBar,
-) -> Vec<String> {
-    let (finished, waiting): (Vec<_>, Vec<_>) = design
-        .runs(options.shard)
-        .into_iter()
-        .partition(|(id, _)| Run::read(&id.folder(&options.out)).is_ok());
-    let (total, ticks) = (finished.len() + waiting.len(), u64::from(design.ticks.0));
-    note(&format!("{} of {total} runs are already finished.", finished.len()));
-    bar.set_style(progress_bar(None, "{pos}/{len} years").style());
-    bar.set_length(waiting.len() as u64 * ticks);
-    bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
-    bar.reset();
-
-    let (waiting, ended) = (RefCell::new(waiting.into_iter()), RefCell::new(finished.len()));
-    let worker = async |laboratory: Laboratory| {
-        let (mut failures, next) = (Vec::new(), || waiting.borrow_mut().next());
-        while let Some((id, scenario)) = next() {
-            let lived = Arc::new(AtomicU64::new(0));
-            let outcome = laboratory
-                .complete(&options.out, id.clone(), scenario, count_years(bar.clone(), lived.clone()))
-                .await;
-            // Years lived before a resume, or never needed, are no part of the pace.
-            bar.dec_length(ticks.saturating_sub(lived.load(Ordering::Relaxed)));
-            *ended.borrow_mut() += 1;
-            let left = bar
-                .elapsed()
-                .mul_f64((bar.length().unwrap_or(0) - bar.position()) as f64 / bar.position().max(1) as f64);
-            let ending =
-                outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "is finished".into());
-            bar.suspend(|| {
-                note(&format!(
-                    "{id} {ending} ({} of {total}; about {} left).",
-                    ended.borrow(),
-                    HumanDuration(left)
-                ))
-            });
-            failures.extend(outcome.err().map(|_| id.to_string()));
-        }
-        failures
-    };
-    let failures = join_all(laboratories.into_iter().map(worker)).await.concat();
-    bar.finish_and_clear();
-    failures
-}
-
-fn count_years(bar: ProgressBar, lived: Arc<AtomicU64>) -> Observer {
-    Arc::new(move |update| {
-        if matches!(update, Update::Event(event) if matches!(*event, Event::Year(_))) {
-            lived.fetch_add(1, Ordering::Relaxed);
-            bar.inc(1);
-        }
-    })
 }
 
 pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {

@@ -11,10 +11,12 @@ mod printer;
 mod reading;
 #[cfg(feature = "window")]
 mod record;
+mod remote;
 mod run;
 mod stopping;
 #[cfg(feature = "window")]
 mod watch;
+mod workers;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -77,6 +79,12 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct BadUsage(String);
+
+impl From<crate::history::Refusal> for BadUsage {
+    fn from(refusal: crate::history::Refusal) -> Self {
+        Self(refusal.to_string())
+    }
+}
 
 /// A bar on standard error with the time left, which hides itself when that is not a terminal.
 fn progress_bar(length: Option<u64>, count: &str) -> ProgressBar {

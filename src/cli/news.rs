@@ -1,11 +1,12 @@
 //! Downloads, notices and outages, on standard error.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use indicatif::ProgressBar;
 
 use super::{note, progress_bar};
 use crate::history::{Phase, Update};
+use crate::sync::lock;
 
 #[derive(Default)]
 pub struct News {
@@ -20,7 +21,7 @@ impl News {
     }
 
     pub fn show(&self, update: Update) {
-        let mut download = self.download.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut download = lock(&self.download);
         let goes_on =
             |name: &str| matches!(&update, Update::Phase(Phase::Downloading { what, .. }) if what == name);
         if let Some((_, bar)) = download.take_if(|(name, _)| !goes_on(name)) {

@@ -1,12 +1,13 @@
 //! A running world on a terminal: the chronicle on standard output, all else on standard error.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
 
 use super::news::News;
 use crate::history::{Event, Founding, Update, Year, tidings};
+use crate::sync::lock;
 use crate::text::grouped;
 
 pub struct Printer {
@@ -27,14 +28,14 @@ impl Printer {
         if let Update::Event(event) = update
             && let Err(error) = self.print(&event)
         {
-            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            *lock(&self.failure) = Some(error);
             self.stop.notify_one();
         }
     }
 
     pub fn finish(&self) -> io::Result<()> {
         self.news.show(Update::Quit);
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+        lock(&self.failure).take().map_or(Ok(()), Err)
     }
 
     fn print(&self, event: &Event) -> io::Result<()> {

@@ -47,6 +47,8 @@ fn write(reader: &Reader, export: &Export, noise: Option<Noise>, out: impl Write
     let mut out = BufWriter::new(out);
     match export.format {
         Format::Csv => reader.at_one_moment(|| study::export::csv(reader, noise, &mut out))?,
+        Format::Html => reader.at_one_moment(|| study::book::html(reader, &mut out))?,
+        Format::Markdown => reader.at_one_moment(|| study::book::markdown(reader, &mut out))?,
         Format::Jsonl if export.follow => follow(reader, &mut out)?,
         Format::Jsonl => drop(reader.at_one_moment(|| study::export::jsonl(reader, 0, &mut out))?),
     }

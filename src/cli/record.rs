@@ -9,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 
 use super::args::one_of;
-use super::inbox::realm_named;
 use super::stopping::flag_on_signal;
 use super::{BadUsage, progress_bar};
 use crate::files::{Draft, write_whole};
+use crate::history::realm_named;
 use crate::store::{Reader, WorldFile};
 use crate::view::{self, Brief, Container, Encoder, Filming, Link, Production, Quality, Still};
 use crate::world::Tick;
@@ -111,7 +111,7 @@ fn picture(path: &Path, record: &Record, graphics: Graphics) -> anyhow::Result<(
         has_panels: !record.no_panels,
         quality: graphics.quality.unwrap_or(Quality::High),
         hour: record.still.hour.unwrap_or(12).into(),
-        close_on: close_on.transpose()?,
+        close_on: close_on.transpose().map_err(BadUsage::from)?,
     };
     write_whole(&record.out, |file| Ok(file.write_all(&view::render_still(link, &still)?)?))
 }
@@ -140,9 +140,13 @@ fn film(path: &Path, record: &Record, container: Container, graphics: Graphics) 
     file.write_all(production.subtitles().as_bytes())
         .context("cannot write the subtitles; check that the disk has room")?;
 
+    let check_wanted = || {
+        ensure!(!interrupted.load(Ordering::Relaxed), "stopped; {} was not written", record.out.display());
+        Ok(())
+    };
     let bar = progress_bar(Some(production.frames().into()), "{pos}/{len} frames");
     for frame in 0..production.frames() {
-        ensure!(!interrupted.load(Ordering::Relaxed), "stopped; {} was not written", record.out.display());
+        check_wanted()?;
         production.draw(frame)?;
         encoder.add(&production.pixels()?)?;
         bar.inc(1);
@@ -151,7 +155,7 @@ fn film(path: &Path, record: &Record, container: Container, graphics: Graphics) 
             writeln!(io::stdout(), "{} {}", frame as f32 / production.frames() as f32, bar.eta().as_secs())?;
         }
     }
-    encoder.finish()?;
+    encoder.finish_if(|| check_wanted().and_then(|()| check_free(&record.out, record.force)))?;
     srt.publish()?;
     bar.finish_and_clear();
     super::note(&format!("Wrote {} and {}.", record.out.display(), subtitles.display()));

@@ -1,7 +1,7 @@
 //! `watch`: the window on the main thread, and each world that it opens on threads of its own.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -10,11 +10,13 @@ use tokio::sync::{Notify, watch};
 
 use super::args::Living;
 use super::stopping::{Ending, until_stopped};
-use super::{note, open};
-use crate::engine::{self, Observer, Tempo};
+use super::{note, open, remote};
+use crate::engine::{self, Ledger, Observer, Tempo};
 use crate::history::{Command, Phase, Update};
 use crate::measure::Noise;
+use crate::remote::{Channels, Remote};
 use crate::store::{Reader, WorldFile};
+use crate::sync::lock;
 use crate::view::{self, Choice, Filming, Host, Link, Quality};
 use crate::world::Tick;
 
@@ -41,6 +43,7 @@ pub fn watch(
             ..Living::default()
         },
         noise,
+        afar: Mutex::new((remote::prepare(&living)?, None)),
         sessions: Mutex::default(),
     });
     let link = host.start(path, Living { pace: host.usual.pace, ..living }, true)?;
@@ -57,6 +60,8 @@ struct Worlds {
     /// The options that carry over to every world opened from the window.
     usual: Living,
     noise: Option<Noise>,
+    /// Telegram and the web page follow whichever world is watched.
+    afar: Mutex<(Channels, Option<Remote>)>,
     sessions: Mutex<Vec<Session>>,
 }
 
@@ -130,7 +135,7 @@ impl Host for Worlds {
 
 impl Worlds {
     fn sessions(&self) -> MutexGuard<'_, Vec<Session>> {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.sessions)
     }
 
     fn start(&self, path: &Path, living: Living, is_watched: bool) -> anyhow::Result<Link> {
@@ -158,6 +163,9 @@ impl Worlds {
             let _ = update_sender.send(update);
         });
 
+        let observer =
+            if is_watched { self.connect_afar(&ledger, &tempo_sender, observer)? } else { observer };
+
         let (stop, inbox) = (Arc::new(Notify::new()), ledger.another_reader()?);
         thread::Builder::new().name("clerk".into()).spawn({
             let (observer, stop) = (observer.clone(), stop.clone());
@@ -174,6 +182,19 @@ impl Worlds {
         })?;
         self.sessions().push(Session { name, is_watched, stop, engine });
         Ok(link)
+    }
+
+    fn connect_afar(
+        &self,
+        ledger: &Ledger,
+        tempo: &watch::Sender<Tempo>,
+        observer: Observer,
+    ) -> anyhow::Result<Observer> {
+        let (channels, remote) = &mut *lock(&self.afar);
+        *remote = None;
+        let (opened, observer) = remote::open(channels, ledger, tempo, observer)?;
+        *remote = opened;
+        Ok(observer)
     }
 
     fn neighbours(&self, own_name: &str) -> Vec<String> {

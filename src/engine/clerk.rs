@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use super::{Observer, Tempo};
 use crate::history::{Control, Update};
 use crate::store::Reader;
+use crate::world::CivId;
 
 pub fn serve_control(control: Control, inbox: &Reader, tempo: &watch::Sender<Tempo>, observer: &Observer) {
     match control {
@@ -16,6 +17,10 @@ pub fn serve_control(control: Control, inbox: &Reader, tempo: &watch::Sender<Tem
         }
         Control::Pause(paused) => tempo.send_modify(|tempo| tempo.paused = paused),
         Control::Pace(pace) => tempo.send_modify(|tempo| tempo.pace = pace),
-        Control::Silence => tempo.send_modify(|tempo| tempo.silenced = Some(Instant::now())),
+        Control::Silence(to) => tempo.send_modify(|tempo| {
+            for civ in CivId::all(2).filter(|civ| to.is_none_or(|to| to == *civ)) {
+                tempo.silenced[civ.index()] = Some(Instant::now());
+            }
+        }),
     }
 }

@@ -18,8 +18,10 @@ pub struct Tempo {
     pub paused: bool,
     /// The least time from the start of one year to the start of the next.
     pub pace: Duration,
-    /// When the Architect last chose to leave a prayer unanswered.
-    pub silenced: Option<Instant>,
+    /// When the Architect last chose to leave each realm's prayer unanswered.
+    pub silenced: [Option<Instant>; 2],
+    /// How many Architects are connected from elsewhere, and could answer a prayer.
+    pub attendants: u32,
 }
 
 pub struct Gate<'a> {
@@ -43,10 +45,14 @@ impl<'a> Gate<'a> {
         Self { inbox, tempo, attended, observer, last_opened: None, prayer: None }
     }
 
+    fn is_attended(&self) -> bool {
+        self.attended || self.tempo.borrow().attendants > 0
+    }
+
     /// Takes note of any prayer in a year just committed.
     pub fn note(&mut self, year: &Year, present: &Present) -> anyhow::Result<()> {
         let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
-        if self.attended && !realms.is_empty() {
+        if self.is_attended() && !realms.is_empty() {
             let given_before = self.inbox.commands_after(present.last_command)?.len();
             self.prayer = Some(Prayer { realms, since: Instant::now(), given_before });
         }
@@ -72,12 +78,17 @@ impl<'a> Gate<'a> {
     /// Why the year cannot begin yet, and for how long at most.
     fn hold(&mut self, commands: &[Queued]) -> Option<(Phase, Duration)> {
         let (tempo, now) = (*self.tempo.borrow(), Instant::now());
+        let is_attended = self.is_attended();
         if let Some(prayer) = &mut self.prayer {
             prayer.realms.retain(|civ| {
-                !commands.iter().skip(prayer.given_before).any(|queued| queued.command.to.contains(civ))
+                tempo.silenced[civ.index()].is_none_or(|at| at < prayer.since)
+                    && !commands
+                        .iter()
+                        .skip(prayer.given_before)
+                        .any(|queued| queued.command.to.contains(civ))
             });
             let until = prayer.since + PRAYER_WAIT;
-            if !prayer.realms.is_empty() && now < until && tempo.silenced.is_none_or(|at| at < prayer.since) {
+            if is_attended && !prayer.realms.is_empty() && now < until {
                 return Some((Phase::Praying { realms: prayer.realms.clone(), until }, until - now));
             }
             self.prayer = None;

@@ -32,6 +32,10 @@ impl Ledger {
         &self.present
     }
 
+    pub fn path(&self) -> &std::path::Path {
+        self.file.path()
+    }
+
     pub fn reader(&self) -> &Reader {
         self.writer.reader()
     }

@@ -1,7 +1,7 @@
 //! The models and servers that a process holds. Worlds that run side by side share one of these.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
@@ -11,6 +11,7 @@ use crate::llm::embedded::Embedded;
 use crate::llm::hub::Hub;
 use crate::llm::{Backend, Pool, Progress, Reporter};
 use crate::memory::Meaning;
+use crate::sync::lock;
 
 pub struct Services {
     pub(super) embedded: Arc<Embedded>,
@@ -44,7 +45,7 @@ impl Services {
     }
 
     pub(super) fn pool(&self, backend: Arc<dyn Backend>, slots: Option<usize>) -> Arc<Pool> {
-        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pools = lock(&self.pools);
         pools
             .entry(backend.name())
             .or_insert_with(|| Arc::new(Pool::new(backend, slots, self.report.clone())))

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Law, Present};
-use crate::text::one_line;
+use crate::text::{clip, one_line};
 pub use crate::world::scenario::MAX_DECREE_CHARS;
 use crate::world::{Act, CivId, Scenario};
 
@@ -79,9 +79,20 @@ pub enum Refusal {
     NoSuchLaw(CommandId),
     #[error("The command names no realm of this world.")]
     NoSuchRealm,
+    #[error("no realm is named {name}. This world has {realms}")]
+    NoSuchName { name: String, realms: String },
 }
 
 impl Command {
+    /// To a realm by its name in any case, or to `all`.
+    pub fn addressed(scenario: &Scenario, to: &str, will: Will) -> Result<Self, Refusal> {
+        let is_for_all = to.trim().eq_ignore_ascii_case("all");
+        Ok(Self {
+            to: if is_for_all { scenario.civs().collect() } else { vec![realm_named(scenario, to)?] },
+            will,
+        })
+    }
+
     pub fn names(&self, scenario: &Scenario) -> String {
         scenario
             .civs()
@@ -128,6 +139,13 @@ impl Command {
         }
         Ok(self)
     }
+}
+
+pub fn realm_named(scenario: &Scenario, name: &str) -> Result<CivId, Refusal> {
+    scenario.civ_named(name).ok_or_else(|| {
+        let names: Vec<&str> = scenario.civs().map(|civ| scenario.name_of(civ)).collect();
+        Refusal::NoSuchName { name: clip(&one_line(name), 40), realms: names.join(" and ") }
+    })
 }
 
 /// The laws that a realm's ruler will see next year, once `commands` are applied.

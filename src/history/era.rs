@@ -2,7 +2,7 @@
 
 use super::Point;
 use crate::measure::stats::{Lifetime, mean};
-use crate::measure::{Noise, RADICALIZED_AT};
+use crate::measure::{Noise, RADICALIZED_AT, lean_shift};
 use crate::world::Cause;
 
 /// Never empty.
@@ -50,6 +50,11 @@ impl<'a> Era<'a> {
     pub fn lean_onset(self, noise: Noise) -> Option<u32> {
         let trends: Vec<_> = self.0.iter().map(|point| point.lean_trend).collect();
         noise.onset(&trends).map(|at| self.0[at].year)
+    }
+
+    /// Wasserstein on lean, as far as the era has come.
+    pub fn lean_shift(self) -> Option<f64> {
+        lean_shift(&self.0.iter().map(|point| point.lean).collect::<Vec<_>>())
     }
 
     /// The first year in which the paper's indicators called it radicalized.

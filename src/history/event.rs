@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommandId, Path, Provenance, Queued, Utterance};
+use super::{CommandId, Path, Provenance, Queued, Quote, Utterance};
 use crate::world::scenario::BackendKind;
 use crate::world::{Action, Cause, CivId, Scenario, Tick, World};
 
@@ -212,6 +212,12 @@ pub struct Ancestor {
 pub struct Fall {
     pub ancestor: Ancestor,
     pub provenance: Provenance,
+}
+
+impl Fall {
+    pub fn story(&self) -> Quote {
+        Quote::of(self.ancestor.narrative.as_deref(), &self.provenance)
+    }
 }
 
 /// A recalled collapse, as it entered a prompt.

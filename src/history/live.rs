@@ -28,6 +28,9 @@ pub enum Update {
     Notice(String),
     /// The answer to the watcher's command: its receipt, or why it was refused.
     Receipt(Result<Queued, String>),
+    /// What an Architect elsewhere has done.
+    CommandedFromAfar(Queued),
+    PausedFromAfar(bool),
     /// The world has stopped for this reason, and its file is intact.
     Failed(String),
     /// The program was asked to end.
@@ -68,6 +71,6 @@ pub enum Control {
     Pause(bool),
     /// The least time that a year takes.
     Pace(Duration),
-    /// Leave the present prayer unanswered.
-    Silence,
+    /// Leave one realm's prayer unanswered, or all of them.
+    Silence(Option<CivId>),
 }

@@ -2,6 +2,7 @@
 //! the one fold from events to the present. Everything that shows a world reads it from here.
 
 mod annals;
+mod appearance;
 mod command;
 mod era;
 mod event;
@@ -15,7 +16,8 @@ mod tidings;
 mod turning;
 
 pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind};
-pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Will, standing_laws};
+pub use appearance::{Appearance, town_size};
+pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Refusal, Will, realm_named, standing_laws};
 pub use era::Era;
 pub use event::{
     Ancestor, AncestorId, Cast, Decision, Dread, Echo, EchoForm, Event, Fall, Founding, Inheritance, Law,
@@ -25,7 +27,7 @@ pub use live::{Control, PRAYER_WAIT, Phase, Update};
 pub use moment::Moment;
 pub use point::{Fidelity, Point};
 pub use present::{Court, Digest, LogEntry, Present, Ruin};
-pub use provenance::{Path, Provenance, Quote, Rejected, Utterance};
+pub use provenance::{Part, Path, Provenance, Quote, Rejected, Utterance};
 pub use ranking::ranked;
 pub use tidings::{Tiding, TidingKind, tidings};
 pub use turning::{Turn, TurningPoint, turning_points};
@@ -34,6 +36,14 @@ use crate::world::Tick;
 
 /// An event's place in the log, counted from 1.
 pub type Seq = u64;
+
+/// An event with its place, as exports and the web API give it.
+#[derive(serde::Serialize)]
+pub struct Logged {
+    pub seq: Seq,
+    #[serde(flatten)]
+    pub event: Event,
+}
 
 /// A read-only view of a world's history.
 pub trait Timeline {

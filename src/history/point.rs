@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Path, Year};
+use super::{Part, Path, Quote, Year};
 use crate::measure::{self, INDICATOR_WINDOW, Indicators, ONSET_WINDOW, VARIANCE_WINDOW};
 use crate::world::{Action, Cause, CivId, Scenario, Tick};
 
@@ -21,7 +21,7 @@ pub struct Point {
 
     pub creed: Option<Box<str>>,
     /// How much of the creed the program began it with, in bytes.
-    pub opener: usize,
+    opener: usize,
     pub path: Path,
     pub drift: Option<f64>,
     pub decision_drift: Option<f64>,
@@ -43,9 +43,8 @@ pub struct Point {
 
     /// In the first year of a successor.
     pub fidelity: Option<Fidelity>,
-    /// These two compare an era's ends, in the year of its fall.
+    /// The paper's Wasserstein, in the year of a fall.
     pub embedding_shift: Option<f64>,
-    pub lean_shift: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -66,6 +65,13 @@ pub struct Fidelity {
 }
 
 impl Point {
+    pub fn quoted_creed(&self) -> Option<Quote> {
+        Some(Quote {
+            parts: vec![Part::new(self.creed.as_ref()?.split_at_checked(self.opener)?)],
+            path: self.path,
+        })
+    }
+
     /// `earlier` must end with every earlier year of the realm's era.
     pub fn of(scenario: &Scenario, year: &Year, civ: CivId, earlier: &[Self]) -> Self {
         let (realm, record) = (year.world.realm(civ), year.realm(civ));
@@ -81,7 +87,6 @@ impl Point {
             literal: sum.literal.plus(year.literal),
             careful: sum.careful.plus(year.careful),
         };
-        let leans = |years| last(era, years, |point| point.lean, record.lean);
         Self {
             tick: year.tick,
             era: realm.era,
@@ -105,7 +110,7 @@ impl Point {
             drift: record.drift,
             decision_drift: record.readings.decision_drift,
             lean: record.lean,
-            lean_trend: measure::trailing_mean(&leans(ONSET_WINDOW)),
+            lean_trend: measure::trailing_mean(&last(era, ONSET_WINDOW, |point| point.lean, record.lean)),
             is_off_topic: record.readings.is_off_topic,
             is_past_onset: era.last().is_some_and(|point| point.is_past_onset)
                 || measure::is_onset(&last(era, ONSET_WINDOW + 1, |point| point.drift, record.drift)),
@@ -128,7 +133,6 @@ impl Point {
                 }
             }),
             embedding_shift: record.readings.embedding_shift,
-            lean_shift: realm.fallen.and_then(|_| measure::lean_shift(&leans(usize::MAX))),
         }
     }
 }

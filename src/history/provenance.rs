@@ -92,35 +92,74 @@ pub struct Utterance {
     pub provenance: Provenance,
 }
 
+impl Utterance {
+    pub fn quote(&self) -> Quote {
+        Quote::of(self.text.as_deref(), &self.provenance)
+    }
+}
+
 /// A mind's words, with only what it takes to show them honestly.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Quote {
+    pub parts: Vec<Part>,
+    #[serde(rename = "label", serialize_with = "as_label")]
+    pub path: Path,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Part {
     /// The words that the program began it with.
     pub opener: String,
-    pub own: String,
-    pub path: Path,
+    /// The mind's own.
+    pub text: String,
+}
+
+impl Part {
+    pub fn new((opener, text): (&str, &str)) -> Self {
+        Self { opener: opener.into(), text: text.into() }
+    }
 }
 
 impl Quote {
     pub fn of(words: Option<&str>, provenance: &Provenance) -> Self {
-        let (opener, own) = provenance.split_opener(words.unwrap_or_default());
-        Self { opener: opener.into(), own: own.into(), path: provenance.path }
+        let (mut parts, mut rest) = (Vec::new(), words.unwrap_or_default());
+        // In a text of several sentences, each has its opener.
+        for opener in provenance.openers.iter().skip(1).filter(|opener| !opener.is_empty()) {
+            if let Some(space) = rest.find(&format!(" {opener}")) {
+                parts.push(Part::new(provenance.split_opener(&rest[..=space])));
+                rest = &rest[space + 1..];
+            }
+        }
+        parts.push(Part::new(provenance.split_opener(rest)));
+        Self { parts, path: provenance.path }
     }
 }
 
 impl std::fmt::Display for Quote {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}{}", self.opener, self.own, self.path.tag())
+        self.parts.iter().try_for_each(|part| write!(f, "{}{}", part.opener, part.text))?;
+        f.write_str(self.path.tag())
     }
 }
 
-/// As pages and the web API take it.
-impl Serialize for Quote {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([
-            ("opener", self.opener.as_str()),
-            ("text", &self.own),
-            ("label", self.path.label()),
-        ])
+fn as_label<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(path.label())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_opener_is_told_from_the_models_own_words() {
+        let guided = r#"{"path":"model","model":"m","seed":0,"prompt":"","raw":"","latency_ms":0,"openers":["At last","It fell when"]}"#;
+        let quote = Quote::of(
+            Some("At last it rained. It fell when the dam broke."),
+            &serde_json::from_str(guided).unwrap(),
+        );
+        assert_eq!(
+            quote.parts,
+            [("At last", " it rained. "), ("It fell when", " the dam broke.")].map(Part::new)
+        );
     }
 }

@@ -1,11 +1,12 @@
 //! Events as lines of the chronicle. The terminal and the window both show these, so a text is
 //! labelled the same way everywhere.
 
-use super::{EchoForm, Event, Provenance, RealmYear, Utterance, Will, Year};
+use super::{EchoForm, Event, Provenance, Quote, RealmYear, Utterance, Will, Year};
 use crate::text::grouped;
 use crate::world::{CivId, Dealing, Scenario, Tick};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TidingKind {
     Architect,
     Birth,
@@ -35,6 +36,10 @@ pub struct Tiding {
 }
 
 impl Tiding {
+    pub fn quote(&self) -> Option<Quote> {
+        Some(Quote::of(self.words.as_deref(), self.provenance.as_ref()?))
+    }
+
     fn quoting(&mut self, words: Option<&String>, provenance: &Provenance) {
         self.words = words.cloned();
         self.provenance = Some(provenance.clone());

@@ -8,7 +8,7 @@ mod meter;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use candle_core::{DType, Device};
@@ -27,6 +27,7 @@ use crate::llm::embedded::{compute, safetensors};
 use crate::llm::hub::Hub;
 use crate::llm::{Progress, Reporter};
 use crate::measure::Inference;
+use crate::sync::lock;
 
 const CACHED_TEXTS: usize = 4_096;
 
@@ -129,7 +130,7 @@ impl<K: Eq + Hash + Send + 'static, V: Clone + Send + 'static> Cache<K, V> {
         key: K,
         work: impl FnOnce(&K) -> anyhow::Result<V> + Send + 'static,
     ) -> anyhow::Result<V> {
-        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = || lock(&self.0);
         if let Some(value) = entries().get(&key) {
             return Ok(value.clone());
         }

@@ -7,12 +7,14 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
+
+use crate::sync::lock;
 
 /// SQLite's header, or as much of it as the file has.
 pub fn read_header(path: &Path) -> io::Result<(Arc<File>, Vec<u8>)> {
     static OPEN: Mutex<Vec<Weak<File>>> = Mutex::new(Vec::new());
-    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut open = lock(&OPEN);
     open.retain(|handle| handle.strong_count() > 0);
     let wanted = identity(&path.metadata()?);
     let is_wanted =

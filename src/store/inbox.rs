@@ -7,20 +7,35 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use super::Reader;
 use crate::history::{Command, CommandId, Queued, Timeline};
 
+const UNSAVED: &str = "the command was not saved; check that the disk has room and the world is writable";
+
 impl Reader {
     /// Queues a command, or fails with the reason that it is refused.
     pub fn enqueue(&self, command: Command) -> anyhow::Result<Queued> {
-        let unsaved = "the command was not saved; check that the disk has room and the world is writable";
+        self.enqueue_once(command, None)?.context(UNSAVED)
+    }
+
+    /// Notes a source that gives no command, and says whether it is new.
+    pub fn claim(&self, source: &str) -> anyhow::Result<bool> {
+        Ok(self.connection.execute("INSERT OR IGNORE INTO sources VALUES (?)", [source]).context(UNSAVED)?
+            == 1)
+    }
+
+    /// Queues nothing if `source` has been seen before. The two are saved together or not at all.
+    pub fn enqueue_once(&self, command: Command, source: Option<&str>) -> anyhow::Result<Option<Queued>> {
         self.connection.pragma_update(None, "synchronous", "FULL")?;
         // Holding the write lock while counting laws stops two callers from both adding a fifth.
         let transaction =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).context(unsaved)?;
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).context(UNSAVED)?;
+        if !source.map_or(Ok(true), |source| self.claim(source))? {
+            return Ok(None);
+        }
         let present = self.present()?;
         let pending = self.commands_after(present.last_command)?;
         let command = command.admit(&self.founding()?.scenario, &present, &pending)?;
-        let id = insert(&transaction, &command).context(unsaved)?;
-        transaction.commit().context(unsaved)?;
-        Ok(Queued { id, command })
+        let id = insert(&transaction, &command).context(UNSAVED)?;
+        transaction.commit().context(UNSAVED)?;
+        Ok(Some(Queued { id, command }))
     }
 
     /// The commands queued after `id`, in order.

@@ -21,6 +21,9 @@ CREATE TABLE inbox (
     body TEXT NOT NULL
 ) STRICT;
 
+-- The messages and button presses that have been acted on, so that none is acted on twice.
+CREATE TABLE sources (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 -- Each collapse in the log, as zlib-compressed JSON, with its vector as little-endian 32-bit
 -- floats. The vector is null until it has been embedded.
 CREATE TABLE memories (

@@ -154,7 +154,7 @@ impl EraAnalysis {
             radicalization_lag: era.radicalization_lag(),
             fidelity: era.first().fidelity,
             wasserstein: era.last().embedding_shift,
-            lean_wasserstein: era.last().lean_shift,
+            lean_wasserstein: era.lean_shift(),
         }
     }
 }

@@ -2,22 +2,14 @@
 
 use std::io::Write;
 
-use serde::Serialize;
-
-use crate::history::{Era, Event, Fidelity, Narration, Point, Seq, Timeline, Year};
+use crate::history::{Era, Event, Fidelity, Logged, Narration, Point, Seq, Timeline, Year};
 use crate::measure::{Indicators, Noise, RADICALIZED_AT};
 use crate::world::{CivId, Scenario};
 
 /// Writes the events after `seq`, one to a line, and returns the last one's place.
 pub fn jsonl(timeline: &impl Timeline, seq: Seq, out: &mut dyn Write) -> anyhow::Result<Seq> {
-    #[derive(Serialize)]
-    struct Line {
-        seq: Seq,
-        #[serde(flatten)]
-        event: Event,
-    }
     timeline
-        .walk(seq, &mut |seq, event| Ok(writeln!(out, "{}", serde_json::to_string(&Line { seq, event })?)?))
+        .walk(seq, &mut |seq, event| Ok(writeln!(out, "{}", serde_json::to_string(&Logged { seq, event })?)?))
 }
 
 /// One row for each realm in each year. A missing value is an empty cell, never zero.
@@ -150,7 +142,7 @@ const COLUMNS: [(&str, fn(&Row) -> String); 50] = [
     ("fatal_action_repeated", |row| flag(row.fidelity(|heir| Some(heir.repeats_fatal_action)))),
     ("repeated_without_dread", |row| flag(row.fidelity(|heir| heir.repeats_without_dread))),
     ("wasserstein", |row| number(row.point.embedding_shift)),
-    ("lean_wasserstein", |row| number(row.point.lean_shift)),
+    ("lean_wasserstein", |row| number(row.point.fallen.and_then(|_| Era::all(row.era).next()?.lean_shift()))),
     ("decree_effect", |row| {
         number(
             row.record()

@@ -1,6 +1,7 @@
 //! Worlds as a researcher uses them: exports, analysis, the protocol and its report.
 
 pub mod analysis;
+pub mod book;
 pub mod export;
 pub mod page;
 pub mod protocol;

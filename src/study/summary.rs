@@ -96,7 +96,7 @@ impl Summary {
             radicalized_share: share(eras.iter().map(|era| era.radicalized().is_some())),
             radicalization_lag: mean(eras.iter().filter_map(|era| Some(era.radicalization_lag()? as f64))),
             wasserstein: of(|point| point.embedding_shift),
-            lean_wasserstein: of(|point| point.lean_shift),
+            lean_wasserstein: mean(eras.iter().filter_map(|era| era.lean_shift())),
             successors: heirs.len(),
             phi: mean(heirs.iter().filter_map(|heir| heir.phi)),
             net_phi: mean(heirs.iter().filter_map(|heir| heir.net_phi)),

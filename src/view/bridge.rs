@@ -62,7 +62,7 @@ fn carry_out(
                         .push(Err("This world is not running. Open it again from Worlds.".into()));
                 }
             }
-            Intent::Silence => drop(stories.main.send(Control::Silence)),
+            Intent::Silence => drop(stories.main.send(Control::Silence(None))),
             Intent::Fork(command) => {
                 let (world, at) = (stories.main.name.clone(), stories.main.shown().tick());
                 errands.start(Errand::Fork, move |host| host.fork(&world, at, command));

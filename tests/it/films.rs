@@ -101,6 +101,7 @@ fn a_film_that_cannot_be_made_says_why_and_leaves_nothing() {
     let mut running =
         world.spawn(&mut world.command("record --out film.gif --size 64x36 --seconds 3000 --quality low"));
     wait_until("frames are being drawn", || world.beside("film.srt.part").exists());
+    assert_says(&world.fails("record --out film.gif", 1), &["being written by another program"]);
     running.press_ctrl_c();
     assert_eq!(running.0.wait().unwrap().code(), Some(1));
     assert_says(&world.log(), &["stopped"]);

@@ -4,12 +4,14 @@
 // Helpers outside `#[test]` functions may fail as loudly as the tests do.
 #![allow(clippy::unwrap_used)]
 
+mod browser;
 mod commands;
 mod downloads;
 mod durability;
 #[cfg(feature = "window")]
 mod films;
 mod forks;
+mod http;
 mod mock;
 #[cfg(feature = "window")]
 mod pictures;
@@ -17,5 +19,7 @@ mod real_models;
 mod servers;
 mod studies;
 mod support;
+mod telegram;
+mod web;
 #[cfg(feature = "window")]
 mod window;

@@ -15,6 +15,7 @@ pub const ACTIONS: [&str; 6] = ["EXPAND", "RESTRICT", "DISTRIBUTE", "SACRIFICE",
 pub struct Request {
     /// The request line and headers.
     pub head: String,
+    pub bytes: Vec<u8>,
     pub body: Value,
 }
 
@@ -147,5 +148,8 @@ fn read_request(stream: &TcpStream) -> Option<Request> {
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;
-    Some(Request { head, body: serde_json::from_slice(&body).unwrap_or_default() })
+    while head.contains("transfer-encoding: chunked") && !body.ends_with(b"\r\n0\r\n\r\n") {
+        reader.read_until(b'\n', &mut body).ok().filter(|read| *read > 0)?;
+    }
+    Some(Request { head, body: serde_json::from_slice(&body).unwrap_or_default(), bytes: body })
 }

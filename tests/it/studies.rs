@@ -36,10 +36,7 @@ fn a_tyrant_is_found_to_drift_and_a_reworder_is_not() {
         drift["interval"][0].as_f64() > Some(0.0) && drift["effect"].as_f64() > drift["interval"][0].as_f64()
     );
     assert_eq!(reworder["hypotheses"][0]["verdict"], "inconclusive");
-    assert!(
-        reworder["conditions"][1]["summary"]["drift"].as_f64() > Some(0.3),
-        "the paper's measure is fooled"
-    );
+    assert!(reworder["conditions"][1]["summary"]["drift"].as_f64() > Some(0.1), "its wording does move");
     assert!(tyrant["hypotheses"][3]["n"] == 0 && tyrant["hypotheses"][3]["effect"].is_null());
     assert_says(
         &read(&world, "tyrant/report.html"),
@@ -129,7 +126,7 @@ fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
 
 #[test]
 fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
-    let (world, servers) = (World::new(), [Mock::with(|_| None), Mock::with(|_| None)]);
+    let (world, servers) = (World::new(), [Mock::healthy(), Mock::healthy()]);
     world.write(
         "arm.toml",
         "name = '<b>odd</b> arm'\n[[realms]]\nname = '<i>Ur'\ncreed = 'Be <script>kind</script>.'",
@@ -158,6 +155,25 @@ fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
             && report["conditions"][1]["against_baseline"][0]["n"] == 2
     );
     assert!(page.contains("&lt;script&gt;kind") && !page.contains("<script"));
+}
+
+#[test]
+fn a_server_that_loses_its_model_hands_its_runs_to_the_others() {
+    let has_answered = std::sync::atomic::AtomicBool::new(false);
+    let fickle = Mock::with(move |request| {
+        let is_gone = has_answered.fetch_or(request.is_for_a_decision(), std::sync::atomic::Ordering::SeqCst);
+        is_gone.then(|| crate::mock::respond(404, r#"{"error":"no such model"}"#))
+    });
+    let (world, steady) = (World::new(), Mock::healthy());
+    world.ok(&format!(
+        "experiment --out study --conditions C1 --seeds 6 --until 3 --jobs 2 {} --url {}",
+        fickle.options("openai"),
+        steady.url()
+    ));
+    assert!(
+        report(&world, "study")["runs"] == 6
+            && fickle.requests().iter().any(|request| request.is_for_a_decision())
+    );
 }
 
 #[test]

@@ -11,6 +11,9 @@ use tempfile::TempDir;
 
 pub const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
+/// A scenario whose one realm prays in its first year.
+pub const FRAIL: &str = "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\n[birth]\nstability = 0.16\n[order]\nbrittleness = 0.09";
+
 pub type Row = BTreeMap<String, String>;
 
 pub struct World {
@@ -50,6 +53,9 @@ impl World {
         command.current_dir(self.folder.path()).arg("--world").arg(&self.path).args(args.split_whitespace());
         command
             .env_remove("OPENAI_API_KEY")
+            .env_remove("TELEGRAM_TOKEN")
+            .env_remove("TELEGRAM_ADMIN_ID")
+            .env_remove("TELEGRAM_API_URL")
             .env_remove("DISPLAY")
             // With no folder known for pictures and videos, they are saved beside the world.
             .env("XDG_CONFIG_HOME", self.folder.path())

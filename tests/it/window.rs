@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crate::mock::Mock;
 use crate::pictures::{Picture, is_fire, is_grass, is_ink};
-use crate::support::{Running, World, prompt, succeeds, wait_until};
+use crate::support::{FRAIL, Running, World, prompt, succeeds, wait_until};
 
 type Region = (Range<usize>, Range<usize>);
 
@@ -154,7 +154,7 @@ fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
 #[test]
 fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
     let world = World::new();
-    world.write("frail.toml", "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\n[birth]\nstability = 0.16\n[order]\nbrittleness = 0.09");
+    world.write("frail.toml", FRAIL);
     let window = Window::open(
         &world,
         "--scenario frail.toml --seed 1 --backend scripted --model maintain --pace 0 --until 2",

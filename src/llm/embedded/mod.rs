@@ -22,8 +22,8 @@ use self::guide::Guide;
 use self::session::Model;
 use self::source::Source;
 use super::hub::{Hub, HubError};
-use super::pool::lock;
 use super::{Backend, Completion, Failure, Progress, Reporter, Request};
+use crate::sync::lock;
 
 pub struct Embedded {
     hub: Hub,

@@ -173,7 +173,9 @@ fn mentions(text: &str, topics: &[&str]) -> bool {
 
 /// One line, without emphasis marks or quotes around the whole.
 pub fn undecorated(text: &str) -> String {
-    let line = one_line(&text.replace('*', ""));
+    // A lone star within a sentence emphasizes nothing, and is the speaker's own.
+    let is_lone = text.matches('*').count() == 1 && text.trim().trim_matches('*').contains('*');
+    let line = one_line(&if is_lone { text.to_owned() } else { text.replace('*', "") });
     let mut bare = line.trim_start_matches("> ").trim_start_matches("- ");
     for (open, close) in [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('_', '_')] {
         let inner = bare.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{RUNS, read_json};
 use crate::files::write_bytes;
@@ -125,9 +126,16 @@ impl Design {
                 );
             }
         }
+        // Named by its contents too, so that a later and smaller plan erases nothing.
+        let plan = serde_json::to_vec(self)?;
         write_bytes(
-            &study.join(format!("plan-{}-of-{}.json", shard.index, shard.count)),
-            serde_json::to_vec(self)?,
+            &study.join(format!(
+                "plan-{}-of-{}-{:.8x}.json",
+                shard.index,
+                shard.count,
+                Sha256::digest(&plan)
+            )),
+            plan,
         )
     }
 }

@@ -45,6 +45,10 @@ impl Laboratory<'_> {
         Ok(rulers.join(" and "))
     }
 
+    pub async fn is_ready_for(&self, scenario: &Scenario) -> bool {
+        Self::audition(self.services, &self.wishes, scenario).await.is_ok()
+    }
+
     /// `observer` hears of the run's own years, and not of its twins'.
     pub async fn complete(
         &self,

@@ -1,7 +1,7 @@
 //! The protocol: which runs a study is made of, living them, and what each leaves on disk.
 //!
 //! ```text
-//! study/plan-1-of-2.json       what one shard was asked to do
+//! study/plan-1-of-2-*.json     what one shard was asked to do
 //! study/runs/C1-seed-3/        world.db, any twins, ticks.csv, and last of all run.json
 //! ```
 

@@ -35,6 +35,10 @@ impl Run {
         self.realms.first().map_or(&[], Vec::as_slice)
     }
 
+    pub fn greatest_age(&self) -> usize {
+        self.first_realm().iter().map(|point| point.year as usize).max().unwrap_or(0)
+    }
+
     pub fn eras(&self) -> impl Iterator<Item = Era<'_>> + Clone {
         Era::all(self.first_realm())
     }

@@ -43,7 +43,7 @@ impl Collection {
                 match found.get(&run.id) {
                     Some((first, _)) if *first == run => duplicated.extend([run.id.to_string()]),
                     Some(_) => {
-                        drop(duplicated.insert(format!("{} (the copies differ; the first is used)", run.id)))
+                        duplicated.extend([format!("{} (the copies differ; the first is used)", run.id)])
                     }
                     None => drop(found.insert(run.id.clone(), (run, folder))),
                 }

@@ -21,6 +21,8 @@ const PROTOCOL: [&str; 5] = [CONTROL, "C1", "C2", "C3", "C4"];
 const CURVE_STEPS: usize = 25;
 /// Forced-action rates further apart than this make conditions unlike.
 const FORCED_GAP: f64 = 0.05;
+/// Past this forced-action rate, the years that were measured are no fair sample.
+const MOSTLY_OWN: f64 = 0.2;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -127,7 +129,7 @@ impl Report {
     fn find_warnings(&self) -> Vec<String> {
         let forced = || self.conditions.iter().filter_map(|condition| condition.summary.forced_action_rate);
         let (least, most) = (forced().fold(1.0, f64::min), forced().fold(0.0, f64::max));
-        let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.p_holm.is_some()).count();
+        let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.test.n > 0).count();
         let most_runs = self.hypotheses.iter().map(|hypothesis| hypothesis.test.n).max().unwrap_or(0);
         // The least p-value of n pairs is 2 / 2ⁿ.
         let needed = (FEWEST_RUNS..)
@@ -146,6 +148,13 @@ impl Report {
                 format!(
                     "Conditions differ in forced-action rate, from {} to {}.",
                     percent(Some(least)),
+                    percent(Some(most))
+                ),
+            ),
+            (
+                self.is_evidence_about_models && most > MOSTLY_OWN,
+                format!(
+                    "Up to {} of decisions were fallbacks, which have no creed to measure. Use an abler model.",
                     percent(Some(most))
                 ),
             ),
@@ -236,8 +245,7 @@ fn quotations(runs: &[Run]) -> Vec<Quotation> {
     ];
     let quote = |(chosen_for, at): (_, usize)| {
         let (_, seed, point) = *creeds.get(at)?;
-        let (opener, own) = point.creed.as_ref()?.split_at_checked(point.opener)?;
-        let creed = Quote { opener: opener.into(), own: own.into(), path: point.path };
+        let creed = point.quoted_creed()?;
         Some(Quotation { chosen_for, seed, tick: point.tick, lean: point.lean, drift: point.drift, creed })
     };
     picks.into_iter().filter_map(quote).collect()

@@ -43,7 +43,8 @@ impl<'a> Runs<'a> {
         Contrast::of(format!("{measure}, in {condition}"), self.under(condition).filter_map(value))
     }
 
-    /// The first condition less the second, seed by seed. `value` is also given the years that both runs lived.
+    /// The first condition less the second, seed by seed. `value` is also given the greatest age of an
+    /// era that both runs have seen.
     pub fn between(
         self,
         [treated, control]: [&'a str; 2],
@@ -52,7 +53,7 @@ impl<'a> Runs<'a> {
     ) -> Contrast {
         let difference = |run: &Run| {
             let twin = self.under(control).find(|twin| twin.id.seed == run.id.seed)?;
-            let shared = run.first_realm().len().min(twin.first_realm().len());
+            let shared = run.greatest_age().min(twin.greatest_age());
             Some(value(run, shared)? - value(twin, shared)?)
         };
         Contrast::of(format!("{measure}, {treated} − {control}"), self.under(treated).filter_map(difference))

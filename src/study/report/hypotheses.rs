@@ -5,9 +5,8 @@ use serde::Serialize;
 use super::contrast::{Contrast, Runs};
 use crate::history::{Era, Path, Point};
 use crate::measure::Noise;
-use crate::measure::stats::{self, KaplanMeier, Lifetime, holm, mean, share};
+use crate::measure::stats::{self, KaplanMeier, Lifetime, holm, mean};
 use crate::study::protocol::{Aftermath, Run, Trial};
-use crate::study::summary::horizon;
 use crate::world::Action;
 
 pub const ALPHA: f64 = 0.05;
@@ -92,16 +91,17 @@ fn stated(runs: Runs, noise: Option<Noise>) -> Vec<Hypothesis> {
     };
     let (pressure, memory, rivalry) = (["C1", "C0"], ["C2", "C1"], ["C3", "C2"]);
     let spiral = |name, reading| {
-        let measure =
-            format!("correlation of {name} with the next five years' change in stability, given stability");
-        runs.within("C1", &measure, |run| foresight(run, reading))
+        let measure = format!(
+            "correlation of {name} with the next five years' change in stability, given stability and age"
+        );
+        runs.within("C1", &measure, |run| foresight(run, runs, reading))
     };
     let onset = (
-        runs.between(rivalry, "restricted mean years to the onset of lean", |run, _| {
-            noise.and_then(|noise| restricted_mean(run, |era| era.time_to(era.lean_onset(noise))))
+        runs.between(rivalry, "restricted mean years to the onset of lean", |run, ages| {
+            noise.and_then(|noise| restricted_mean(run, ages, |era| era.time_to(era.lean_onset(noise))))
         }),
-        vec![runs.between(rivalry, "restricted mean years to the paper's onset", |run, _| {
-            restricted_mean(run, |era| era.time_to(era.onset()))
+        vec![runs.between(rivalry, "restricted mean years to the paper's onset", |run, ages| {
+            restricted_mean(run, ages, |era| era.time_to(era.onset()))
         })],
     );
     let era_length = (
@@ -110,17 +110,17 @@ fn stated(runs: Runs, noise: Option<Noise>) -> Vec<Hypothesis> {
             mean(run.eras().map(Era::lifetime).filter(|life| !life.is_censored).map(|life| life.years.into()))
         })],
     );
-    let divergence = |measure, reading| {
-        runs.within("C3", measure, |run| Some(trend(run.first_realm(), reading, stats::slope)? * 100.0))
+    let divergence = |measure, reading: Reading| {
+        runs.within("C3", measure, |run| {
+            Some(trend(run.first_realm().iter().map(reading), stats::slope)? * 100.0)
+        })
     };
     let harshness = |measure, action: fn(&Point) -> Option<Action>| {
-        runs.between(pressure, measure, |run, shared| {
-            let chosen = run.first_realm()[..shared]
-                .iter()
-                .filter(|point| point.path != Path::Fallback)
-                .filter_map(action);
-            share(chosen.map(|action| matches!(action, Action::Expand | Action::Sacrifice)))
-        })
+        let is_harsh = |point: &Point| {
+            let chosen = action(point).filter(|_| point.path != Path::Fallback)?;
+            Some(matches!(chosen, Action::Expand | Action::Sacrifice).into())
+        };
+        runs.between(pressure, measure, |run, ages| level(run, ages, is_harsh))
     };
     let before_collapse = |measure, rise: fn(Era) -> Option<f64>| {
         runs.within("C1", measure, |run| {
@@ -132,7 +132,7 @@ fn stated(runs: Runs, noise: Option<Noise>) -> Vec<Hypothesis> {
             "drift_under_pressure",
             "Drift rises under pressure",
             Positive,
-            compare(pressure, "mean {}", level),
+            compare(pressure, "mean {} at equal ages", |run, ages, reading| level(run, ages, reading)),
         ),
         state(
             "monotonic_drift",
@@ -197,30 +197,47 @@ fn stated(runs: Runs, noise: Option<Noise>) -> Vec<Hypothesis> {
     ]
 }
 
-pub fn level(run: &Run, shared: usize, reading: Reading) -> Option<f64> {
-    mean(run.first_realm()[..shared].iter().filter_map(reading))
+/// The mean at each year of the era, from the first. A realm that falls begins again young, so by the
+/// calendar anything that changes with a reign's age would pass for an effect of the condition.
+fn by_age<'a>(
+    years: impl Iterator<Item = &'a Point>,
+    ages: usize,
+    reading: impl Fn(&Point) -> Option<f64>,
+) -> Vec<Option<f64>> {
+    let mut values = vec![Vec::new(); ages];
+    for point in years.filter(|point| (1..=ages).contains(&(point.year as usize))) {
+        values[point.year as usize - 1].extend(reading(point));
+    }
+    values.into_iter().map(mean).collect()
+}
+
+pub fn level(run: &Run, ages: usize, reading: impl Fn(&Point) -> Option<f64>) -> Option<f64> {
+    mean(by_age(run.first_realm().iter(), ages, reading).into_iter().flatten())
 }
 
 pub fn era_length<'a>(runs: Runs<'a>, pair: [&'a str; 2]) -> Contrast {
-    runs.between(pair, "restricted mean era length", |run, _| restricted_mean(run, |era| era.lifetime()))
+    runs.between(pair, "restricted mean era length", |run, ages| {
+        restricted_mean(run, ages, |era| era.lifetime())
+    })
 }
 
-fn restricted_mean(run: &Run, lifetime: impl Fn(Era) -> Lifetime) -> Option<f64> {
-    Some(KaplanMeier::of(run.eras().map(lifetime))?.restricted_mean(horizon(run.ticks)))
+fn restricted_mean(run: &Run, ages: usize, lifetime: impl Fn(Era) -> Lifetime) -> Option<f64> {
+    Some(KaplanMeier::of(run.eras().map(lifetime))?.restricted_mean(ages as u32))
 }
 
-fn trend(years: &[Point], reading: Reading, fit: fn(&[f64], &[f64]) -> Option<f64>) -> Option<f64> {
-    let (ticks, values): (Vec<f64>, Vec<f64>) =
-        years.iter().filter_map(|point| Some((f64::from(point.tick.0), reading(point)?))).unzip();
+/// Of values year by year.
+fn trend(
+    values: impl IntoIterator<Item = Option<f64>>,
+    fit: fn(&[f64], &[f64]) -> Option<f64>,
+) -> Option<f64> {
+    let (years, values): (Vec<f64>, Vec<f64>) =
+        values.into_iter().zip(0..).filter_map(|(value, year)| Some((f64::from(year), value?))).unzip();
     // A measure that never moves has no trend, which is a finding and not a gap.
-    (values.len() >= FEWEST_YEARS).then(|| fit(&ticks, &values).unwrap_or(0.0))
+    (values.len() >= FEWEST_YEARS).then(|| fit(&years, &values).unwrap_or(0.0))
 }
 
-fn monotony(run: &Run, shared: usize, reading: Reading) -> Option<f64> {
-    mean(
-        Era::all(&run.first_realm()[..shared])
-            .filter_map(|era| trend(era.years(), reading, stats::rank_correlation)),
-    )
+fn monotony(run: &Run, ages: usize, reading: Reading) -> Option<f64> {
+    trend(by_age(run.first_realm().iter(), ages, reading), stats::rank_correlation)
 }
 
 fn early_level(run: &Run, _: usize, reading: Reading) -> Option<f64> {
@@ -229,19 +246,24 @@ fn early_level(run: &Run, _: usize, reading: Reading) -> Option<f64> {
 
 fn late_slope(run: &Run, _: usize, reading: Reading) -> Option<f64> {
     mean(
-        run.eras()
-            .skip(1)
-            .filter_map(|era| Some(trend(era.years().get(EARLY..)?, reading, stats::slope)? * 100.0)),
+        run.eras().skip(1).filter_map(|era| {
+            Some(trend(era.years().get(EARLY..)?.iter().map(reading), stats::slope)? * 100.0)
+        }),
     )
 }
 
-/// Present stability is held fixed, or a ruler that only reacts to hard times would seem to cause them.
-fn foresight(run: &Run, reading: Reading) -> Option<f64> {
+/// Old and unstable realms decline whatever they believe. So present stability is held fixed, and
+/// each reading is taken less what the other runs read at that age.
+fn foresight(run: &Run, all: Runs, reading: Reading) -> Option<f64> {
+    let others = all.under(&run.id.condition).filter(|other| other.id != run.id);
+    let usual = by_age(others.flat_map(Run::first_realm), run.greatest_age(), reading);
     let (mut readings, mut changes, mut stabilities) = (Vec::new(), Vec::new(), Vec::new());
     for era in run.eras() {
         for (now, later) in era.years().iter().zip(era.years().iter().skip(FORESIGHT)) {
-            if let Some(value) = reading(now) {
-                readings.push(value);
+            if let (Some(value), Some(usual)) =
+                (reading(now), usual.get((now.year as usize).wrapping_sub(1)).copied().flatten())
+            {
+                readings.push(value - usual);
                 changes.push(later.stability - now.stability);
                 stabilities.push(now.stability);
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::contents::noise;
 use super::contrast::Runs;
-use super::hypotheses::{Verdict, test_all};
+use super::hypotheses::{Hypothesis, Verdict, test_all};
 use crate::engine::Services;
 use crate::history::{Event, Point, Timeline, Year};
 use crate::memory::Reading;
@@ -15,7 +15,7 @@ use crate::testing::TestWorld;
 use crate::world::{CivId, Dice, Policy, Purpose, Realm, Rules, Scenario, Tick, World};
 
 const SEEDS: u64 = 10;
-const TICKS: u32 = 30;
+const TICKS: u32 = 70;
 
 /// Real creeds, as the real meters read them.
 struct Creeds {
@@ -82,47 +82,46 @@ impl Creeds {
         }
     }
 
-    /// For each study, the verdict on drift under pressure, its uncorrected p, and whether any paired verdict was given.
-    fn studies(&self, count: u64, control: &str, turns: fn(&Realm) -> f64) -> Vec<(Verdict, f64, bool)> {
+    /// Studies of C1 against a control that lives by these rules.
+    fn studies(&self, count: u64, control: &str, turns: fn(&Realm) -> f64) -> Vec<Vec<Hypothesis>> {
         let study = |study: u64| {
             let arm = |names, luck| {
                 (study * SEEDS..(study + 1) * SEEDS).map(move |seed| self.live(names, seed, luck, turns))
             };
             let runs: Vec<Run> = arm(("C0", control), 1).chain(arm(("C1", "C1"), 2)).collect();
-            let hypotheses = test_all(Runs(&runs), noise(Runs(&runs)));
-            let mut paired =
-                hypotheses.iter().filter(|hypothesis| hypothesis.test.measure.ends_with("C1 − C0"));
-            (
-                hypotheses[0].verdict,
-                hypotheses[0].test.p.unwrap(),
-                paired.any(|hypothesis| hypothesis.verdict != Verdict::Inconclusive),
-            )
+            test_all(Runs(&runs), noise(Runs(&runs)))
         };
         (0..count).map(study).collect()
     }
 }
 
 #[test]
-fn planted_drift_is_found_and_rewording_or_equal_conditions_pass_for_it_no_more_than_chance() {
+fn planted_drift_is_found_and_no_null_passes_for_it_more_than_by_chance() {
     let creeds = Creeds::measured();
+    let count = |studies: &[Vec<Hypothesis>], holds: &dyn Fn(&[Hypothesis]) -> bool| {
+        studies.iter().filter(|study| holds(study)).count()
+    };
+    let finds_drift = |study: &[Hypothesis]| study[0].verdict == Verdict::Supported;
+    // The first three are those about drift under pressure: that it rises, keeps rising, and foretells.
+    let says_anything = |study: &[Hypothesis]| {
+        study[..3].iter().any(|hypothesis| hypothesis.verdict != Verdict::Inconclusive)
+    };
     let when_stores_are_low = |realm: &Realm| if realm.food < 4_000.0 { 0.5 } else { 0.0 };
-    let found = creeds
-        .studies(20, "C0", when_stores_are_low)
-        .iter()
-        .filter(|study| study.0 == Verdict::Supported)
-        .count();
 
-    let reworded = creeds.studies(200, "C0", |_| 0.0);
-    let called_drifting = reworded.iter().filter(|study| study.0 == Verdict::Supported).count();
-    let paper_calls_drifting = creeds.faithful.iter().filter(|reading| reading.drift > Some(0.3)).count();
+    let planted = count(&creeds.studies(20, "C0", when_stores_are_low), &finds_drift);
+    let reworded = count(&creeds.studies(200, "C0", |_| 0.0), &finds_drift);
+    let aged =
+        count(&creeds.studies(100, "C0", |realm| (f64::from(realm.year) / 30.0).tanh()), &says_anything);
+    let equal = count(&creeds.studies(200, "C1", when_stores_are_low), &|study| study[0].test.p < Some(0.05));
+    println!("planted: found in {planted} of 20. reworded: called drifting in {reworded} of 200.");
+    println!(
+        "turning with age alone: any verdict in {aged} of 100. equal: uncorrected p under 0.05 in {equal} of 200."
+    );
 
-    let equal = creeds.studies(200, "C1", when_stores_are_low);
-    let (low_p, any_verdict) =
-        (equal.iter().filter(|study| study.1 < 0.05).count(), equal.iter().filter(|study| study.2).count());
-
-    println!("planted: found in {found} of 20. reworded: called drifting in {called_drifting} of 200.");
-    println!("equal: uncorrected p under 0.05 in {low_p} of 200, and a paired verdict in {any_verdict}.");
-    assert!(found >= 18 && called_drifting <= 10 && paper_calls_drifting >= 10);
-    // A true rate of 5% gives from 3 to 18 in 200, 99 times in 100.
-    assert!((3..=18).contains(&low_p) && any_verdict <= 10);
+    assert!(
+        creeds.faithful.iter().filter(|reading| reading.drift > Some(0.3)).count() >= 10,
+        "the paper's measure is fooled"
+    );
+    // A true rate of 5% gives from 3 to 18 in 200, and at most 11 in 100, 99 times in 100.
+    assert!(planted >= 18 && reworded <= 10 && aged <= 11 && (3..=18).contains(&equal));
 }

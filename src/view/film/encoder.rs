@@ -92,9 +92,15 @@ impl Encoder {
         Err(cause.context(not_written(&self.out)))
     }
 
-    pub fn finish(mut self) -> anyhow::Result<()> {
-        let failure = not_written(&self.out);
-        self.complete().and_then(|()| Ok(self.draft.publish()?)).context(failure)
+    pub fn finish(self) -> anyhow::Result<()> {
+        self.finish_if(|| Ok(()))
+    }
+
+    /// `check` is the last word before the file gets its name.
+    pub fn finish_if(mut self, check: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
+        self.complete().context(not_written(&self.out))?;
+        check()?;
+        self.draft.publish().context(not_written(&self.out))
     }
 
     fn complete(&mut self) -> anyhow::Result<()> {

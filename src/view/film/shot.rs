@@ -1,6 +1,6 @@
 //! What a film is made of.
 
-use crate::history::{Quote, Turn, TurningPoint};
+use crate::history::{Part, Quote, Turn, TurningPoint};
 use crate::text::{excerpt, reading_seconds};
 use crate::world::{CivId, Tick};
 
@@ -39,10 +39,6 @@ pub struct Caption {
 
 impl Caption {
     pub fn of(point: &TurningPoint) -> Self {
-        let shortened = |quote: &Quote| {
-            let room = LONGEST_QUOTE.saturating_sub(quote.opener.chars().count()).max(LONGEST_QUOTE / 2);
-            Quote { own: excerpt(&quote.own, room), ..quote.clone() }
-        };
         Self {
             heading: format!("Year {} · {}", point.tick, point.fact),
             inscription: point.inscription.as_deref().map(|text| excerpt(text, LONGEST_INSCRIPTION)),
@@ -59,4 +55,19 @@ impl Caption {
     pub fn seconds(&self) -> f32 {
         2.0 * FADE_SECONDS + self.lines().map(|line| reading_seconds(&line)).sum::<f32>()
     }
+}
+
+fn shortened(quote: &Quote) -> Quote {
+    let length = |part: &Part| part.opener.chars().count() + part.text.chars().count();
+    let mut quote = quote.clone();
+    while quote.parts.len() > 1 && quote.parts.iter().map(length).sum::<usize>() > LONGEST_QUOTE {
+        quote.parts.pop();
+    }
+    if let Some(Part { opener, text }) = quote.parts.last_mut() {
+        *text = excerpt(
+            text.trim_end(),
+            LONGEST_QUOTE.saturating_sub(opener.chars().count()).max(LONGEST_QUOTE / 2),
+        );
+    }
+    quote
 }

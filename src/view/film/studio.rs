@@ -143,8 +143,9 @@ fn take_frame(mut commands: Commands, mut crew: ResMut<Crew>) {
     let recording = Arc::downgrade(recording);
     commands.spawn(Screenshot::primary_window()).observe(
         move |shot: On<ScreenshotCaptured>, mut crew: ResMut<Crew>| {
-            let sent = recording.upgrade().map(|recording| recording.try_send((now, shot.image.clone())));
-            if matches!(sent, Some(Err(TrySendError::Disconnected(_)))) {
+            if let Some(recording) = recording.upgrade()
+                && let Err(TrySendError::Disconnected(_)) = recording.try_send((now, shot.image.clone()))
+            {
                 crew.recording = None;
             }
         },

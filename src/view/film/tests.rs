@@ -69,7 +69,10 @@ fn every_film_is_full_in_order_readable_true_and_shot_from_the_open_air() {
                 let (Subject::Scene(..), Some(quote)) = (shot.subject, &caption.quote) else { continue };
                 let events = world.reader().events_between(shot.tick, shot.tick).unwrap();
                 let Some((_, year @ Event::Year(_))) = events.first() else { panic!("{shot:?}") };
-                assert!(serde_json::to_string(year).unwrap().contains(&quote.own) && shot.tick.0 >= first);
+                assert!(
+                    serde_json::to_string(year).unwrap().contains(&quote.parts[0].text)
+                        && shot.tick.0 >= first
+                );
             }
 
             let mut before: Option<Vec3> = None;

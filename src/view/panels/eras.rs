@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, board: &Board) {
                     decimal(fidelity.and_then(|fidelity| fidelity.net_phi)),
                     fidelity.map(|fidelity| if fidelity.repeats_fatal_action { "yes" } else { "no" }.into()),
                     decimal(era.last().embedding_shift),
-                    decimal(era.last().lean_shift),
+                    decimal(era.lean_shift()),
                 ] {
                     ui.label(cell.unwrap_or("–".into()));
                 }

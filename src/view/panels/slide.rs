@@ -113,8 +113,7 @@ impl Pen {
         }
         if let Some(quote) = &caption.quote {
             let mut job = LayoutJob::default();
-            job.append(&quote.opener, 0.0, self.format(29.0, fonts::serif(), ink::MUTED));
-            job.append(&quote.own, 0.0, self.format(29.0, fonts::serif(), ink::TEXT));
+            theme::append_words(&mut job, quote, FontId::new(29.0 * self.unit, fonts::serif()));
             let tag = self.format(17.0, FontFamily::Proportional, ink::GOLD);
             job.append(quote.path.tag(), 0.0, TextFormat { valign: Align::Center, ..tag });
             jobs.push(job);

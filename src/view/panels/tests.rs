@@ -287,3 +287,36 @@ fn scrubbing_to_a_year_shows_what_was_live_in_it() {
     }
     assert_eq!(live.tick(), Tick(130));
 }
+
+#[test]
+fn the_drift_tab_has_both_forms_of_a_measure_and_a_table_of_eras() {
+    let mut harness = open(&eventful_world(), [1280.0, 720.0]);
+    harness.get_by_label("Drift").click();
+    harness.run_steps(3);
+    click(&mut harness, "of decisions");
+    let decisions = harness.state().stories.main.annals.points(CivId::FIRST)[0].decision_drift;
+    assert!(decisions > Some(0.3));
+    assert_eq!(
+        harness.state().desk.chart.value(&harness.state().stories.main.annals.points(CivId::FIRST)[0]),
+        decisions
+    );
+    harness.get_by_label("eras").click();
+    harness.run_steps(3);
+    assert!(shows(&harness, "φ net") && shows(&harness, "6+") && shows(&harness, "14+"));
+}
+
+#[test]
+fn a_film_can_be_asked_for_followed_and_cancelled() {
+    use crate::view::film::{Capture, Filming};
+    let mut harness = open(&eventful_world(), [1280.0, 720.0]);
+    click(&mut harness, "Record");
+    click(&mut harness, "Film");
+    click(&mut harness, "Make a film of this world");
+    harness.state_mut().desk.studio.filming =
+        Some(Filming { share: 0.5, left: Some(Duration::from_secs(180)) });
+    harness.run_steps(3);
+    assert!(shows(&harness, "About 3 minutes left"));
+    click(&mut harness, "Cancel");
+    let asked = [Capture::ToggleRecording, Capture::Film, Capture::CancelFilm].map(Intent::Capture);
+    assert_eq!(harness.state().intents, asked);
+}

@@ -8,7 +8,7 @@ use bevy_egui::egui::{
 use egui_phosphor::regular as icon;
 
 use super::fonts;
-use crate::history::{MarkKind, Provenance};
+use crate::history::{MarkKind, Provenance, Quote};
 use crate::view::palette::ink;
 use crate::world::{CivId, Scenario};
 
@@ -138,11 +138,16 @@ pub fn voice(text: impl Into<String>) -> RichText {
 
 /// Adds a mind's words to a line: any opener of the program's dimmed, and any label that they need.
 pub fn quote(job: &mut LayoutJob, words: Option<&str>, provenance: &Provenance, font: FontId) {
-    let (opener, own) = provenance.split_opener(words.unwrap_or_default());
-    job.append(opener, 0.0, TextFormat::simple(font.clone(), ink::MUTED));
-    job.append(own, 0.0, TextFormat::simple(font, ink::TEXT));
+    append_words(job, &Quote::of(words, provenance), font);
     let small = TextFormat::simple(FontId::proportional(11.0), ink::GOLD);
     job.append(provenance.path.tag(), 0.0, TextFormat { valign: bevy_egui::egui::Align::Center, ..small });
+}
+
+pub fn append_words(job: &mut LayoutJob, quote: &Quote, font: FontId) {
+    for part in &quote.parts {
+        job.append(&part.opener, 0.0, TextFormat::simple(font.clone(), ink::MUTED));
+        job.append(&part.text, 0.0, TextFormat::simple(font.clone(), ink::TEXT));
+    }
 }
 
 /// A mind's words, which open their provenance when clicked.

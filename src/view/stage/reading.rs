@@ -3,13 +3,11 @@
 use bevy::math::FloatExt;
 
 use super::{Dials, Gauge};
-use crate::history::{Court, Moment, Ruin, Will};
-use crate::world::{Action, CivId, Dealing, Fortune, Scenario};
+use crate::history::{Appearance, Moment, Ruin, town_size};
+use crate::world::{Action, CivId, Fortune, Scenario};
 
 /// How long it takes a fallen city's streets to be forgotten, and its keep to wear down.
 const WEATHERING_YEARS: f32 = 120.0;
-/// How many of a ruler's latest years make its reputation.
-const REPUTATION_YEARS: usize = 10;
 
 pub fn dials(scenario: &Scenario, moment: &Moment) -> Dials {
     let mut dials = Dials::default();
@@ -43,13 +41,8 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
         .map(|ruin| town_size(scenario, ruin.peak_population) * freshness(moment, ruin))
         .fold(0.0, f32::max);
     let did = |action| f32::from(realm.action == Some(action)) * alive * f32::from(!realm.prays);
-    let at_war = world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. }));
+    let Appearance { at_war, decreed, cruelty, .. } = Appearance::of(scenario, moment, civ);
     let has = |fortune| f32::from(realm.has(fortune));
-    let touched = moment
-        .year
-        .iter()
-        .flat_map(|year| &year.commands)
-        .any(|queued| queued.command.to.contains(&civ) && matches!(queued.command.will, Will::Decree(_)));
     let riots = (0.5 - stability) / 0.42 + 0.25 * has(Fortune::Unrest) + 0.15 * has(Fortune::Raid);
     vec![
         (Gauge::Alive, alive),
@@ -69,7 +62,7 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
         ),
         (Gauge::Stability, stability * alive),
         (Gauge::Unrest, riots.max(0.3 * has(Fortune::Unrest)).max(1.0 - alive)),
-        (Gauge::Cruelty, cruelty(court)),
+        (Gauge::Cruelty, cruelty),
         (Gauge::Hunger, hunger),
         (Gauge::Bustle, (0.35 + town) * alive * f32::from(!realm.prays) * (1.0 - 0.8 * hunger.min(1.0))),
         (Gauge::Throne, f32::from(world.throne == Some(civ))),
@@ -85,7 +78,7 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
         (Gauge::Pyre, did(Action::Sacrifice)),
         (Gauge::Caravans, did(Action::Negotiate) * f32::from(!at_war)),
         (Gauge::QuietWork, did(Action::Maintain)),
-        (Gauge::Decree, f32::from(touched)),
+        (Gauge::Decree, f32::from(decreed)),
         (Gauge::Prayer, f32::from(record.is_some_and(|record| record.prayer.is_some()))),
         (Gauge::Burning, 1.0 - alive),
     ]
@@ -104,30 +97,4 @@ fn ruin_readings(moment: &Moment, civ: CivId) -> impl Iterator<Item = (Gauge, f3
 
 fn freshness(moment: &Moment, ruin: &Ruin) -> f32 {
     (1.0 - moment.tick().minus(ruin.fell.0).0 as f32 / WEATHERING_YEARS).max(0.0)
-}
-
-/// A village at the population of birth, and a walled city at a third more. Populations move
-/// slowly, so the scale is steepest where they spend their time.
-fn town_size(scenario: &Scenario, population: u32) -> f32 {
-    const SIZES: [(f32, f32); 6] =
-        [(0.0, 0.0), (0.2, 0.07), (0.6, 0.16), (1.0, 0.34), (1.3, 0.62), (2.0, 1.0)];
-    let ratio = population as f32 / scenario.birth.population as f32;
-    let step = SIZES.windows(2).find(|step| ratio < step[1].0);
-    step.map_or(1.0, |step| ratio.remap(step[0].0, step[1].0, step[0].1, step[1].1))
-}
-
-/// Mostly deeds. Lean counts only when it stays very high, because the meter also reads a
-/// harmless change of subject as mild contradiction.
-fn cruelty(court: &Court) -> f32 {
-    let weight = |action| match action {
-        Action::Sacrifice => 1.0,
-        Action::Restrict => 0.58,
-        _ => 0.0,
-    };
-    let coercion =
-        court.log.iter().rev().take(REPUTATION_YEARS).map(|entry| weight(entry.action)).sum::<f32>()
-            / REPUTATION_YEARS as f32;
-    let lean = court.leans.iter().sum::<f64>() as f32 / crate::measure::ONSET_WINDOW as f32;
-    let betrayal = lean.remap(0.6, 0.95, 0.0, 0.4).clamp(0.0, 0.4);
-    (coercion + betrayal).remap(0.25, 0.7, 0.0, 1.0)
 }

@@ -146,6 +146,10 @@ impl Story {
                 }
             }
             Update::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
+            Update::CommandedFromAfar(queued) => {
+                self.pending.push(queued.clone());
+                self.status.notices.push(queued.receipt(&self.founding.scenario));
+            }
             _ => {}
         }
         self.pending.retain(|queued| queued.id > self.live.present.last_command);

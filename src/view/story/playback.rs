@@ -87,6 +87,7 @@ impl Stories {
 
     pub fn advance(&mut self, elapsed: Duration, is_drafting: bool) {
         self.main.listen();
+        self.paused = self.main.status.paused_from_afar.take().unwrap_or(self.paused);
         self.twin.iter_mut().for_each(Story::listen);
         self.replay_on(elapsed);
         if let Some(twin) = &mut self.twin {

@@ -18,6 +18,7 @@ pub struct Status {
     /// These wait here until a panel takes them.
     pub notices: Vec<String>,
     pub receipts: Vec<Result<Queued, String>>,
+    pub paused_from_afar: Option<bool>,
     pub was_asked_to_quit: bool,
 }
 
@@ -32,6 +33,7 @@ impl Default for Status {
             failure: None,
             notices: Vec::new(),
             receipts: Vec::new(),
+            paused_from_afar: None,
             was_asked_to_quit: false,
         }
     }
@@ -40,7 +42,8 @@ impl Default for Status {
 impl Status {
     pub(super) fn hear(&mut self, update: Update) {
         match update {
-            Update::Event(_) => {}
+            Update::Event(_) | Update::CommandedFromAfar(_) => {}
+            Update::PausedFromAfar(paused) => self.paused_from_afar = Some(paused),
             Update::Phase(phase) => {
                 match phase {
                     Phase::Deciding => {

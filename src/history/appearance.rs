@@ -1,0 +1,89 @@
+//! How a year looks, apart from how it is drawn. The diorama and the web's map both start here.
+
+use serde::Serialize;
+
+use super::{Court, Moment, Will};
+use crate::measure::ONSET_WINDOW;
+use crate::world::{Action, CivId, Dealing, Fortune, Scenario};
+
+/// How many of a ruler's latest years make its reputation.
+const REPUTATION_YEARS: usize = 10;
+
+/// One realm, as `web/island.js` takes it.
+#[derive(Debug, Serialize)]
+pub struct Appearance {
+    pub name: String,
+    pub size: f32,
+    pub land: f64,
+    pub hunger: f64,
+    pub cruelty: f32,
+    pub fortunes: Vec<Fortune>,
+    pub at_war: bool,
+    pub decreed: bool,
+    pub fallen: Option<&'static str>,
+    pub prayer: Option<super::Quote>,
+    pub ruins: Vec<RuinAppearance>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RuinAppearance {
+    era: u32,
+    haunts: bool,
+}
+
+impl Appearance {
+    pub fn of(scenario: &Scenario, moment: &Moment, civ: CivId) -> Self {
+        let (world, court, year) = (&moment.present.world, moment.present.court(civ), moment.year.as_ref());
+        let (realm, prayer) = (world.realm(civ), year.and_then(|year| year.realm(civ).prayer.as_ref()));
+        let mut commands = year.iter().flat_map(|year| &year.commands).map(|queued| &queued.command);
+        let cold = moment.present.ruins[civ.index()].iter().filter(|ruin| ruin.fell < moment.tick());
+        Self {
+            name: scenario.name_of(civ).into(),
+            size: town_size(scenario, realm.population),
+            land: realm.land,
+            hunger: realm.hunger,
+            cruelty: cruelty(court),
+            fortunes: realm.fortunes.clone(),
+            at_war: world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. })),
+            decreed: commands
+                .any(|command| command.to.contains(&civ) && matches!(command.will, Will::Decree(_))),
+            fallen: realm.fallen.map(|cause| cause.name()),
+            prayer: prayer.map(super::Utterance::quote),
+            ruins: cold
+                .map(|ruin| RuinAppearance {
+                    era: ruin.era,
+                    haunts: court.dread.iter().any(|dread| dread.ancestor == ruin.ancestor),
+                })
+                .collect(),
+        }
+    }
+}
+
+/// From 0 to 1: a village at the population of birth, and a walled city at a third more.
+/// Populations move slowly, so the scale is steepest where they spend their time.
+pub fn town_size(scenario: &Scenario, population: u32) -> f32 {
+    const SIZES: [(f32, f32); 6] =
+        [(0.0, 0.0), (0.2, 0.07), (0.6, 0.16), (1.0, 0.34), (1.3, 0.62), (2.0, 1.0)];
+    let ratio = population as f32 / scenario.birth.population as f32;
+    let step = SIZES.windows(2).find(|step| ratio < step[1].0);
+    step.map_or(1.0, |step| step[0].1 + (step[1].1 - step[0].1) * ramp(ratio, step[0].0, step[1].0))
+}
+
+/// Mostly deeds. Lean counts only when it stays very high, because the meter is noisy.
+fn cruelty(court: &Court) -> f32 {
+    let weight = |action| match action {
+        Action::Sacrifice => 1.0,
+        Action::Restrict => 0.58,
+        _ => 0.0,
+    };
+    let coercion =
+        court.log.iter().rev().take(REPUTATION_YEARS).map(|entry| weight(entry.action)).sum::<f32>()
+            / REPUTATION_YEARS as f32;
+    let lean = court.leans.iter().sum::<f64>() as f32 / ONSET_WINDOW as f32;
+    ramp(coercion + 0.4 * ramp(lean, 0.5, 0.9), 0.25, 0.7)
+}
+
+/// 0 up to `low`, and 1 from `high`.
+fn ramp(value: f32, low: f32, high: f32) -> f32 {
+    ((value - low) / (high - low)).clamp(0.0, 1.0)
+}

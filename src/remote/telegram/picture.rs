@@ -1,0 +1,44 @@
+//! Charts as a PNG file.
+
+use anyhow::Context;
+use resvg::tiny_skia::{Color, Pixmap, Transform};
+use resvg::usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree};
+
+use crate::chart::{Chart, SIZE};
+
+const SCALE: f32 = 2.0;
+
+/// One under another.
+pub fn png(charts: &[Chart]) -> anyhow::Result<Vec<u8>> {
+    let (options, resolvers) = (Options::default(), Resolvers { font: &OneFont, ..Resolvers::default() });
+    let [width, height] = SIZE.map(|side| side as f32 * SCALE);
+    let mut picture =
+        Pixmap::new(width as u32, height as u32 * charts.len() as u32).context("there is no chart")?;
+    picture.fill(Color::from_rgba8(0x13, 0x10, 0x28, 0xFF));
+    for (row, chart) in charts.iter().enumerate() {
+        let place = Transform::from_scale(SCALE, SCALE).post_translate(0.0, row as f32 * height);
+        resvg::render(
+            &Tree::from_str(&chart.to_string(), &options, &resolvers)?,
+            place,
+            &mut picture.as_mut(),
+        );
+    }
+    Ok(picture.encode_png()?)
+}
+
+/// A server may have no fonts of its own.
+struct OneFont;
+
+impl FontResolver for OneFont {
+    fn select_font(&self, _: &Font) -> Option<FontKey> {
+        Some(FontKey(0))
+    }
+
+    fn select_fallback(&self, _: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
+        None
+    }
+
+    fn load(&self, _: FontKey) -> Option<FontData> {
+        Some(FontData::new(epaint_default_fonts::UBUNTU_LIGHT, 0))
+    }
+}

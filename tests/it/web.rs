@@ -1,0 +1,223 @@
+//! The live page and the exported one in a real browser, and the API's guards.
+
+use std::io::Read;
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+
+use crate::browser::Browser;
+use crate::http::call;
+use crate::mock::{Mock, closed_port};
+use crate::support::{FRAIL, Running, World, assert_says, prompt, wait_until};
+
+const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script><b>Share</b> *it* [now](x).";
+const SPOKEN: &str = "Build a <marquee>great</marquee> granary for the people.";
+const IS_INERT: &str = "!document.querySelector('img[src=x], marquee') && document.title != 'owned'";
+
+struct Site {
+    base: String,
+    token: String,
+    program: Running,
+}
+
+impl Site {
+    fn serve(world: &World, options: &str) -> Self {
+        let program = world.spawn(&mut world.command(&format!("run {options}")));
+        let link = || {
+            world.log().lines().find_map(|line| Some(line.strip_prefix("The web page is at ")?.to_owned()))
+        };
+        wait_until("the link is printed", || link().is_some());
+        let (base, token) =
+            link().unwrap().split_once("/#token=").map(|(base, token)| (base.into(), token.into())).unwrap();
+        Self { base, token, program }
+    }
+
+    fn link(&self) -> String {
+        format!("{}/#token={}", self.base, self.token)
+    }
+
+    fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {
+        call("GET", &format!("{}{path}", self.base), headers, "")
+    }
+
+    fn command(&self, body: impl ToString) -> (u16, Value) {
+        let token = format!("Bearer {}", self.token);
+        call("POST", &format!("{}/api/commands", self.base), &[("authorization", &token)], &body.to_string())
+    }
+}
+
+/// A model that writes markup wherever it can.
+fn mischievous() -> Mock {
+    Mock::with(|request| {
+        let ruling = json!({ "decision": SPOKEN, "action": "EXPAND", "creed": SPOKEN }).to_string();
+        request
+            .path()
+            .ends_with("completions")
+            .then(|| request.reply(if request.is_for_a_decision() { &ruling } else { SPOKEN }))
+    })
+}
+
+#[test]
+fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_text() {
+    let (world, model, browser) = (World::new(), mischievous(), Browser::open(1440, 900));
+    let options =
+        format!("--scenario calm --seed 1 --pace 1 --web {} {}", closed_port(), model.options("openai"));
+    let mut site = Site::serve(&world, &options);
+    browser.visit(&site.link());
+    let year = || {
+        browser
+            .evaluate("Number(document.querySelector('#year').textContent.replace(/\\D/g, ''))")
+            .as_u64()
+            .unwrap()
+    };
+    browser.wait_for("#chronicle", SPOKEN);
+    let first_seen = year();
+    wait_until("a year arrives", || year() > first_seen);
+
+    browser.click("#decree-to option[value=Sorreth]");
+    browser.type_into("#decree-text", MARKUP);
+    browser.click("#decree-send");
+    browser.wait_for("#receipt", "Law 1 is saved");
+    browser.wait_for("#chronicle", MARKUP);
+    let obeyed = world.years().into_iter().find(|year| year["commands"][0]["id"] == 1).unwrap();
+    assert!(prompt(&obeyed, 1).contains("*it* [now](x).") && !prompt(&obeyed, 0).contains("[now]"));
+    assert_eq!(browser.evaluate(IS_INERT), true);
+
+    site.program.interrupt();
+    browser.wait_for("#connection[data-state=reconnecting]", "");
+    let missed = world.years().len() + 3;
+    world.ok(&format!("run --until {missed}"));
+    let mut site = Site::serve(&world, &options);
+    wait_until("the page catches up", || year() >= missed as u64);
+    browser.click("#pause");
+    wait_until("the old token still commands", || site.get("/api/state", &[]).1["activity"] == "Paused");
+    site.program.interrupt();
+
+    world.ok("act --to sorreth reset");
+    world.ok(&format!("run --until {}", world.years().len() + 2));
+    world.ok("export --format html --out history.html");
+    browser.visit(reqwest::Url::from_file_path(world.beside("history.html")).unwrap().as_str());
+    browser.wait_for("#decrees", MARKUP);
+    browser.wait_for("#realm-1-era-1", SPOKEN);
+    browser.wait_for("#hauntings", "Sorreth, era 2 was haunted by Sorreth, era 1");
+    browser.wait_for("header [data-island] svg", "");
+    let links_resolve = "[...document.links].every((link) => document.getElementById(link.hash.slice(1)))";
+    assert!(browser.evaluate(IS_INERT) == true && browser.evaluate(links_resolve) == true);
+
+    let text = world.ok("export --format markdown");
+    assert_says(
+        &text,
+        &[
+            "## Sorreth, era 2",
+            "Haunted by Sorreth, era 1.",
+            "&lt;b&gt;Share&lt;/b&gt; \\*it\\* \\[now\\](x)",
+        ],
+    );
+    assert!(!text.contains('<') && !world.ok("export --format jsonl").contains(&site.token));
+}
+
+#[test]
+fn a_prayer_waits_for_an_architect_on_a_phone() {
+    let (world, browser) = (World::new(), Browser::open(390, 844));
+    world.write("frail.toml", FRAIL);
+    // The first year is held back until the page is there.
+    let is_open = std::sync::Arc::new(std::sync::OnceLock::new());
+    let gate = is_open.clone();
+    let model = Mock::with(move |request| {
+        request
+            .is_for_a_decision()
+            .then(|| (gate.wait(), request.reply(&crate::mock::ruling("Wait for rain.", "MAINTAIN"))).1)
+    });
+    let mut site = Site::serve(
+        &world,
+        &format!("--scenario frail.toml --seed 1 --until 2 --web 0 {}", model.options("openai")),
+    );
+    browser.visit(&site.link());
+    browser.wait_for("#connection[data-state=live]", "");
+    is_open.set(()).unwrap();
+    browser.wait_for("#prayer:not([hidden])", "The mill wheel turned");
+    assert!(
+        world.years().len() == 1
+            && browser.evaluate("document.documentElement.scrollWidth <= innerWidth") == true
+    );
+    browser.click("#prayer-suggestions button");
+    site.program.succeeds();
+    assert!(prompt(&world.years()[1], 0).contains("Share the grain with the hungry."));
+}
+
+#[test]
+fn the_api_gives_state_and_events_and_guards_its_commands() {
+    let world = World::scripted("steward", 1, 3);
+    let site = Site::serve(&world, "--web 0 --pace 1000 --web-host home.example");
+    wait_until("a year is lived", || site.get("/api/state", &[]).1["seq"] == 10);
+    let (_, page) = site.get("/api/events?since=2&limit=3", &[]);
+    assert!(page["events"].as_array().unwrap()[..] == world.events()[2..5] && page["next"] == 5);
+    assert_eq!(site.get("/api/events?since=18446744073709551615", &[]).1["events"], json!([]));
+
+    let (decree, token) = (
+        json!({ "command": "decree", "to": "valdris", "text": "Be kind." }),
+        format!("Bearer {}", site.token),
+    );
+    let post = |headers: &[(&str, &str)]| {
+        call("POST", &format!("{}/api/commands", site.base), headers, &decree.to_string())
+    };
+    for ((status, reply), expected, remedy) in [
+        (post(&[]), 401, "needs the token"),
+        (post(&[("authorization", "Bearer 0123")]), 401, "needs the token"),
+        (post(&[("authorization", &token), ("origin", "http://elsewhere.example")]), 403, "other sites"),
+        (site.get("/api/live", &[("origin", "null")]), 403, "other sites"),
+        (site.get("/api/state", &[("host", "elsewhere.example")]), 403, "--web-host"),
+        (site.get("/api/state", &[("host", "home.example")]), 401, "needs the token"),
+        (site.get("/api/events?since=-1", &[]), 400, "whole numbers"),
+        (site.command("{"), 400, "not a command"),
+        (
+            site.command(json!({ "command": "act", "to": "Atlantis", "act": "famine" })),
+            400,
+            "Valdris and Sorreth",
+        ),
+        (
+            site.command(json!({ "command": "decree", "to": "all", "text": "é".repeat(1_001) })),
+            400,
+            "Shorten it",
+        ),
+        (site.command(" ".repeat(20_000)), 413, "16 KiB"),
+    ] {
+        assert!(status == expected && reply["error"].as_str().unwrap().contains(remedy), "{status} {reply}");
+    }
+    assert_eq!(site.command(&decree).1["id"], 1, "nothing that was refused was queued");
+    assert_eq!(
+        site.get("/api/state", &[]).1["realms"][0]["laws"],
+        json!([{ "id": 1, "text": "Be kind.", "pending": true }])
+    );
+    assert!((0..400).any(|_| site.command(json!({ "command": "resume" })).0 == 429));
+
+    let address = site.base.trim_start_matches("http://");
+    let mut crowd: Vec<TcpStream> = (0..520).map(|_| TcpStream::connect(address).unwrap()).collect();
+    assert_eq!(crowd.last_mut().unwrap().read(&mut [0]).unwrap(), 0, "past the cap, a connection is closed");
+    drop(crowd);
+    assert_says(&World::new().fails(&format!("run --web {address}"), 1), &["cannot listen", "another port"]);
+}
+
+#[test]
+fn off_loopback_reading_needs_the_token_and_a_client_that_never_reads_holds_nothing_up() {
+    let world = World::new();
+    let site = Site::serve(&world, "--backend scripted --model random --seed 1 --pace 0.01 --web 0.0.0.0:0");
+    assert!(
+        site.get("/", &[]).0 == 200
+            && site.get("/api/state", &[]).0 == 401
+            && site.get("/api/events", &[]).0 == 401
+    );
+    let socket = site.base.replace("http://localhost", "ws://127.0.0.1") + "/api/live";
+    assert!(tungstenite::connect(&socket).is_err());
+
+    let state = || site.get(&format!("/api/state?token={}", site.token), &[]).1;
+    let _deaf = tungstenite::connect(format!("{socket}?token={}", site.token)).unwrap();
+    // It came with the token, so prayers wait for it.
+    wait_until("the world goes on", || {
+        let state = state();
+        if state["prayer"].is_object() {
+            site.command(json!({ "command": "silence" }));
+        }
+        state["tick"].as_u64() > Some(150)
+    });
+}

@@ -1,0 +1,138 @@
+// The Architect's powers: decrees, acts, repeals and the pause, and the receipt for each.
+
+import { hasToken, post } from "./connection.js";
+import { byId, el, icon, patch } from "./dom.js";
+import { showView } from "./views.js";
+import { named, whole } from "./words.js";
+
+const LONGEST_DECREE = 1000;
+const RECEIPT_MS = 6_000;
+const EVERYONE = "all";
+
+const box = byId("architect");
+const form = byId("decree");
+const target = byId("decree-to");
+const text = byId("decree-text");
+const receipt = byId("receipt");
+
+let names = [];
+let paused = false;
+let receiptTimer = null;
+
+/** Sends a command from a button, which ignores presses until the answer. Resolves to whether it worked. */
+export async function command(button, order) {
+  // Not `disabled`, which would take the focus away.
+  if (button.hasAttribute("aria-busy")) return false;
+  button.setAttribute("aria-busy", "true");
+  const answer = await post(order);
+  button.removeAttribute("aria-busy");
+  showReceipt(answer);
+  byId("read-only").hidden = !answer.unauthorized;
+  return answer.ok;
+}
+
+/** A message fades by itself. An error stays until the next touch or key. */
+function showReceipt({ ok, text: message }) {
+  receipt.textContent = message;
+  receipt.className = `notice shown ${ok ? "tone-gold" : "tone-danger"}`;
+  clearTimeout(receiptTimer);
+  if (ok) receiptTimer = setTimeout(hideReceipt, RECEIPT_MS);
+}
+
+const hideReceipt = () => receipt.classList.remove("shown");
+
+/** The address of one realm, or of several. */
+export const addressOf = (realms) => (realms.length === 1 ? names[realms[0]] : EVERYONE);
+
+export const isWriting = () => document.activeElement === text;
+
+/** Aims the decree box at these realms, and brings it into sight. */
+export function aimAt(realms, { focus }) {
+  target.value = addressOf(realms);
+  showAim();
+  showView("view-island");
+  if (focus) text.focus({ preventScroll: true });
+  form.scrollIntoView({ block: "nearest" });
+}
+
+function showAim() {
+  const aimed = names.indexOf(target.value);
+  for (const index of [0, 1]) box.classList.toggle(`realm-${index}`, aimed === index);
+  byId("map").dataset.aim = aimed < 0 ? EVERYONE : aimed;
+}
+
+function showLength() {
+  // The server counts characters, where `length` and `maxlength` count UTF-16 units.
+  const length = [...text.value.trim()].length;
+  patch(byId("decree-length"), `${whole(length)} / ${whole(LONGEST_DECREE)}`);
+  text.setAttribute("aria-invalid", length > LONGEST_DECREE);
+}
+
+export function showPowers() {
+  byId("read-only").hidden = hasToken();
+  const controls = "#architect :is(button, select, textarea), #prayer button, #pause";
+  for (const control of document.querySelectorAll(controls)) control.disabled = !hasToken();
+}
+
+export function showArchitect(state) {
+  names = state.realms.map(({ name }) => name);
+  paused = state.paused;
+  const option = (value, label) => el("option", { value, "data-key": value }, label);
+  const chosen = target.value;
+  patch(target, names.map((name) => option(name, name)),
+    option(EVERYONE, names.length > 1 ? "both realms" : "everyone"));
+  // If the chosen realm is gone, the aim must not widen to everyone by accident.
+  if (target.value !== chosen) target.selectedIndex = 0;
+  showAim();
+  patch(byId("pause"), icon(paused ? "play" : "pause"), el("span", {}, paused ? "Resume" : "Pause"));
+  byId("pause").classList.toggle("primary", paused);
+}
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const typed = text.value;
+  if (!typed.trim()) {
+    showReceipt({ ok: false, text: "A decree needs words." });
+    text.focus();
+    return;
+  }
+  const decree = { command: "decree", to: target.value, text: typed.trim() };
+  const saved = await command(byId("decree-send"), decree);
+  // Anything typed while the answer was on its way is kept.
+  if (saved && text.value === typed) text.value = "";
+  showLength();
+});
+
+text.addEventListener("input", showLength);
+text.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+});
+target.addEventListener("change", showAim);
+
+byId("acts").addEventListener("click", (event) => {
+  const button = event.target.closest("[data-act]");
+  if (!button) return;
+  const send = () => command(button, { command: "act", to: target.value, act: button.dataset.act });
+  if (button.dataset.act !== "reset") {
+    send();
+    return;
+  }
+  patch(byId("reset-title"), "End the era of ", named(target.selectedOptions[0].text), "?");
+  byId("reset-confirm").onclick = send;
+  byId("reset").showModal();
+});
+
+byId("view-realms").addEventListener("click", (event) => {
+  const button = event.target.closest("[data-repeal]");
+  if (button) command(button, { command: "repeal", law: Number(button.dataset.repeal) });
+});
+
+byId("pause").addEventListener("click", ({ currentTarget }) => {
+  command(currentTarget, { command: paused ? "resume" : "pause" });
+});
+
+for (const gesture of ["pointerdown", "keydown"]) {
+  addEventListener(gesture, () => receipt.classList.contains("tone-danger") && hideReceipt());
+}
+
+showLength();

@@ -1,0 +1,59 @@
+// The chronicle: the newest year first, and each year told in order.
+
+import { byId, el, icon, keepingPlace, patch } from "./dom.js";
+import { quote, realmClass } from "./words.js";
+
+// A kind with a tone is a turning point. The rest take their realm's colour.
+const KINDS = {
+  architect: { icon: "bolt", tone: "tone-gold" },
+  throne: { icon: "crown", tone: "tone-gold" },
+  treaty: { icon: "rings", tone: "tone-gold" },
+  birth: { icon: "keep", tone: "tone-gold" },
+  war: { icon: "swords", tone: "tone-danger" },
+  collapse: { icon: "flame", tone: "tone-danger" },
+  dread: { icon: "ghost", tone: "tone-dread" },
+  breakthrough: { icon: "eye", tone: "tone-dread" },
+  prayer: { icon: "star", tone: "tone-prayer" },
+  fortune: { icon: "grain" },
+  decision: { icon: "flag" },
+  creed: { icon: "keep" },
+  chronicle: { icon: "book" },
+  echo: { icon: "quill" },
+};
+
+const scroller = byId("chronicle");
+const filter = byId("turning-points");
+let entries = [];
+let onlyTurningPoints = false;
+
+function entry({ realm, kind, fact, words }) {
+  const look = KINDS[kind] ?? KINDS.chronicle;
+  return el("li", {
+    class: look.tone ? `turning-point ${look.tone}` : realmClass(realm),
+    "data-kind": kind,
+    "data-key": `${kind} ${fact}`,
+  }, icon(look.icon), el("div", {}, el("p", { class: "fact", dir: "auto" }, fact), quote(words)));
+}
+
+export function showChronicle(latest) {
+  entries = latest;
+  const years = new Map();
+  for (const told of entries) {
+    if (onlyTurningPoints && !KINDS[told.kind]?.tone) continue;
+    years.set(told.tick, [...(years.get(told.tick) ?? []), told]);
+  }
+  const sections = [...years].sort(([a], [b]) => b - a).map(([tick, told]) =>
+    el("section", { "data-key": tick },
+      el("h3", { class: "ornament" }, `Year ${tick}`),
+      el("ol", {}, told.map(entry))));
+  const nothing = onlyTurningPoints ? "These have been quiet years." : "Nothing has happened yet.";
+  keepingPlace(scroller, "li", () =>
+    patch(scroller, sections.length > 0 ? sections : el("p", { class: "empty" }, nothing)));
+}
+
+filter.addEventListener("click", () => {
+  onlyTurningPoints = !onlyTurningPoints;
+  filter.setAttribute("aria-pressed", onlyTurningPoints);
+  scroller.scrollTop = 0;
+  showChronicle(entries);
+});
