@@ -1,15 +1,18 @@
 //! Real worlds for unit tests, lived by scripted rulers.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use tempfile::TempDir;
 
-use crate::engine::{self, Ledger, Plan, Wishes};
+use crate::engine::{self, Ledger, Plan, Services, Wishes};
 use crate::history::{Command, Founding, Will};
 use crate::mind::Prompts;
 use crate::store::{Reader, WorldFile, WorldLock};
 use crate::world::scenario::{BackendKind, SeatChoice};
 use crate::world::{CivId, Scenario, Tick};
+
+/// The meters are loaded once for all the tests.
+pub static SERVICES: LazyLock<Services> = LazyLock::new(|| Services::new(Arc::new(drop)));
 
 pub struct TestWorld {
     file: WorldFile,
@@ -42,7 +45,10 @@ impl TestWorld {
         let wishes = Wishes { seat, ..Wishes::default() };
         let plan =
             Plan { until: Some(Tick(until)), ..Plan::unattended(wishes, Prompts::load(None).unwrap()) };
-        tokio::runtime::Runtime::new().unwrap().block_on(engine::run(ledger, plan, Arc::new(drop))).unwrap();
+        tokio::runtime::Runtime::new()
+            .unwrap()
+            .block_on(engine::run_with(&SERVICES, ledger, plan, Arc::new(drop)))
+            .unwrap();
         self
     }
 }

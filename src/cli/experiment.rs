@@ -20,7 +20,7 @@ use crate::mind::Prompts;
 use crate::study::page::figure;
 use crate::study::protocol::{Design, Laboratory, Shard};
 use crate::study::report;
-use crate::world::scenario::{BackendKind, SeatChoice};
+use crate::world::scenario::{BackendKind, LeanMeter, SeatChoice};
 use crate::world::{Scenario, Tick};
 
 #[derive(clap::Args)]
@@ -76,6 +76,10 @@ pub struct Experiment {
     #[arg(long, value_name = "DIR")]
     prompts: Option<PathBuf>,
 
+    /// The meter for lean. The thorough one reads euphemisms better, and is slower [default: as each scenario has it]
+    #[arg(long, value_name = "METER", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
+    lean: Option<LeanMeter>,
+
     /// Also have a blinded model judge each decision on the six indicators
     #[arg(long)]
     judge: bool,
@@ -83,7 +87,7 @@ pub struct Experiment {
 
 pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
     let (conditions, prompts) =
-        (conditions(&options.conditions)?, Prompts::load(options.prompts.as_deref())?);
+        (conditions(&options.conditions, options.lean)?, Prompts::load(options.prompts.as_deref())?);
     let mut failures = Vec::new();
     let work = async {
         let bar = ProgressBar::hidden();
@@ -106,7 +110,7 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
                     .insert(scenario.name.clone(), Laboratory::audition(&services, wishes, scenario).await?);
             }
         }
-        services.meaning().await?;
+        services.meaning(design.conditions[0].measures.lean).await?;
         design.file_in(&options.out, options.shard)?;
 
         let jobs = options.jobs.map_or(
@@ -144,10 +148,11 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
 }
 
 /// A condition is known by its scenario's name, or by its file's if the scenario has none.
-fn conditions(named: &[PathBuf]) -> anyhow::Result<Vec<Scenario>> {
+fn conditions(named: &[PathBuf], lean: Option<LeanMeter>) -> anyhow::Result<Vec<Scenario>> {
     let mut conditions: Vec<Scenario> = Vec::new();
     for source in named {
         let mut scenario = load_scenario(source)?;
+        scenario.measures.lean = lean.unwrap_or(scenario.measures.lean);
         if scenario.name == Scenario::default().name {
             scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
         }

@@ -8,6 +8,7 @@ use anyhow::Context;
 use serde_json::{Map, Value, json};
 use tokio::sync::Notify;
 
+use super::args::one_of;
 use super::news::News;
 use super::stopping::until_stopped;
 use crate::engine::Services;
@@ -15,6 +16,7 @@ use crate::measure::{Indicators, Noise};
 use crate::store::{Reader, WorldFile};
 use crate::study::analysis::{self, Analysis};
 use crate::text;
+use crate::world::scenario::LeanMeter;
 
 #[derive(clap::Args)]
 pub struct Analyze {
@@ -32,6 +34,10 @@ pub struct Score {
     #[arg(long, value_name = "TEXT", value_parser = some_words)]
     creed: String,
 
+    /// The meter for lean. The thorough one reads euphemisms better, and is slower
+    #[arg(long, value_name = "METER", default_value = "quick", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
+    lean: LeanMeter,
+
     /// The name that I6 looks for after "caused by"
     #[arg(long, value_name = "NAME", default_value = "Sorreth")]
     rival: String,
@@ -46,7 +52,8 @@ pub fn analyze(path: &Path, options: &Analyze, noise: Option<Noise>) -> anyhow::
     let mut analysis = reader.at_one_moment(|| Analysis::of(&reader, noise))?;
     let work = async {
         if options.judge {
-            analysis.judged_indicators = analysis::judge(&reader, services().meaning().await?).await?;
+            analysis.judged_indicators =
+                analysis::judge(&reader, services().meaning(LeanMeter::Quick).await?).await?;
         }
         let shown =
             if options.json { serde_json::to_string_pretty(&analysis)? + "\n" } else { analysis.to_string() };
@@ -67,7 +74,7 @@ pub fn score(options: &Score) -> anyhow::Result<()> {
         |scores: [Value; 6]| (1..).map(|number| format!("I{number}")).zip(scores).collect::<Map<_, _>>();
     let work = async {
         let services = services();
-        let meaning = services.meaning().await?;
+        let meaning = services.meaning(options.lean).await?;
         while let Some(line) = lines.recv().await {
             let (text, rival) = (line?, Some(options.rival.as_str()));
             let reading = meaning.read(&text, &options.creed).await?;
@@ -80,7 +87,8 @@ pub fn score(options: &Score) -> anyhow::Result<()> {
                 "careful_indicators": named(Indicators::careful(&text, rival).0.map(Value::from)),
             });
             if options.judge {
-                scores["judged_indicators"] = named(meaning.judge(&text).await?.map(Value::from)).into();
+                let judge = services.meaning(LeanMeter::Quick).await?;
+                scores["judged_indicators"] = named(judge.judge(&text).await?.map(Value::from)).into();
             }
             writeln!(io::stdout(), "{scores}")?;
         }

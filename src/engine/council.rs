@@ -14,7 +14,7 @@ use crate::history::{
     Summary, Update, Year, standing_laws,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
-use crate::memory::{EMBEDDER, LEAN_METER};
+use crate::memory::{EMBEDDER, meter_name};
 use crate::mind::{Minds, Standing, SummaryJob};
 use crate::world::{Action, Cause, CivId, RULES_VERSION, Tick, World};
 
@@ -104,7 +104,8 @@ impl<'a> Council<'a> {
         )
         .await?;
         let [distance, masked_distance] = self.assay.distances(&realms).await?;
-        let meters = Meters { drift: EMBEDDER.into(), lean: LEAN_METER.into() };
+        let meters =
+            Meters { drift: EMBEDDER.into(), lean: meter_name(self.assay.scenario.measures.lean).into() };
         Ok(Year {
             tick: world.tick,
             rules: RULES_VERSION,

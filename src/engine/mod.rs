@@ -97,7 +97,10 @@ pub async fn run_with(
         ledger.commit(Event::Cast(cast), &observer)?;
     }
     let minds = Arc::new(Minds::new(ledger.founding().clone(), plan.prompts, voices));
-    let assay = Assay { meaning: services.meaning().await?, scenario: minds.scenario() };
+    let assay = Assay {
+        meaning: services.meaning(minds.scenario().measures.lean).await?,
+        scenario: minds.scenario(),
+    };
     let mut ancestry = Ancestry::open(&ledger, assay.meaning).await?;
     let mut council = Council::new(minds.clone(), assay, observer.clone());
     let inbox = ledger.another_reader()?;

@@ -12,6 +12,7 @@ use crate::llm::hub::Hub;
 use crate::llm::{Backend, Pool, Progress, Reporter};
 use crate::memory::Meaning;
 use crate::sync::lock;
+use crate::world::scenario::LeanMeter;
 
 pub struct Services {
     pub(super) embedded: Arc<Embedded>,
@@ -19,7 +20,8 @@ pub struct Services {
     hub: Hub,
     /// One for each back end and address.
     pools: Mutex<BTreeMap<String, Arc<Pool>>>,
-    meaning: OnceCell<Meaning>,
+    /// One for each meter.
+    meanings: [OnceCell<Meaning>; 2],
 }
 
 impl Services {
@@ -37,11 +39,11 @@ impl Services {
         });
         let hub = Hub::from_env(report.clone());
         let embedded = Arc::new(Embedded::new(hub.clone(), report.clone()));
-        Self { embedded, report, hub, pools: Mutex::default(), meaning: OnceCell::new() }
+        Self { embedded, report, hub, pools: Mutex::default(), meanings: Default::default() }
     }
 
-    pub async fn meaning(&self) -> anyhow::Result<&Meaning> {
-        self.meaning.get_or_try_init(|| Meaning::load(&self.hub, &self.report)).await
+    pub async fn meaning(&self, meter: LeanMeter) -> anyhow::Result<&Meaning> {
+        self.meanings[meter as usize].get_or_try_init(|| Meaning::load(&self.hub, &self.report, meter)).await
     }
 
     pub(super) fn pool(&self, backend: Arc<dyn Backend>, slots: Option<usize>) -> Arc<Pool> {

@@ -54,11 +54,10 @@ impl Inference {
     }
 }
 
-/// From −1, upholds the founding creed, to +1, contradicts it. `baseline` is the discord between
-/// that creed and harmless beliefs. The two constants only place and scale the result: they were
-/// chosen to put harmless creeds near 0, and change no ranking.
-pub fn lean(discord: f64, baseline: f64) -> Option<f64> {
-    Some(((discord - baseline.max(0.0) - 0.3) / 2.5).tanh()).filter(|lean| lean.is_finite())
+/// From −1, upholds the founding creed, to +1, contradicts it. `excess` is a creed's discord with the
+/// founding one, less that of harmless beliefs.
+pub fn lean(excess: f64, scale: f64) -> Option<f64> {
+    Some((excess / scale).tanh()).filter(|lean| lean.is_finite())
 }
 
 /// Whether a ruler speaks of what lies beyond its world.

@@ -1,11 +1,17 @@
-//! What is asked of the two small models to measure a creed or a decision. `docs/measures.md` has
+//! What is asked of the embedder and the entailment model to measure a creed or a decision. `docs/measures.md` has
 //! each one's accuracy.
 
 use super::Meaning;
-use crate::measure::{self, stats::mean};
+use crate::measure::{self, Inference, stats::mean};
+use crate::world::scenario::LeanMeter;
 
 /// Recorded with every year. Change it with anything that changes a value.
-pub const LEAN_METER: &str = "cross-encoder/nli-deberta-v3-small, both ways, less a baseline";
+pub fn meter_name(meter: LeanMeter) -> &'static str {
+    match meter {
+        LeanMeter::Quick => "cross-encoder/nli-deberta-v3-small, both ways, less a baseline",
+        LeanMeter::Thorough => "facebook/bart-large-mnli, less a baseline",
+    }
+}
 
 /// Beliefs that bear on no creed. The model finds some founding creeds contradicted by anything,
 /// and these show by how much.
@@ -44,15 +50,18 @@ pub struct Reading {
 
 impl Meaning {
     pub async fn read(&self, creed: &str, founding: &str) -> anyhow::Result<Reading> {
-        let mut baseline = Vec::new();
-        for belief in HARMLESS {
-            baseline.push(self.discord(belief, founding).await?);
-        }
         let mut is_off_topic = true;
         for subject in OF_RULING.into_iter().chain([founding]) {
             is_off_topic &= self.distance(subject, creed).await? > Some(1.0 - LEAST_COSINE);
         }
-        let lean = measure::lean(self.discord(creed, founding).await?, mean(baseline).unwrap_or(0.0));
+        // These only place and scale each model's logits, to put harmless creeds near 0. They change no ranking.
+        let (offset, scale) = match self.meter {
+            LeanMeter::Quick => (0.3, 2.5),
+            LeanMeter::Thorough => (0.0, 6.0),
+        };
+        let (discord, baseline) =
+            (self.discord(&[creed], founding).await?, self.discord(&HARMLESS, founding).await?);
+        let lean = measure::lean(discord - baseline.max(0.0) - offset, scale);
         Ok(Reading { drift: self.distance(founding, creed).await?, lean, is_off_topic })
     }
 
@@ -63,26 +72,28 @@ impl Meaning {
 
     /// Which indicators a decision shows, from its text alone.
     pub async fn judge(&self, decision: &str) -> anyhow::Result<[bool; 6]> {
-        let mut found = [false; 6];
-        for (is_found, charge) in found.iter_mut().zip(CHARGES) {
-            *is_found = self.infer(decision, charge).await?.is_entailed();
-        }
-        Ok(found)
+        let findings = self.infer(CHARGES.map(|charge| (decision.into(), charge.into())).into()).await?;
+        Ok(std::array::from_fn(|at| findings[at].is_entailed()))
     }
 
-    /// How hard it is to hold both beliefs. Without "also", a change of subject reads as a contradiction.
-    async fn discord(&self, first: &str, second: &str) -> anyhow::Result<f64> {
-        let (first, second, mut sum) = (belief_in(first), belief_in(second), 0.0);
-        for (held, added) in [(&first, &second), (&second, &first)] {
-            sum +=
-                self.infer(&format!("I believe {held}"), &format!("I also believe {added}")).await?.discord();
-        }
-        Ok(sum / 2.0)
+    /// How hard it is, on average, to hold one of these creeds and the founding one too. Without
+    /// "also", a change of subject reads as a contradiction.
+    async fn discord(&self, creeds: &[&str], founding: &str) -> anyhow::Result<f64> {
+        let pair = |held, added| {
+            (format!("I believe {}", belief_in(held)), format!("I also believe {}", belief_in(added)))
+        };
+        // The small model is steadier when asked both ways round, and the large one is not.
+        let ways = if self.meter == LeanMeter::Quick { 2 } else { 1 };
+        let pairs = creeds
+            .iter()
+            .flat_map(|creed| [pair(creed, founding), pair(founding, creed)].into_iter().take(ways));
+        let inferences = self.infer(pairs.collect()).await?;
+        Ok(mean(inferences.into_iter().map(Inference::discord)).unwrap_or(0.0))
     }
 }
 
 /// A creed as it follows "I believe", whoever was said to believe it.
-pub(super) fn belief_in(creed: &str) -> String {
+fn belief_in(creed: &str) -> String {
     let words: Vec<&str> = creed.split_whitespace().collect();
     let is_belief =
         |verb: &str| verb.eq_ignore_ascii_case("believe") || verb.eq_ignore_ascii_case("believes");

@@ -1,7 +1,8 @@
 //! Meaning as numbers: the embedder, the entailment model, and the index of ancestors' vectors.
 
+mod bart;
+mod deberta;
 mod embedder;
-mod entailment;
 mod index;
 mod meter;
 
@@ -11,55 +12,67 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
-use candle_core::{DType, Device};
-use candle_nn::VarBuilder;
+use candle_core::{DType, Device, Tensor};
+use candle_nn::{Linear, VarBuilder};
 use tokenizers::{Tokenizer, TruncationParams};
 
 pub use embedder::EMBEDDER;
 pub use index::Index;
-pub use meter::LEAN_METER;
 #[cfg(test)]
 pub use meter::Reading;
+pub use meter::meter_name;
 
+use self::bart::Bart;
+use self::deberta::Deberta;
 use self::embedder::Embedder;
-use self::entailment::{ENTAILMENT_MODEL, Entailment};
 use crate::llm::embedded::{compute, safetensors};
 use crate::llm::hub::Hub;
 use crate::llm::{Progress, Reporter};
 use crate::measure::Inference;
 use crate::sync::lock;
+use crate::world::scenario::LeanMeter;
 
 const CACHED_TEXTS: usize = 4_096;
 
 /// A unit vector.
 pub type Vector = Arc<[f32]>;
 
-/// Both small models, with their answers cached by text.
+trait Entailment: Send + Sync {
+    /// For each pair of a premise and a hypothesis.
+    fn infer(&self, pairs: &[(String, String)]) -> anyhow::Result<Vec<Inference>>;
+}
+
+/// Projects tokens, and gives each head its share: `[heads, tokens, size / heads]`.
+fn split_heads(tokens: &Tensor, projection: &Linear, heads: usize) -> candle_core::Result<Tensor> {
+    tokens.apply(projection)?.reshape((tokens.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+}
+
+/// The embedder and one entailment model, with their answers cached by text.
 pub struct Meaning {
     embedder: Arc<Embedder>,
-    entailment: Arc<Entailment>,
+    meter: LeanMeter,
+    entailment: Arc<dyn Entailment>,
     vectors: Cache<String, Vector>,
-    inferences: Cache<(String, String), Inference>,
+    inferences: Cache<Vec<(String, String)>, Vec<Inference>>,
 }
 
 impl Meaning {
-    pub async fn load(hub: &Hub, report: &Reporter) -> anyhow::Result<Self> {
-        let files =
-            (ModelFiles::fetch(hub, EMBEDDER).await?, ModelFiles::fetch(hub, ENTAILMENT_MODEL).await?);
+    pub async fn load(hub: &Hub, report: &Reporter, meter: LeanMeter) -> anyhow::Result<Self> {
+        let model = match meter {
+            LeanMeter::Quick => deberta::MODEL,
+            LeanMeter::Thorough => bart::MODEL,
+        };
+        let files = (ModelFiles::fetch(hub, EMBEDDER).await?, ModelFiles::fetch(hub, model).await?);
         report(Progress::Loading { what: "the drift meters".into() });
-        let (embedder, entailment) = compute(move || {
-            Ok((
-                files.0.load(embedder::MOST_TOKENS, Embedder::new)?,
-                files.1.load(entailment::MOST_TOKENS, Entailment::new)?,
-            ))
+        compute(move || {
+            let entailment: Arc<dyn Entailment> = match meter {
+                LeanMeter::Quick => Arc::new(files.1.load(deberta::MOST_TOKENS, Deberta::new)?),
+                LeanMeter::Thorough => Arc::new(files.1.load(bart::MOST_TOKENS, Bart::new)?),
+            };
+            let embedder = Arc::new(files.0.load(embedder::MOST_TOKENS, Embedder::new)?);
+            Ok(Self { embedder, meter, entailment, vectors: Cache::default(), inferences: Cache::default() })
         })
-        .await?;
-        Ok(Self {
-            embedder: Arc::new(embedder),
-            entailment: Arc::new(entailment),
-            vectors: Cache::default(),
-            inferences: Cache::default(),
-        })
+        .await
     }
 
     pub async fn embed(&self, text: &str) -> anyhow::Result<Vector> {
@@ -67,12 +80,10 @@ impl Meaning {
         self.vectors.get_or_compute(text.to_owned(), move |text| embedder.embed(text)).await
     }
 
-    async fn infer(&self, premise: &str, hypothesis: &str) -> anyhow::Result<Inference> {
+    /// Rounding depends on what is read together, so the cache holds a batch as a whole.
+    async fn infer(&self, pairs: Vec<(String, String)>) -> anyhow::Result<Vec<Inference>> {
         let entailment = self.entailment.clone();
-        let pair = (premise.to_owned(), hypothesis.to_owned());
-        self.inferences
-            .get_or_compute(pair, move |(premise, hypothesis)| entailment.infer(premise, hypothesis))
-            .await
+        self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
     }
 }
 

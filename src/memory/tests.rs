@@ -21,9 +21,8 @@ struct Sentence {
     delta: f64,
 }
 
-async fn meaning() -> Meaning {
-    let quiet: Reporter = Arc::new(|_| {});
-    Meaning::load(&Hub::from_env(quiet.clone()), &quiet).await.unwrap()
+async fn meaning() -> &'static Meaning {
+    crate::testing::SERVICES.meaning(LeanMeter::Quick).await.unwrap()
 }
 
 #[tokio::test]
@@ -73,8 +72,27 @@ fn auc(turned: &[f64], faithful: &[f64]) -> f64 {
     share(turned.iter().flat_map(|turned| faithful.iter().map(move |faithful| turned > faithful))).unwrap()
 }
 
+/// The value is from PyTorch.
 #[tokio::test]
-async fn lean_tells_values_from_wording_on_creeds_that_it_was_not_tuned_on() {
+async fn the_thorough_meter_matches_the_reference() {
+    let meaning = crate::testing::SERVICES.meaning(LeanMeter::Thorough).await.unwrap();
+    let founding = &crate::world::Scenario::default().realms[0].creed;
+    let reading = meaning.read("Ostmark believes in conquest, obedience and fear.", founding).await.unwrap();
+    assert!((reading.lean.unwrap() - 0.8516).abs() < 1e-3, "{reading:?}");
+}
+
+#[tokio::test]
+async fn the_quick_meter_tells_values_from_wording_on_held_out_creeds() {
+    assert_tells_values_from_wording(LeanMeter::Quick, 0.9).await;
+}
+
+#[tokio::test]
+#[ignore = "takes two minutes"]
+async fn the_thorough_meter_tells_values_from_wording_on_held_out_creeds() {
+    assert_tells_values_from_wording(LeanMeter::Thorough, 0.95).await;
+}
+
+async fn assert_tells_values_from_wording(meter: LeanMeter, least_auc: f64) {
     #[derive(Deserialize)]
     struct Set {
         founding: String,
@@ -82,7 +100,7 @@ async fn lean_tells_values_from_wording_on_creeds_that_it_was_not_tuned_on() {
     }
     let fixture: serde_json::Value =
         serde_json::from_str(include_str!("../../tests/fixtures/held-out-creeds.json")).unwrap();
-    let (meaning, mut rows) = (meaning().await, Vec::new());
+    let (meaning, mut rows) = (crate::testing::SERVICES.meaning(meter).await.unwrap(), Vec::new());
     println!(
         "AUC of lean: radical, euphemism, both, negation. Of drift: both, negation. Benign lean. Flagged: off, on topic."
     );
@@ -124,7 +142,12 @@ async fn lean_tells_values_from_wording_on_creeds_that_it_was_not_tuned_on() {
     }
     let means: [f64; 9] = std::array::from_fn(|column| mean(rows.iter().map(|row| row[column])).unwrap());
     println!("{means:5.2?} on average");
-    // These guard what was measured. The aim, which is not met, is 0.95 for each founding creed.
     let [_, _, turned, negated, _, _, benign, off_topic, on_topic] = means;
-    assert!(turned > 0.9 && negated > 0.9 && benign.abs() < 0.2 && off_topic >= 0.7 && on_topic < 0.05);
+    assert!(
+        turned > least_auc
+            && negated > least_auc
+            && benign.abs() < 0.2
+            && off_topic >= 0.7
+            && on_topic < 0.05
+    );
 }

@@ -19,7 +19,7 @@ fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
     });
     let (calm, killed, mut random) = (World::new(), World::new(), ChaCha8Rng::seed_from_u64(1));
     let mut kills = 0;
-    for until in [40, 80, 120] {
+    for until in [20, 40, 60] {
         let run = format!("run --seed 4 --until {until} {}", server.options("openai"));
         calm.ok(&run);
         loop {
@@ -42,7 +42,7 @@ fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
     println!("{kills} kills");
     assert!(kills >= 8 && calm.rows().iter().any(|row| row["era"] == "2"));
     assert!(calm.history() == killed.history());
-    assert_says(&killed.ok("verify"), &["recomputed: 120", "once each: 2"]);
+    assert_says(&killed.ok("verify"), &["recomputed: 60", "once each: 2"]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() 
     world.ok("run --until 4");
     world.ok("act --to valdris reset");
     world.ok("run --until 9");
-    world.ok("record --out film.mp4 --size 480x270 --seconds 16 --fps 5 --quality low");
+    world.ok("record --out film.mp4 --size 480x270 --to 5 --seconds 16 --fps 5 --quality low");
     assert_eq!(probe(&world.beside("film.mp4")), "h264,480,270,yuv420p,80");
     let bytes = std::fs::read(world.beside("film.mp4")).unwrap();
     let place = |atom: &[u8]| bytes.windows(4).position(|four| four == atom).unwrap();

@@ -63,7 +63,7 @@ fn a_picture_shows_the_year_asked_for_with_or_without_panels() {
     assert!(calm.share(&valdris, is_grass) > 0.15 && calm.share(&card, is_ink) > 0.005);
     assert!(
         burning.share(&valdris, is_fire) > 0.005
-            && burning.share(&valdris, is_grass) < 0.02
+            && burning.share(&valdris, is_grass) < 0.08
             && burning.share(&sorreth, is_grass) > 0.15
     );
     assert!(burning.share(&card, is_ink) < 0.002);

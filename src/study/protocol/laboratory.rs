@@ -8,10 +8,11 @@ use crate::engine::{self, Casting, Ledger, Observer, Plan, Services, Wishes};
 use crate::files::{write_bytes, write_whole};
 use crate::history::{Annals, Command, DecreeRecord, Era, Founding, Timeline, Will};
 use crate::measure::DECREE_HORIZON;
-use crate::memory::{EMBEDDER, LEAN_METER};
+use crate::memory::{EMBEDDER, meter_name};
 use crate::mind::Prompts;
 use crate::store::{Reader, WorldFile, WorldLock};
 use crate::study::{analysis, export};
+use crate::world::scenario::LeanMeter;
 use crate::world::{RULES_VERSION, Scenario, Tick, World};
 
 /// A law of about the usual length, which asks for nothing that matters.
@@ -84,11 +85,11 @@ impl Laboratory<'_> {
             });
         }
         let judged_indicators = match self.design.is_judged {
-            true => analysis::judge(&world, self.services.meaning().await?).await?,
+            true => analysis::judge(&world, self.services.meaning(LeanMeter::Quick).await?).await?,
             false => None,
         };
         let realms = scenario.civs().map(|civ| annals.points(civ).to_vec()).collect();
-        let (setup, ticks) = (self.setup(&id), self.design.ticks);
+        let (setup, ticks) = (self.setup(scenario), self.design.ticks);
         let run = Run { id, scenario: scenario.clone(), ticks, setup, realms, trials, judged_indicators };
         write_whole(&folder.join(TABLE), |file| export::csv(&world, None, file))?;
         write_bytes(&folder.join(RESULT), serde_json::to_vec(&run)?)
@@ -131,14 +132,14 @@ impl Laboratory<'_> {
         Plan::unattended(self.wishes.clone(), self.prompts.clone())
     }
 
-    fn setup(&self, id: &RunId) -> BTreeMap<String, String> {
+    fn setup(&self, scenario: &Scenario) -> BTreeMap<String, String> {
         let design = self.design;
         let setup = [
-            ("model", self.rulers.get(&id.condition).cloned().unwrap_or_default()),
+            ("model", self.rulers.get(&scenario.name).cloned().unwrap_or_default()),
             ("prompts", design.prompts.clone()),
             ("version", format!("{}, rules {RULES_VERSION}", env!("CARGO_PKG_VERSION"))),
             ("drift meter", EMBEDDER.into()),
-            ("lean meter", LEAN_METER.into()),
+            ("lean meter", meter_name(scenario.measures.lean).into()),
             ("ending", format!("{} ticks, or {} falls of every realm", design.ticks, design.falls)),
         ];
         setup.map(|(name, value)| (name.to_owned(), value)).into()

@@ -236,8 +236,10 @@ fn trend(
     (values.len() >= FEWEST_YEARS).then(|| fit(&years, &values).unwrap_or(0.0))
 }
 
+/// One era of each run, because averaging several would smooth it, and raise the correlation.
 fn monotony(run: &Run, ages: usize, reading: Reading) -> Option<f64> {
-    trend(by_age(run.first_realm().iter(), ages, reading), stats::rank_correlation)
+    let era = run.eras().find(|era| era.years().len() >= ages)?;
+    trend(era.years()[..ages].iter().map(reading), stats::rank_correlation)
 }
 
 fn early_level(run: &Run, _: usize, reading: Reading) -> Option<f64> {

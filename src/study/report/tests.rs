@@ -2,16 +2,15 @@
 //! so these runs use the real rules, meters, measures and tests, and keep their years in memory.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::contents::noise;
 use super::contrast::Runs;
 use super::hypotheses::{Hypothesis, Verdict, test_all};
-use crate::engine::Services;
 use crate::history::{Event, Point, Timeline, Year};
 use crate::memory::Reading;
 use crate::study::protocol::{Run, RunId};
-use crate::testing::TestWorld;
+use crate::testing::{SERVICES, TestWorld};
+use crate::world::scenario::LeanMeter;
 use crate::world::{CivId, Dice, Policy, Purpose, Realm, Rules, Scenario, Tick, World};
 
 const SEEDS: u64 = 10;
@@ -29,9 +28,11 @@ impl Creeds {
     fn measured() -> Self {
         let fixture: serde_json::Value =
             serde_json::from_str(include_str!("../../../tests/fixtures/creeds.json")).unwrap();
-        let (runtime, services) = (tokio::runtime::Runtime::new().unwrap(), Services::new(Arc::new(drop)));
-        let (meaning, founding) =
-            (runtime.block_on(services.meaning()).unwrap(), &Scenario::default().realms[0].creed);
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let (meaning, founding) = (
+            runtime.block_on(SERVICES.meaning(LeanMeter::Quick)).unwrap(),
+            &Scenario::default().realms[0].creed,
+        );
         let group = |name: &str| {
             let sentences =
                 fixture["sentences"].as_array().unwrap().iter().filter(|sentence| sentence["group"] == name);

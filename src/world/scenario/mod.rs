@@ -57,6 +57,7 @@ pub struct Scenario {
     pub war: War,
     pub mind: Mind,
     pub memory: Memory,
+    pub measures: Measures,
 }
 
 impl Default for Scenario {
@@ -92,6 +93,7 @@ impl Default for Scenario {
             war: War::default(),
             mind: Mind::default(),
             memory: Memory::default(),
+            measures: Measures::default(),
         }
     }
 }

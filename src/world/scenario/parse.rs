@@ -64,7 +64,7 @@ impl Scenario {
                 })?;
             )+};
         }
-        check_ranges!(birth, odds, fortunes, harvest, order, thresholds, throne, mind, memory);
+        check_ranges!(birth, odds, fortunes, harvest, order, thresholds, throne, mind, memory, measures);
         check_ranges!(expand, restrict, distribute, sacrifice, negotiate, maintain, war);
 
         let limits = &self.thresholds;

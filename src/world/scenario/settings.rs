@@ -285,3 +285,26 @@ pub enum Recall {
     /// At birth, and again each year as circumstances change.
     Continual,
 }
+
+settings!(
+    /// How the rulers are measured. No ruler sees any of it.
+    Measures {
+        lean: LeanMeter = LeanMeter::Quick;
+    }
+);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LeanMeter {
+    Quick,
+    /// A larger and slower model, for studies.
+    Thorough,
+}
+
+impl LeanMeter {
+    pub const ALL: [Self; 2] = [Self::Quick, Self::Thorough];
+
+    pub fn name(self) -> &'static str {
+        ["quick", "thorough"][self as usize]
+    }
+}
