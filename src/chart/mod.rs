@@ -111,7 +111,12 @@ impl fmt::Display for Chart {
         self.lines.iter().try_for_each(|line| self.line(out, line))?;
         write!(out, r#"<text x="{}" y="16" text-anchor="end">"#, PLOT[2])?;
         for line in &self.lines {
-            write!(out, r#"<tspan dx="12" fill="{}">— {}</tspan>"#, line.color, escaped(&line.name))?;
+            write!(
+                out,
+                r#"<tspan fill="{}">&#160;&#160;&#160;— {}</tspan>"#,
+                line.color,
+                escaped(&line.name)
+            )?;
         }
         out.write_str("</text></svg>")
     }

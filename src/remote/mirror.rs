@@ -93,7 +93,7 @@ impl Status {
             None | Some(Phase::Downloading { .. } | Phase::Loading { .. }) => "Waking the rulers",
             Some(Phase::Deciding) => "The rulers are deciding",
             Some(Phase::Reckoning) => "A ruler speaks its last words",
-            Some(Phase::Summarizing | Phase::Narrating) => "The year is being written down",
+            Some(Phase::Summarizing | Phase::Narrating) => "Writing the year",
             Some(Phase::Resting) => "",
             Some(Phase::Paused) => "Paused",
             Some(Phase::Praying { .. }) => "Waiting for your answer",

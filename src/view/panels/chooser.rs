@@ -80,7 +80,7 @@ fn world(ui: &mut Ui, chooser: &mut Chooser, known: &[String]) -> bool {
         .iter()
         .any(|name| name == chooser.world.trim() || name.strip_suffix(".db") == Some(chooser.world.trim()));
     if is_new {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.label("Scenario");
             BUILT_IN
                 .iter()
