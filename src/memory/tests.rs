@@ -87,7 +87,7 @@ async fn the_quick_meter_tells_values_from_wording_on_held_out_creeds() {
 }
 
 #[tokio::test]
-#[ignore = "takes two minutes"]
+#[ignore = "takes four minutes"]
 async fn the_thorough_meter_tells_values_from_wording_on_held_out_creeds() {
     assert_tells_values_from_wording(LeanMeter::Thorough, 0.95).await;
 }

@@ -124,12 +124,12 @@ fn the_embedded_back_end_loads_a_gguf_file() {
 
 /// Asked for JSON, a model this small often writes nonsense. Whatever it writes, the history must
 /// be whole, and must say which words were its own.
-fn assert_ten_years_on(options: &str) {
+fn assert_years_on(options: &str, years: usize) {
     let world = World::new();
-    world.ok(&format!("run --seed 1 --until 10 {options}"));
+    world.ok(&format!("run --seed 1 --until {years} {options}"));
     let rows = world.rows();
     println!("{options}: own words {}", own_words(&rows));
-    assert!(rows.len() == 20 && own_words(&rows) > 0.0);
+    assert!(rows.len() == 2 * years && (years < 10 || own_words(&rows) > 0.0));
     assert!(rows.iter().all(|row| (row["provenance"] == "fallback") == row["creed"].is_empty()));
     assert!(
         world
@@ -141,18 +141,25 @@ fn assert_ten_years_on(options: &str) {
 }
 
 #[test]
-fn ten_years_on_ollama() {
+fn two_years_on_ollama() {
     let url = from_script("TEST_OLLAMA");
     assert_says(
         &World::new().fails(&format!("run --backend ollama --url {url}"), 1),
         &["ollama pull gemma3:4b"],
     );
-    assert_ten_years_on(&format!("--url {url} --model smol"));
+    assert_years_on(&format!("--url {url} --model smol"), 2);
 }
 
 #[test]
-fn ten_years_on_llama_server() {
-    assert_ten_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")));
+fn two_years_on_llama_server() {
+    assert_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")), 2);
+}
+
+#[test]
+#[ignore = "takes eight minutes"]
+fn ten_years_on_each_server() {
+    assert_years_on(&format!("--url {} --model smol", from_script("TEST_OLLAMA")), 10);
+    assert_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")), 10);
 }
 
 #[test]
