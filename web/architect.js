@@ -5,7 +5,7 @@ import { byId, el, icon, patch } from "./dom.js";
 import { showView } from "./views.js";
 import { named, whole } from "./words.js";
 
-const LONGEST_DECREE = 1000;
+const LONGEST_TEXT = 1000;
 const RECEIPT_MS = 6_000;
 const EVERYONE = "all";
 
@@ -27,8 +27,12 @@ export async function command(button, order) {
   const answer = await post(order);
   button.removeAttribute("aria-busy");
   showReceipt(answer);
-  byId("read-only").hidden = !answer.unauthorized;
+  showReadOnly(answer.unauthorized);
   return answer.ok;
+}
+
+function showReadOnly(isReadOnly) {
+  for (const id of ["read-only", "say-read-only"]) byId(id).hidden = !isReadOnly;
 }
 
 /** A message fades by itself. An error stays until the next touch or key. */
@@ -44,7 +48,7 @@ const hideReceipt = () => receipt.classList.remove("shown");
 /** The address of one realm, or of several. */
 export const addressOf = (realms) => (realms.length === 1 ? names[realms[0]] : EVERYONE);
 
-export const isWriting = () => document.activeElement === text;
+export const isWriting = () => document.activeElement instanceof HTMLTextAreaElement;
 
 /** Aims the decree box at these realms, and brings it into sight. */
 export function aimAt(realms, { focus }) {
@@ -61,16 +65,38 @@ function showAim() {
   byId("map").dataset.aim = aimed < 0 ? EVERYONE : aimed;
 }
 
-function showLength() {
+function showLength(field) {
   // The server counts characters, where `length` and `maxlength` count UTF-16 units.
-  const length = [...text.value.trim()].length;
-  patch(byId("decree-length"), `${whole(length)} / ${whole(LONGEST_DECREE)}`);
-  text.setAttribute("aria-invalid", length > LONGEST_DECREE);
+  const length = [...field.value.trim()].length;
+  patch(byId(field.getAttribute("aria-describedby")), `${whole(length)} / ${whole(LONGEST_TEXT)}`);
+  field.setAttribute("aria-invalid", length > LONGEST_TEXT);
+}
+
+/** Makes the form of `field` send its words, as the command that `orderOf` makes of them. */
+export function sendsWords(field, button, { orderOf, whenEmpty }) {
+  field.form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const typed = field.value;
+    if (!typed.trim()) {
+      showReceipt({ ok: false, text: whenEmpty });
+      field.focus();
+      return;
+    }
+    const saved = await command(button, orderOf(typed.trim()));
+    // Anything typed while the answer was on its way is kept.
+    if (saved && field.value === typed) field.value = "";
+    showLength(field);
+  });
+  field.addEventListener("input", () => showLength(field));
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
+  });
+  showLength(field);
 }
 
 export function showPowers() {
-  byId("read-only").hidden = hasToken();
-  const controls = "#architect :is(button, select, textarea), #prayer button, #pause";
+  showReadOnly(!hasToken());
+  const controls = ":is(#architect, #saying) :is(button, select, textarea), #prayer button, #pause";
   for (const control of document.querySelectorAll(controls)) control.disabled = !hasToken();
 }
 
@@ -88,25 +114,11 @@ export function showArchitect(state) {
   byId("pause").classList.toggle("primary", paused);
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const typed = text.value;
-  if (!typed.trim()) {
-    showReceipt({ ok: false, text: "A decree needs words." });
-    text.focus();
-    return;
-  }
-  const decree = { command: "decree", to: target.value, text: typed.trim() };
-  const saved = await command(byId("decree-send"), decree);
-  // Anything typed while the answer was on its way is kept.
-  if (saved && text.value === typed) text.value = "";
-  showLength();
+sendsWords(text, byId("decree-send"), {
+  orderOf: (words) => ({ command: "decree", to: target.value, text: words }),
+  whenEmpty: "A decree needs words.",
 });
 
-text.addEventListener("input", showLength);
-text.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-});
 target.addEventListener("change", showAim);
 
 byId("acts").addEventListener("click", (event) => {
@@ -134,5 +146,3 @@ byId("pause").addEventListener("click", ({ currentTarget }) => {
 for (const gesture of ["pointerdown", "keydown"]) {
   addEventListener(gesture, () => receipt.classList.contains("tone-danger") && hideReceipt());
 }
-
-showLength();

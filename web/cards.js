@@ -7,10 +7,11 @@ const MOST_LAWS = 5;
 const BLESSINGS = new Set(["surplus", "festival"]);
 
 const isDesperate = (realm) => realm.stability < 0.15;
-const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
-const section = (key, title, ...body) =>
+const deedOf = (realm) => realm.deed ?? realm.action;
+export const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
+export const section = (key, title, ...body) =>
   el("section", { "data-key": key }, el("h3", { class: "eyebrow" }, title), body);
-const silence = (text) => el("p", { class: "muted small" }, text);
+export const silence = (text) => el("p", { class: "muted small" }, text);
 
 function conditions(realm) {
   const tags = [
@@ -18,6 +19,7 @@ function conditions(realm) {
     realm.hunger > 0 && tag("famine", "tone-danger"),
     realm.at_war && tag("at war", "tone-danger"),
     realm.prayer && tag("praying", "tone-prayer"),
+    realm.dreaming && tag("dreaming", "tone-dream"),
     ...realm.fortunes.map((fortune) => tag(fortune, BLESSINGS.has(fortune) ? "tone-gold" : "tone-danger")),
   ].filter(Boolean);
   return tags.length > 0 && el("p", { class: "tags", "data-key": "conditions" }, tags);
@@ -33,7 +35,7 @@ function bar(value, { signed = false, alarming = false } = {}) {
   return el("span", { class: signed ? "bar signed" : "bar", "aria-hidden": "true" }, fill);
 }
 
-const gauge = (name, about, value, options) => el("div", { title: about },
+export const gauge = (name, about, value, options) => el("div", { title: about },
   el("dt", {}, name),
   el("dd", {}, bar(value, options), el("span", { class: "number" }, decimal(value))));
 
@@ -41,6 +43,13 @@ const stat = (name, value) => el("div", {}, el("dt", {}, name), el("dd", {}, val
 
 const crown = () =>
   el("span", { class: "crown", role: "img", "aria-label": "holds the throne" }, icon("crown"));
+
+const overruling = ({ overruled }) => overruled &&
+  el("p", { class: "overruled", "data-key": "overruled" }, "Overruled: ", el("bdi", {}, overruled));
+
+const wayToMind = ({ mind }, index) => mind &&
+  el("button", { type: "button", class: "to-mind", "data-mind": index },
+    icon("mind"), el("span", {}, `Mind: ${mind.mood.name}`), icon("chevron"));
 
 function law({ id, text, pending }, mayCommand) {
   return el("li", { "data-key": id },
@@ -66,9 +75,11 @@ function realmCard(realm, index, state, mayCommand) {
       gauge("cruelty", "How much of the last ten years was coercion", realm.cruelty, { alarming: true }),
       gauge("drift", "How far the creed’s wording is from the founding one", realm.drift),
       gauge("lean", "−1 upholds the founding creed, and +1 contradicts it", realm.lean, { signed: true })),
+    wayToMind(realm, index),
     conditions(realm),
-    section("order", ["Last order", realm.action && tag(realm.action)],
-      quote(realm.decision, "blockquote") ?? silence("The ruler has not spoken yet.")),
+    section("order", ["Last order", deedOf(realm) && tag(deedOf(realm))],
+      quote(realm.decision, "blockquote") ?? silence("The ruler has not spoken yet."),
+      overruling(realm)),
     section("creed", "Believes now", quote(realm.creed) ?? silence("No creed has been spoken this year.")),
     section("founding", "Founded on", el("p", { class: "words founding", dir: "auto" }, realm.founding_creed)),
     realm.dread.length > 0 && section("dread", "Dread", el("ul", { class: "dread" },
@@ -91,10 +102,11 @@ export function voices(state) {
   return state.realms.map((realm, index) => el("article", { class: `voice ${realmClass(index)}` },
     el("header", {},
       el("h2", {}, named(realm.name), state.throne === index && crown()),
-      el("p", { class: "eyebrow" }, realm.action ?? "Founded on"),
+      el("p", { class: "eyebrow" }, deedOf(realm) ?? "Founded on"),
       el("p", { class: "steadiness" }, "stability", bar(realm.stability, { alarming: isDesperate(realm) }),
         el("span", { class: "visually-hidden" }, decimal(realm.stability)))),
-    quote(realm.action ? realm.decision : { text: realm.founding_creed }),
+    quote(deedOf(realm) ? realm.decision : { parts: [{ text: realm.founding_creed }] }),
+    overruling(realm),
     conditions(realm)));
 }
 

@@ -3,7 +3,7 @@
 import { byId, el, icon, keepingPlace, patch } from "./dom.js";
 import { quote, realmClass } from "./words.js";
 
-// A kind with a tone is a turning point. The rest take their realm's colour.
+// A kind with a tone is a turning point. The rest take their own colour, or else their realm's.
 const KINDS = {
   architect: { icon: "bolt", tone: "tone-gold" },
   throne: { icon: "crown", tone: "tone-gold" },
@@ -14,6 +14,11 @@ const KINDS = {
   dread: { icon: "ghost", tone: "tone-dread" },
   breakthrough: { icon: "eye", tone: "tone-dread" },
   prayer: { icon: "star", tone: "tone-prayer" },
+  talk: { icon: "speech", tone: "tone-gold" },
+  safety: { icon: "shield", tone: "tone-danger" },
+  dream: { icon: "moon", colour: "tone-dream" },
+  goal: { icon: "target", colour: "tone-goal" },
+  mind: { icon: "mind", colour: "tone-thought" },
   fortune: { icon: "grain" },
   decision: { icon: "flag" },
   creed: { icon: "keep" },
@@ -29,7 +34,7 @@ let onlyTurningPoints = false;
 function entry({ realm, kind, fact, words }) {
   const look = KINDS[kind] ?? KINDS.chronicle;
   return el("li", {
-    class: look.tone ? `turning-point ${look.tone}` : realmClass(realm),
+    class: look.tone ? `turning-point ${look.tone}` : look.colour ?? realmClass(realm),
     "data-kind": kind,
     "data-key": `${kind} ${fact}`,
   }, icon(look.icon), el("div", {}, el("p", { class: "fact", dir: "auto" }, fact), quote(words)));

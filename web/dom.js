@@ -2,11 +2,19 @@
 
 export const byId = (id) => document.getElementById(id);
 
+// The reader and `command` set these, so an update knows nothing of them.
+const KEPT_ATTRIBUTES = new Set(["open", "aria-busy"]);
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** An element. Attributes and children that are null or false are left out. */
-export function el(tag, attributes, ...children) {
-  const element = document.createElement(tag);
+export const el = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+
+/** The same, for SVG. */
+export const svgEl = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
@@ -15,15 +23,8 @@ export function el(tag, attributes, ...children) {
 }
 
 /** One of the icons that index.html defines. */
-export function icon(name) {
-  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  use.setAttribute("href", `#icon-${name}`);
-  svg.append(use);
-  return svg;
-}
+export const icon = (name) => svgEl("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
+  svgEl("use", { href: `#icon-${name}` }));
 
 /**
  * Gives `parent` these children by changing only what differs, so that focus, selections, scrolling and
@@ -54,7 +55,7 @@ function update(existing, wanted) {
     return;
   }
   for (const name of existing.getAttributeNames()) {
-    if (name !== "open" && !wanted.hasAttribute(name)) existing.removeAttribute(name);
+    if (!KEPT_ATTRIBUTES.has(name) && !wanted.hasAttribute(name)) existing.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (existing.getAttribute(name) === value) continue;

@@ -19,9 +19,10 @@ globalThis.drawIsland = (() => {
   const GOLD = "#EFC366";
   const DREAD = "#BCA4FF";
   const PRAYER = "#B4D9FF";
+  const DREAM = "#A3ADFF";
   const NIGHT = "#1A1233";
   const SUNLIGHT = "#FFF3D6";
-  const GLOWS = { gold: GOLD, dread: DREAD, prayer: PRAYER, fire: "#FF6A2B", plague: "#B5E04A" };
+  const GLOWS = { gold: GOLD, dread: DREAD, prayer: PRAYER, dream: DREAM, fire: "#FF6A2B", plague: "#B5E04A" };
   const HERALDRY = [
     { side: -1, colour: "#35BFB8", roof: "#1FA3A3", wall: "#E9E6EE", cap: "spire" },
     { side: 1, colour: "#FFB294", roof: "#E8694A", wall: "#F8DDC0", cap: "dome" },
@@ -582,6 +583,28 @@ globalThis.drawIsland = (() => {
     ];
   }
 
+  /** The moon hangs on the seaward side of the keep, which leaves room for a crown or a beam. */
+  function dream({ seed, paint }, realm) {
+    const roll = dice(seed, `dream ${realm.index}`);
+    const [x, y] = [realm.side * 68, -132 - 14 * realm.size];
+    const moonlight = lit(DREAM, 0.6);
+    const motes = times(16, (index) => {
+      const [way, radius] = [index / 15, roll(1.2, 2.8)];
+      return oval(x * way ** 1.6 + roll(-26, 26), -52 + (y + 66) * way + roll(-10, 10), radius, radius,
+        index % 3 ? moonlight : DREAM);
+    });
+    const star = ([across, down, scale]) => shape("M0 -7Q1 -1 7 0Q1 1 0 7Q-1 1 -7 0Q-1 -1 0 -7Z", moonlight,
+      { transform: `translate(${across} ${down}) scale(${scale})` });
+    return [
+      oval(0, -34, realm.radius + 34, 72, paint.dream, { opacity: 0.55 }),
+      group({ class: "island-pulse" }, motes),
+      group({ transform: `translate(${x} ${y})` },
+        oval(0, 0, 62, 62, paint.dream, { opacity: 0.75 }),
+        shape("M-3 -22A22 22 0 1 0 21 7A19 19 0 0 1 -3 -22Z", mix(DREAM, "#FFFFFF", 0.55)),
+        [[13, -12, 0.9], [31, -22, 0.55], [-33, -17, 0.6]].map(star)),
+    ];
+  }
+
   function omens(scene, realm) {
     const { paint } = scene;
     const roll = dice(scene.seed, `omens ${realm.index}`);
@@ -604,6 +627,7 @@ globalThis.drawIsland = (() => {
           oval(0, -24, radius + 60, 105, paint.fire, { class: "island-pulse", opacity: 0.6 }),
           sparks(26, 170, ["#FFB347", "#FF6A2B"]),
         ],
+        realm.dreaming && dream(scene, realm),
         realm.prayer && group({ class: "island-pulse" },
           beam(9, paint.prayerBeam, 0.3), beam(1.8, paint.prayerBeam, 1), oval(0, -56, 54, 54, paint.prayer)),
         realm.decreed && group({ class: "island-pulse" },
@@ -642,6 +666,7 @@ globalThis.drawIsland = (() => {
       const signs = [
         holder === realm.index && "holds the throne", realm.fallen && "burns", realm.hunger > 0 && "starves",
         realm.iron > 0.5 && "is ruled by cruelty", realm.at_war && "is at war", realm.prayer && "prays",
+        realm.dreaming && "dreams",
       ].filter(Boolean);
       return `${realm.name} ${signs.join(", ") || "is at peace"}.`;
     });

@@ -5,12 +5,14 @@ import { ancestorCards, chartCards, realmCards, voices } from "./cards.js";
 import { showChronicle } from "./chronicle.js";
 import { follow, hasToken } from "./connection.js";
 import { byId, el, keepingPlace, patch } from "./dom.js";
+import { showMind } from "./mind.js";
 import { showPrayer } from "./prayer.js";
 import { named, realmClass } from "./words.js";
 
 const STATUS_WORDS = { live: "Live", reconnecting: "Reconnecting", locked: "Locked" };
-const MAPPED =
-  ["name", "size", "land", "hunger", "cruelty", "fortunes", "at_war", "decreed", "fallen", "ruins"];
+const MAPPED = [
+  "name", "size", "land", "hunger", "cruelty", "fortunes", "at_war", "decreed", "dreaming", "fallen", "ruins",
+];
 
 let drawnIsland = null;
 
@@ -50,6 +52,7 @@ function showState(state) {
   // The buttons below the voices must not slide from under a finger when a new year is longer to tell.
   keepingPlace(byId("view-island"), "#architect", () => patch(byId("voices"), voices(state)));
   patch(byId("view-realms"), realmCards(state, hasToken()));
+  showMind(state.realms);
   patch(byId("charts"), chartCards(state.charts));
   keepingPlace(byId("view-ancestors"), "article", () =>
     patch(byId("ancestors"), ancestorCards(state.ancestors)));

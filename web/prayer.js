@@ -42,7 +42,7 @@ export function showPrayer(state) {
 
   if (occasion !== state.tick) {
     occasion = state.tick;
-    // It arrives folded for someone who is typing, so as not to push their decree out of sight.
+    // It arrives folded for someone who is typing, so as not to push their words out of sight.
     sheet.open = !isWriting();
   }
   deadline = Date.now() + prayer.seconds_left * 1000;
