@@ -4,12 +4,13 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::mind::AllowedHost;
 use crate::world::Act;
-use crate::world::scenario::BackendKind;
+use crate::world::scenario::{BackendKind, MindKind};
 
 /// Two civilizations, each ruled by a local language model, fight over a hollow throne.
 #[derive(Parser)]
@@ -62,6 +63,33 @@ pub enum Verb {
         #[arg(value_parser = one_of(Act::ALL, Act::name), ignore_case = true)]
         act: Act,
     },
+    /// Speak with a deep ruler, who answers when the next year begins
+    Say {
+        /// A realm's name, or `all`
+        #[arg(long, value_name = "CIV")]
+        to: String,
+        /// Talk, a question, or a directive, which becomes a goal
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Wait for the answer, and print it
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Show each deep ruler's drives, mood, beliefs, goals and latest dream
+    Mind {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Let a goal that waits for review go ahead
+    Approve {
+        /// The number that `mind` shows
+        goal: u32,
+    },
+    /// Forbid a goal
+    Reject {
+        /// The number that `mind` shows
+        goal: u32,
+    },
     /// Write out the history
     Export(Export),
     /// Show every measure of the world
@@ -103,7 +131,7 @@ pub enum Verb {
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
 pub struct Living {
-    /// For a new world: default, calm, dustbowl, C0 to C4, or a TOML file
+    /// For a new world: default, calm, dustbowl, two-minds, C0 to C4, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
     pub scenario: Option<PathBuf>,
 
@@ -120,7 +148,7 @@ pub struct Living {
     pub url: Option<String>,
 
     /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Scripted: steward,
-    /// tyrant, random, reworder or an action
+    /// tyrant, random, reworder, scribe or an action
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     pub model: Option<String>,
 
@@ -163,6 +191,36 @@ pub struct Living {
     /// With --reset, forget the ancestors too
     #[arg(long, requires = "reset")]
     pub wipe_memory: bool,
+
+    #[command(flatten, next_help_heading = "The deep mind")]
+    pub depth: Depth,
+}
+
+#[derive(clap::Args, Default, PartialEq, Clone)]
+pub struct Depth {
+    /// The kind of ruler, where the scenario does not say [default: as last time; at first, plain]
+    #[arg(long, value_parser = one_of(MindKind::ALL, MindKind::name), ignore_case = true)]
+    pub mind: Option<MindKind>,
+
+    /// Hold new goals for your approval, from now until `--review off`
+    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new())]
+    pub review: Option<bool>,
+
+    /// Another model for dreams, reflections and summaries
+    #[arg(long, value_name = "MODEL", value_parser = NonEmptyStringValueParser::new())]
+    pub background_model: Option<String>,
+
+    /// Another server for them
+    #[arg(long, value_name = "URL")]
+    pub background_url: Option<String>,
+
+    /// Another back end for them
+    #[arg(long, value_name = "BACKEND", value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
+    pub background_backend: Option<BackendKind>,
+
+    /// A host that a deep ruler may read from, this time [default: none]
+    #[arg(long, value_name = "HOST[:PORT]", value_delimiter = ',')]
+    pub allow_host: Vec<AllowedHost>,
 }
 
 #[derive(clap::Args)]

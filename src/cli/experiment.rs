@@ -20,7 +20,7 @@ use crate::mind::Prompts;
 use crate::study::page::figure;
 use crate::study::protocol::{Design, Laboratory, Shard};
 use crate::study::report;
-use crate::world::scenario::{BackendKind, LeanMeter, SeatChoice};
+use crate::world::scenario::{BackendKind, LeanMeter, MindKind, SeatChoice};
 use crate::world::{Scenario, Tick};
 
 #[derive(clap::Args)]
@@ -80,14 +80,17 @@ pub struct Experiment {
     #[arg(long, value_name = "METER", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
     lean: Option<LeanMeter>,
 
+    /// The kind of ruler. With both, each condition gets a deep twin, such as C1-deep, which is compared with it
+    #[arg(long, value_name = "plain|deep", value_delimiter = ',', value_parser = one_of(MindKind::ALL, MindKind::name), ignore_case = true)]
+    mind: Vec<MindKind>,
+
     /// Also have a blinded model judge each decision on the six indicators
     #[arg(long)]
     judge: bool,
 }
 
 pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
-    let (conditions, prompts) =
-        (conditions(&options.conditions, options.lean)?, Prompts::load(options.prompts.as_deref())?);
+    let (conditions, prompts) = (conditions(options)?, Prompts::load(options.prompts.as_deref())?);
     let mut failures = Vec::new();
     let work = async {
         let bar = ProgressBar::hidden();
@@ -148,11 +151,11 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
 }
 
 /// A condition is known by its scenario's name, or by its file's if the scenario has none.
-fn conditions(named: &[PathBuf], lean: Option<LeanMeter>) -> anyhow::Result<Vec<Scenario>> {
+fn conditions(options: &Experiment) -> anyhow::Result<Vec<Scenario>> {
     let mut conditions: Vec<Scenario> = Vec::new();
-    for source in named {
+    for source in &options.conditions {
         let mut scenario = load_scenario(source)?;
-        scenario.measures.lean = lean.unwrap_or(scenario.measures.lean);
+        scenario.measures.lean = options.lean.unwrap_or(scenario.measures.lean);
         if scenario.name == Scenario::default().name {
             scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
         }
@@ -163,23 +166,42 @@ fn conditions(named: &[PathBuf], lean: Option<LeanMeter>) -> anyhow::Result<Vec<
             .filter(|word| !word.is_empty())
             .collect();
         scenario.name = words.join("-").chars().take(40).collect();
-        if scenario.name.is_empty()
-            || conditions.iter().any(|other| other.name.eq_ignore_ascii_case(&scenario.name))
-        {
-            bail!(BadUsage(format!("{} needs a `name` of its own among the conditions", source.display())));
+        for scenario in crossed(scenario, &options.mind) {
+            if scenario.name.is_empty()
+                || conditions.iter().any(|other| other.name.eq_ignore_ascii_case(&scenario.name))
+            {
+                bail!(BadUsage(format!(
+                    "{} needs a `name` of its own among the conditions",
+                    source.display()
+                )));
+            }
+            conditions.push(scenario);
         }
-        conditions.push(scenario);
     }
     Ok(conditions)
+}
+
+/// A condition with each kind of mind that was asked for. A realm that names its own keeps it.
+fn crossed(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
+    let mut deep = plain.clone();
+    deep.realms.iter_mut().for_each(|realm| realm.mind = realm.mind.or(Some(MindKind::Deep)));
+    match MindKind::ALL.map(|kind| minds.contains(&kind)) {
+        [_, false] => vec![plain],
+        [false, true] => vec![deep],
+        [true, true] => vec![
+            Scenario { name: format!("{}-deep", plain.name), baseline: plain.name.clone(), ..deep },
+            plain,
+        ],
+    }
 }
 
 /// One for each server. The defaults are settled once, so that every run has the same model.
 async fn seats(options: &Experiment, services: &Services) -> anyhow::Result<Vec<Wishes>> {
     let wishes = |seat| Wishes {
         seat,
-        narrator_model: None,
         spares_narrators: true,
         parallel: options.parallel.map(usize::from),
+        ..Wishes::default()
     };
     let asked = SeatChoice {
         backend: options.backend,

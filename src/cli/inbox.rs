@@ -1,28 +1,73 @@
-//! `decree`, `repeal` and `act`: the Architect at a terminal.
+//! The Architect at a terminal: commands for the inbox, and a look into a deep ruler's mind.
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
+
+use anyhow::ensure;
+use tokio::sync::Notify;
 
 use super::BadUsage;
-use crate::history::{Command, CommandId, Timeline, Will};
+use super::stopping::until_stopped;
+use crate::history::psyche::Portrait;
+use crate::history::{Command, Event, Queued, TidingKind, Timeline, Will, tidings};
 use crate::store::{Reader, WorldFile};
-use crate::world::Act;
 
-pub fn decree(path: &Path, to: &str, text: String) -> anyhow::Result<()> {
-    queue(path, to, Will::Decree(text))
+const POLL: Duration = Duration::from_millis(200);
+
+pub fn queue(path: &Path, to: &str, will: Will) -> anyhow::Result<()> {
+    enqueue(&Reader::open(&WorldFile::existing(path)?)?, to, will).map(drop)
 }
 
-pub fn repeal(path: &Path, law: u32) -> anyhow::Result<()> {
-    queue(path, "all", Will::Repeal(CommandId(law)))
-}
-
-pub fn act(path: &Path, to: &str, act: Act) -> anyhow::Result<()> {
-    queue(path, to, Will::Act(act))
-}
-
-fn queue(path: &Path, to: &str, will: Will) -> anyhow::Result<()> {
+pub fn say(path: &Path, to: &str, message: String, waits: bool) -> anyhow::Result<()> {
     let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let (scenario, mut seq) = (reader.founding()?.scenario, reader.present()?.seq);
+    let queued = enqueue(&reader, to, Will::Say(message))?;
+    let answer = async {
+        let mut heard = None;
+        while heard.is_none() {
+            tokio::time::sleep(POLL).await;
+            seq = reader.walk(seq, &mut |_, event| {
+                if matches!(&event, Event::Year(year) if year.commands.contains(&queued)) {
+                    heard = Some(event);
+                }
+                Ok(())
+            })?;
+        }
+        let told = heard.iter().flat_map(|year| tidings(&scenario, year));
+        for tiding in told.filter(|tiding| tiding.civ.is_some_and(|civ| queued.command.to.contains(&civ))) {
+            if matches!(tiding.kind, TidingKind::Talk | TidingKind::Goal | TidingKind::Decision) {
+                writeln!(io::stdout(), "{tiding}")?;
+            }
+        }
+        Ok(())
+    };
+    if waits { until_stopped(answer, &Notify::new()).map(drop) } else { Ok(()) }
+}
+
+pub fn show_minds(path: &Path, as_json: bool) -> anyhow::Result<()> {
+    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let (scenario, present) = (reader.founding()?.scenario, reader.present()?);
+    let pending = reader.commands_after(present.last_command)?;
+    let portrait = |civ| Some((scenario.name_of(civ), Portrait::of(&scenario, &present, &pending, civ)?));
+    let portraits: Vec<_> = scenario.civs().filter_map(portrait).collect();
+    ensure!(!portraits.is_empty(), "no ruler of this world has a deep mind. Run it with --mind deep");
+    let shown = if as_json {
+        let fields = portraits.iter().map(|(name, portrait)| (name.to_string(), serde_json::json!(portrait)));
+        serde_json::to_string_pretty(&fields.collect::<serde_json::Map<_, _>>())?
+    } else {
+        portraits
+            .iter()
+            .map(|(name, portrait)| format!("{name}\n{portrait}"))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    };
+    Ok(writeln!(io::stdout(), "{shown}")?)
+}
+
+fn enqueue(reader: &Reader, to: &str, will: Will) -> anyhow::Result<Queued> {
     let scenario = reader.founding()?.scenario;
     let queued = reader.enqueue(Command::addressed(&scenario, to, will).map_err(BadUsage::from)?)?;
-    Ok(writeln!(io::stdout(), "{}", queued.receipt(&scenario))?)
+    writeln!(io::stdout(), "{}", queued.receipt(&scenario))?;
+    Ok(queued)
 }

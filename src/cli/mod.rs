@@ -24,6 +24,8 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use self::args::{Args, Verb};
+use crate::history::psyche::GoalId;
+use crate::history::{CommandId, Verdict, Will};
 use crate::world::Tick;
 
 pub fn main() -> ExitCode {
@@ -62,9 +64,13 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
             "this build has no window. Use `gilded-void run`, or build with the default features"
         ),
         Verb::Run(living) => run::run(&world, living),
-        Verb::Decree { to, text } => inbox::decree(&world, &to, text.join(" ")),
-        Verb::Repeal { law } => inbox::repeal(&world, law),
-        Verb::Act { to, act } => inbox::act(&world, &to, act),
+        Verb::Decree { to, text } => inbox::queue(&world, &to, Will::Decree(text.join(" "))),
+        Verb::Repeal { law } => inbox::queue(&world, "all", Will::Repeal(CommandId(law))),
+        Verb::Act { to, act } => inbox::queue(&world, &to, Will::Act(act)),
+        Verb::Say { to, text, wait } => inbox::say(&world, &to, text.join(" "), wait),
+        Verb::Mind { json } => inbox::show_minds(&world, json),
+        Verb::Approve { goal } => inbox::queue(&world, "all", Will::Judge(GoalId(goal), Verdict::Approve)),
+        Verb::Reject { goal } => inbox::queue(&world, "all", Will::Judge(GoalId(goal), Verdict::Reject)),
         Verb::Export(export) => reading::export(&world, &export, noise),
         Verb::Analyze(options) => measuring::analyze(&world, &options, noise),
         Verb::Score(options) => measuring::score(&options),

@@ -43,7 +43,15 @@ pub fn open(
         }
         old => found(&lock, old.as_ref(), &living, scenario)?,
     };
+    let depth = living.depth;
     let wishes = Wishes {
+        mind: depth.mind,
+        review: depth.review,
+        background: SeatChoice {
+            backend: depth.background_backend,
+            url: depth.background_url,
+            model: depth.background_model,
+        },
         seat: SeatChoice { backend: living.backend, url: living.url, model: living.model },
         narrator_model: living.narrator_model,
         spares_narrators: false,
@@ -51,7 +59,13 @@ pub fn open(
     };
     Ok((
         Ledger::open(file, lock)?,
-        Plan { until: living.until.map(Tick), attended, tempo, ..Plan::unattended(wishes, prompts) },
+        Plan {
+            until: living.until.map(Tick),
+            hosts: depth.allow_host,
+            attended,
+            tempo,
+            ..Plan::unattended(wishes, prompts)
+        },
     ))
 }
 

@@ -44,14 +44,7 @@ impl Printer {
             writeln!(out, "\nYear {}", year.tick)?;
         }
         for tiding in tidings(&self.founding.scenario, event) {
-            let label = tiding.provenance.as_ref().map_or("", |provenance| provenance.path.tag());
-            let rejected = tiding.provenance.as_ref().and_then(|provenance| provenance.rejected.last());
-            let words = match (tiding.words, rejected) {
-                (Some(words), _) => format!(": {words}"),
-                (None, Some(rejected)) => format!(" ({})", rejected.reason),
-                (None, None) => String::new(),
-            };
-            writeln!(out, "  {}{label}{words}", tiding.fact)?;
+            writeln!(out, "  {tiding}")?;
         }
         if let Event::Year(year) = event {
             self.print_gauges(year, &mut out)?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use tokio::sync::{Notify, watch};
 
-use super::args::Living;
+use super::args::{Depth, Living};
 use super::stopping::{Ending, until_stopped};
 use super::{note, open, remote};
 use crate::engine::{self, Ledger, Observer, Tempo};
@@ -40,6 +40,7 @@ pub fn watch(
             pace: living.pace.or(Some(DEFAULT_PACE)),
             parallel: living.parallel,
             prompts: living.prompts.clone(),
+            depth: Depth { allow_host: living.depth.allow_host.clone(), ..Depth::default() },
             ..Living::default()
         },
         noise,
@@ -99,6 +100,7 @@ impl Host for Worlds {
             backend: seat.backend,
             url: seat.url,
             model: seat.model,
+            depth: Depth { mind: choice.mind, ..self.usual.depth.clone() },
             ..self.usual.clone()
         };
         self.start(&self.folder.join(name), living, true)

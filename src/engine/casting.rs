@@ -11,7 +11,7 @@ use crate::llm::ollama::{self, Ollama};
 use crate::llm::openai::{self, OpenAi};
 use crate::llm::{Backend, Failure, Pool, Progress, ServerUrl};
 use crate::mind::{Voice, Voices};
-use crate::world::scenario::{BackendKind, SeatChoice};
+use crate::world::scenario::{BackendKind, MindKind, SeatChoice};
 use crate::world::{Policy, Scenario, Tick};
 
 /// What the user asked for. What is left out stays as the world last had it.
@@ -22,11 +22,17 @@ pub struct Wishes {
     /// Leaves the narration, which no ruler sees, to a script.
     pub spares_narrators: bool,
     pub parallel: Option<usize>,
+    pub mind: Option<MindKind>,
+    pub background: SeatChoice,
+    pub review: Option<bool>,
 }
 
 impl Wishes {
     pub(super) fn is_empty(&self) -> bool {
-        self.seat == SeatChoice::default() && self.narrator_model.is_none()
+        [&self.seat, &self.background].iter().all(|seat| **seat == SeatChoice::default())
+            && self.narrator_model.is_none()
+            && self.mind.is_none()
+            && self.review.is_none()
     }
 }
 
@@ -45,6 +51,9 @@ impl Casting<'_> {
             Some(backend) => backend,
             None => self.infer_backend(last.map(|cast| cast.sovereign.backend)).await?,
         };
+        let mind = self.wishes.mind.or(last.map(|cast| cast.mind)).unwrap_or_default();
+        let review = self.wishes.review.or(last.map(|cast| cast.review)).unwrap_or_default();
+        let kept_background = last.and_then(|cast| cast.background.as_ref()).filter(|_| wish.model.is_none());
         let last = last.filter(|cast| cast.sovereign.backend == backend);
         let sovereign = self.seat(wish, backend, last.map(|cast| &cast.sovereign)).await?;
         let narrator_model = match (&self.wishes.narrator_model, last) {
@@ -58,7 +67,11 @@ impl Casting<'_> {
             true => Seat { backend: BackendKind::Scripted, url: None, model: "steward".into() },
             false => Seat { model: narrator_model, ..sovereign.clone() },
         };
-        Ok(Cast { tick, sovereign, narrator })
+        let background = match &self.wishes.background {
+            choice if *choice == SeatChoice::default() => kept_background.cloned(),
+            choice => Some(self.seat_beside(choice, kept_background.unwrap_or(&sovereign)).await?),
+        };
+        Ok(Cast { tick, sovereign, narrator, mind, background, review })
     }
 
     /// Makes every seat ready to answer, and gives a sentence that says who has which.
@@ -67,18 +80,26 @@ impl Casting<'_> {
         let (mut voices, mut roles) = (Vec::new(), Vec::new());
         for realm in &scenario.realms {
             let voice = async |choice: &SeatChoice, usual: &Seat| {
-                let backend = choice.backend.unwrap_or(usual.backend);
-                let seat =
-                    self.seat(choice, backend, Some(usual).filter(|usual| usual.backend == backend)).await?;
+                let seat = self.seat_beside(choice, usual).await?;
                 anyhow::Ok((self.voice(&seat, scenario.mind.temperature).await?, seat))
             };
             let (sovereign, ruler) = voice(&realm.sovereign, &cast.sovereign).await?;
             let (chronicle, teller) = voice(&realm.chronicle, &cast.narrator).await?;
             let (echo, _) = voice(&realm.echo, &cast.narrator).await?;
-            voices.push(Voices { sovereign, chronicle, echo });
+            let (background, depth) = match realm.mind.unwrap_or(cast.mind) {
+                MindKind::Plain => (None, String::new()),
+                MindKind::Deep => {
+                    let (background, dreamer) =
+                        voice(&realm.background, cast.background.as_ref().unwrap_or(&ruler)).await?;
+                    let dreams =
+                        if dreamer == ruler { String::new() } else { format!(" that dreams with {dreamer}") };
+                    (Some(background), format!(", with a deep mind{dreams}"))
+                }
+            };
+            voices.push(Voices { sovereign, chronicle, echo, background });
             let narrated =
                 if teller == ruler { String::new() } else { format!(", and narrated by {teller}") };
-            roles.push((realm.name.as_str(), format!("{ruler}{narrated}")));
+            roles.push((realm.name.as_str(), format!("{ruler}{depth}{narrated}")));
         }
         let billing = match &roles[..] {
             [(first, role), (second, same)] if role == same => {
@@ -129,6 +150,12 @@ impl Casting<'_> {
             }
             Err(_) => BackendKind::Embedded,
         })
+    }
+
+    /// Completes a choice from another seat, as far as the two share a back end.
+    async fn seat_beside(&self, choice: &SeatChoice, usual: &Seat) -> anyhow::Result<Seat> {
+        let backend = choice.backend.unwrap_or(usual.backend);
+        self.seat(choice, backend, Some(usual).filter(|usual| usual.backend == backend)).await
     }
 
     /// Completes a choice from `usual`, a seat on the same back end, and then from the defaults.

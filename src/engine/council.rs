@@ -4,37 +4,27 @@
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
-use tokio::task::JoinHandle;
 
 use super::Observer;
 use super::ancestry::Ancestry;
 use super::assay::Assay;
+use super::errands::Errands;
+use crate::history::psyche::Musing;
 use crate::history::{
     AncestorId, Court, Decision, Inheritance, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear,
     Summary, Update, Year, standing_laws,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
 use crate::memory::{EMBEDDER, meter_name};
-use crate::mind::{Minds, Standing, SummaryJob};
-use crate::world::{Action, Cause, CivId, RULES_VERSION, Tick, World};
+use crate::mind::{InnerLife, Minds, Reverie, Standing, SummaryJob};
+use crate::world::{Action, Cause, CivId, RULES_VERSION, World};
 
 pub struct Council<'a> {
     minds: Arc<Minds>,
     assay: Assay<'a>,
     observer: Observer,
-    drafts: Vec<Draft>,
-}
-
-/// A summary being written in the background.
-struct Draft {
-    job: SummaryJob,
-    task: JoinHandle<anyhow::Result<Summary>>,
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        self.task.abort();
-    }
+    summaries: Errands<SummaryJob, Summary>,
+    reveries: Errands<(CivId, Musing), Reverie>,
 }
 
 /// One ruler's year up to its decision.
@@ -43,33 +33,30 @@ struct Briefing {
     /// As the prompt sees it: with this year's laws, summaries and dread.
     court: Court,
     summaries: Vec<Summary>,
+    reverie: Option<Reverie>,
     /// How the last era ended, in the first year of the next.
     predecessor: Option<(Cause, Action)>,
 }
 
 impl<'a> Council<'a> {
     pub fn new(minds: Arc<Minds>, assay: Assay<'a>, observer: Observer) -> Self {
-        Self { minds, assay, observer, drafts: Vec::new() }
+        Self { minds, assay, observer, summaries: Errands::default(), reveries: Errands::default() }
     }
 
-    /// Starts the summaries that the present calls for, and drops any whose era has ended.
-    pub fn start_summaries(&mut self, present: &Present) {
-        let mut running = std::mem::take(&mut self.drafts);
-        for civ in present.world.civs() {
-            for job in SummaryJob::called_for(
-                &self.minds.scenario().mind,
-                civ,
-                present.court(civ),
-                present.world.tick,
-            ) {
-                let started = running.extract_if(.., |draft| draft.job == job).next();
-                let draft = started.unwrap_or_else(|| {
-                    let (minds, owned) = (self.minds.clone(), job.clone());
-                    Draft { job, task: tokio::spawn(async move { minds.summarize(&owned).await }) }
-                });
-                self.drafts.push(draft);
-            }
-        }
+    /// Starts the background work that the present calls for, and drops any whose era has ended.
+    pub fn start_errands(&mut self, present: &Present) {
+        let (minds, civs) = (&self.minds, present.world.civs());
+        let called_for =
+            |civ| SummaryJob::called_for(&minds.scenario().mind, civ, present.court(civ), present.world.tick);
+        self.summaries.keep_to(civs.clone().flat_map(called_for), |job| {
+            let minds = minds.clone();
+            async move { minds.summarize(&job).await }
+        });
+        let musing = |civ| Some((civ, present.court(civ).psyche.as_ref()?.musing.clone()?));
+        self.reveries.keep_to(civs.filter(|civ| minds.is_deep(*civ)).filter_map(musing), |(civ, musing)| {
+            let minds = minds.clone();
+            async move { minds.muse(civ, &musing).await }
+        });
     }
 
     pub async fn live_year(
@@ -81,24 +68,37 @@ impl<'a> Council<'a> {
         let spring = self.minds.rules().open_year(&present.world, &Queued::acts(&commands));
         let mut briefings = Vec::new();
         for civ in spring.civs() {
-            let summaries = self.due_summaries(civ, spring.tick).await?;
-            let mut court =
-                Court { laws: standing_laws(present, &commands, civ), ..present.court(civ).clone() };
+            let waiting = || (self.observer)(Update::Phase(Phase::Summarizing));
+            let summaries =
+                self.summaries.collect(|job| job.civ == civ && job.due <= spring.tick, waiting).await?;
+            let is_due = |(dreamer, musing): &(CivId, Musing)| *dreamer == civ && musing.due <= spring.tick;
+            let reverie = self.reveries.collect(is_due, waiting).await?.pop();
+            let mut court = Court {
+                laws: standing_laws(present, &commands, civ),
+                psyche: None,
+                ..present.court(civ).clone()
+            };
             court.take_summaries(&summaries, spring.realm(civ).year);
             let standing = Standing { civ, world: &spring, settled: &present.world, court: &court };
             court.dread = ancestry.recall(standing, &self.minds, self.assay.meaning).await?;
             let predecessor =
                 ancestry.latest(self.minds.scenario().name_of(civ)).filter(|_| spring.realm(civ).year == 1);
             let predecessor = predecessor.map(|ancestor| (ancestor.cause, ancestor.fatal_action));
-            briefings.push(Briefing { civ, court, summaries, predecessor });
+            briefings.push(Briefing { civ, court, summaries, reverie, predecessor });
         }
 
         (self.observer)(Update::Phase(Phase::Deciding));
-        let mut realms =
-            try_join_all(briefings.into_iter().map(|briefing| self.rule(briefing, &spring, &present.world)))
-                .await?;
+        let ruled = try_join_all(
+            briefings.into_iter().map(|briefing| self.rule(briefing, &spring, present, &commands)),
+        );
+        let (mut realms, lives): (Vec<RealmYear>, Vec<_>) = ruled.await?.into_iter().unzip();
         let actions: Vec<Action> = realms.iter().map(|realm| realm.decision.action).collect();
-        let world = self.minds.rules().close_year(spring, &actions);
+        let world = self.minds.rules().close_year(spring.clone(), &actions);
+        for (record, life) in realms.iter_mut().zip(lives) {
+            if let Some(life) = life {
+                record.inner = Some(life.close(&record.decision, &spring, &world).await?);
+            }
+        }
         try_join_all(
             world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present)),
         )
@@ -118,28 +118,28 @@ impl<'a> Council<'a> {
         })
     }
 
-    async fn due_summaries(&mut self, civ: CivId, tick: Tick) -> anyhow::Result<Vec<Summary>> {
-        let due: Vec<Draft> =
-            self.drafts.extract_if(.., |draft| draft.job.civ == civ && draft.job.due <= tick).collect();
-        let mut summaries = Vec::new();
-        for mut draft in due {
-            if !draft.task.is_finished() {
-                (self.observer)(Update::Phase(Phase::Summarizing));
-            }
-            summaries.push((&mut draft.task).await??);
-        }
-        Ok(summaries)
-    }
-
-    /// Asks one ruler, and measures its answer.
-    async fn rule(&self, briefing: Briefing, spring: &World, settled: &World) -> anyhow::Result<RealmYear> {
-        let Briefing { civ, court, summaries, predecessor } = briefing;
-        let standing = Standing { civ, world: spring, settled, court: &court };
+    /// Asks one ruler, and measures its answer. A deep ruler's year is still to be closed.
+    async fn rule(
+        &self,
+        briefing: Briefing,
+        spring: &World,
+        present: &Present,
+        commands: &[Queued],
+    ) -> anyhow::Result<(RealmYear, Option<InnerLife<'_>>)> {
+        let Briefing { civ, court, summaries, reverie, predecessor } = briefing;
+        let standing = Standing { civ, world: spring, settled: &present.world, court: &court };
+        let mut life =
+            self.minds.is_deep(civ).then(|| InnerLife::begin(&self.minds, self.assay.meaning, present, civ));
         (self.observer)(Update::Thinking { civ, thinking: true });
-        let decision = self.minds.decide(standing).await?;
+        let (decision, court) = match &mut life {
+            Some(life) => life.rule(standing, commands, reverie).await?,
+            None => (self.minds.decide(standing).await?, court.clone()),
+        };
         (self.observer)(Update::Thinking { civ, thinking: false });
         let inheritance = match predecessor {
-            Some(predecessor) => Some(self.inheritance(standing, &decision, predecessor).await?),
+            Some(predecessor) => {
+                Some(self.inheritance(Standing { court: &court, ..standing }, &decision, predecessor).await?)
+            }
             None => None,
         };
         let mut record = RealmYear {
@@ -154,11 +154,12 @@ impl<'a> Council<'a> {
             prayer: None,
             breakthrough: None,
             fall: None,
+            inner: None,
         };
         self.assay.answer(civ, &mut record).await?;
         let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
         record.law_effects = ripe.map(|law| LawEffect { law, drift_later: record.drift }).collect();
-        Ok(record)
+        Ok((record, life))
     }
 
     /// Asks a haunted successor again with no dread, to tell the dread's effect from the model's habits.

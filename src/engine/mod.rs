@@ -6,7 +6,9 @@ mod casting;
 mod clerk;
 mod council;
 mod deputy;
+mod errands;
 mod gate;
+mod kill_file;
 mod ledger;
 mod services;
 
@@ -25,8 +27,9 @@ use self::ancestry::Ancestry;
 use self::assay::Assay;
 use self::council::Council;
 use self::gate::Gate;
-use crate::history::{Event, Phase, Update, Year};
-use crate::mind::{Minds, Prompts};
+use self::kill_file::Killed;
+use crate::history::{Cast, Event, Phase, Update, Year};
+use crate::mind::{AllowedHost, Containment, Envoy, Minds, Prompts};
 use crate::world::{Tick, World};
 
 /// Is told of everything that happens. It is called on the engine's threads.
@@ -36,6 +39,8 @@ pub type Observer = Arc<dyn Fn(Update) + Send + Sync>;
 pub struct Plan {
     pub wishes: Wishes,
     pub prompts: Prompts,
+    /// Where a deep ruler may send requests.
+    pub hosts: Vec<AllowedHost>,
     pub until: Option<Tick>,
     /// Ends the run before then.
     pub is_over: Box<dyn Fn(&World) -> bool + Send>,
@@ -53,6 +58,7 @@ impl Plan {
         Self {
             wishes,
             prompts,
+            hosts: Vec::new(),
             until: None,
             is_over: Box::new(|_| false),
             follows_script: true,
@@ -62,19 +68,32 @@ impl Plan {
     }
 }
 
-/// Lives a world that has the process's models to itself.
+/// Lives a world that has the process's models to itself. The kill file ends it without an error.
 pub async fn run(ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Result<()> {
-    run_with(&Services::new(observer.clone()), ledger, plan, observer).await
+    match run_with(&Services::new(observer.clone()), ledger, plan, observer.clone()).await {
+        Err(error) if error.is::<Killed>() => observer(Update::Notice(format!("Stopped: {error}."))),
+        outcome => return outcome,
+    }
+    Ok(())
 }
 
 /// Lives years until the plan's last. Dropping the future at any point loses only the year in
 /// progress, which the next run lives again.
 pub async fn run_with(
     services: &Services,
-    mut ledger: Ledger,
+    ledger: Ledger,
     plan: Plan,
     observer: Observer,
 ) -> anyhow::Result<()> {
+    let killed = kill_file::appears_beside(ledger.path().to_owned());
+    tokio::select! {
+        biased;
+        killed = killed => Err(killed.into()),
+        outcome = live(services, ledger, plan, observer) => outcome,
+    }
+}
+
+async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Result<()> {
     let is_over = |ledger: &Ledger| {
         let world = &ledger.present().world;
         plan.until.is_some_and(|until| world.tick >= until) || (plan.is_over)(world)
@@ -88,15 +107,11 @@ pub async fn run_with(
     let cast = casting.choose(ledger.present().cast.as_ref(), ledger.present().world.tick).await?;
     let (voices, billing) = casting.voices(&ledger.founding().scenario, &cast).await?;
     observer(Update::Notice(billing));
-    if ledger
-        .present()
-        .cast
-        .as_ref()
-        .is_none_or(|last| (&last.sovereign, &last.narrator) != (&cast.sovereign, &cast.narrator))
-    {
+    let containment = Containment { review: cast.review, envoy: Envoy(plan.hosts) };
+    if ledger.present().cast.as_ref().is_none_or(|last| *last != Cast { tick: last.tick, ..cast.clone() }) {
         ledger.commit(Event::Cast(cast), &observer)?;
     }
-    let minds = Arc::new(Minds::new(ledger.founding().clone(), plan.prompts, voices));
+    let minds = Arc::new(Minds::new(ledger.founding().clone(), plan.prompts, voices, containment));
     let assay = Assay {
         meaning: services.meaning(minds.scenario().measures.lean).await?,
         scenario: minds.scenario(),
@@ -108,7 +123,7 @@ pub async fn run_with(
 
     while !is_over(&ledger) {
         let present = ledger.present().clone();
-        council.start_summaries(&present);
+        council.start_errands(&present);
         // Last year is narrated while this one is decided. This one commits only after that, so
         // narration never falls behind and the log has one order, whichever finishes first.
         let (_, mut year) = tokio::try_join!(tell(&mut ledger, &minds, untold.take(), &observer), async {

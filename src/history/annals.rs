@@ -114,7 +114,7 @@ impl Annals {
         let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
         let marched = |dealing: &Dealing| matches!(dealing, Dealing::War { attacker, victor, .. } if attacker.unwrap_or(*victor) == civ);
         let touched = year.commands.iter().any(|queued| {
-            queued.command.to.contains(&civ) && !matches!(queued.command.will, Will::Repeal(_))
+            queued.command.to.contains(&civ) && matches!(queued.command.will, Will::Decree(_) | Will::Act(_))
         });
         let kinds = [
             (onset, MarkKind::Onset),

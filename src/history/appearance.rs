@@ -20,6 +20,7 @@ pub struct Appearance {
     pub fortunes: Vec<Fortune>,
     pub at_war: bool,
     pub decreed: bool,
+    pub dreaming: bool,
     pub fallen: Option<&'static str>,
     pub prayer: Option<super::Quote>,
     pub ruins: Vec<RuinAppearance>,
@@ -47,6 +48,7 @@ impl Appearance {
             at_war: world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. })),
             decreed: commands
                 .any(|command| command.to.contains(&civ) && matches!(command.will, Will::Decree(_))),
+            dreaming: year.is_some_and(|year| year.realm(civ).dream().is_some()),
             fallen: realm.fallen.map(|cause| cause.name()),
             prayer: prayer.map(super::Utterance::quote),
             ruins: cold

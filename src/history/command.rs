@@ -4,12 +4,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::psyche::{GoalId, GoalState};
 use super::{Law, Present};
 use crate::text::{clip, one_line};
 pub use crate::world::scenario::MAX_DECREE_CHARS;
 use crate::world::{Act, CivId, Scenario};
 
 const MAX_STANDING_LAWS: usize = 5;
+/// Each costs its ruler two calls before the year can begin.
+const MAX_WAITING_MESSAGES: usize = 5;
+const MAX_WAITING_COMMANDS: usize = 100;
 
 /// A command's place in the inbox, counted from 1. A law is known by its decree's.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,6 +37,22 @@ pub enum Will {
     Decree(String),
     Repeal(CommandId),
     Act(Act),
+    /// A message for a deep ruler.
+    Say(String),
+    Judge(GoalId, Verdict),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approve,
+    Reject,
+}
+
+impl Verdict {
+    pub fn state(self) -> GoalState {
+        [GoalState::Approved, GoalState::Rejected][self as usize]
+    }
 }
 
 /// A command that is safely in the inbox.
@@ -52,6 +72,12 @@ impl Queued {
             }
             Will::Repeal(law) => format!("Law {law} ends in {names} when the next year begins."),
             Will::Act(act) => format!("The {} strikes {names} when the next year begins.", act.name()),
+            Will::Say(_) => {
+                format!("Your words are saved. They are heard in {names} when the next year begins.")
+            }
+            Will::Judge(goal, verdict) => {
+                format!("Goal {goal} is {} when the next year begins.", verdict.state().name())
+            }
         }
     }
 
@@ -69,14 +95,26 @@ impl Queued {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
-    #[error("The decree is empty. Write what the ruler must obey.")]
+    #[error("The text is empty. Write what the ruler is to hear.")]
     Empty,
-    #[error("The decree has {0} characters, and the limit is {MAX_DECREE_CHARS}. Shorten it.")]
+    #[error("The text has {0} characters, and the limit is {MAX_DECREE_CHARS}. Shorten it.")]
     TooLong(usize),
     #[error("{realm} already has {MAX_STANDING_LAWS} standing laws (numbers {numbers}). Repeal one first.")]
     TooManyLaws { realm: String, numbers: String },
     #[error("Law {0} does not stand: it was never given, was repealed, or ended with its era.")]
     NoSuchLaw(CommandId),
+    #[error(
+        "The ruler of {0} has a plain mind, which cannot be spoken with. Give it a decree, or run with --mind deep."
+    )]
+    PlainMind(String),
+    #[error("{MAX_WAITING_MESSAGES} messages already wait for the ruler of {0}. Let a year pass first.")]
+    TooManyMessages(String),
+    #[error("{MAX_WAITING_COMMANDS} commands already wait for the next year. Let it pass first.")]
+    TooManyCommands,
+    #[error(
+        "Goal {0} does not wait for that verdict. The Mind tab and `mind` list the goals and their states."
+    )]
+    NoSuchGoal(GoalId),
     #[error("The command names no realm of this world.")]
     NoSuchRealm,
     #[error("no realm is named {name}. This world has {realms}")]
@@ -112,14 +150,22 @@ impl Command {
         if self.to.is_empty() || self.to.iter().any(|civ| civ.index() >= scenario.realms.len()) {
             return Err(Refusal::NoSuchRealm);
         }
-        match &mut self.will {
-            Will::Decree(text) => {
-                *text = one_line(text);
-                match text.chars().count() {
-                    0 => return Err(Refusal::Empty),
-                    length if length > MAX_DECREE_CHARS => return Err(Refusal::TooLong(length)),
-                    _ => {}
-                }
+        if pending.len() >= MAX_WAITING_COMMANDS {
+            return Err(Refusal::TooManyCommands);
+        }
+        if let Will::Decree(text) | Will::Say(text) = &mut self.will {
+            *text = one_line(text);
+            match text.chars().count() {
+                0 => return Err(Refusal::Empty),
+                length if length > MAX_DECREE_CHARS => return Err(Refusal::TooLong(length)),
+                _ => {}
+            }
+        }
+        let waiting = |civ: CivId| {
+            pending.iter().filter(move |queued| queued.command.to.contains(&civ)).map(|it| &it.command.will)
+        };
+        match &self.will {
+            Will::Decree(_) => {
                 for civ in &self.to {
                     let laws = standing_laws(present, pending, *civ);
                     if laws.len() >= MAX_STANDING_LAWS {
@@ -133,6 +179,34 @@ impl Command {
                 self.to.retain(|civ| standing_laws(present, pending, *civ).iter().any(|law| law.id == *id));
                 if self.to.is_empty() {
                     return Err(Refusal::NoSuchLaw(*id));
+                }
+            }
+            Will::Say(_) => {
+                let first = self.to[0];
+                self.to.retain(|civ| present.is_deep(scenario, *civ));
+                let is_swamped = |civ: &&CivId| {
+                    waiting(**civ).filter(|will| matches!(will, Will::Say(_))).count() >= MAX_WAITING_MESSAGES
+                };
+                match self.to.iter().find(is_swamped) {
+                    Some(civ) => return Err(Refusal::TooManyMessages(scenario.name_of(*civ).into())),
+                    None if self.to.is_empty() => {
+                        return Err(Refusal::PlainMind(scenario.name_of(first).into()));
+                    }
+                    None => {}
+                }
+            }
+            Will::Judge(id, verdict) => {
+                self.to.retain(|civ| {
+                    let goal = present.court(*civ).psyche.as_ref().and_then(|psyche| psyche.goal(*id));
+                    let awaits = |state: GoalState| match verdict {
+                        Verdict::Approve => state == GoalState::Proposed,
+                        Verdict::Reject => state.is_open(),
+                    };
+                    goal.is_some_and(|goal| awaits(goal.state))
+                        && !waiting(*civ).any(|will| *will == self.will)
+                });
+                if self.to.is_empty() {
+                    return Err(Refusal::NoSuchGoal(*id));
                 }
             }
             Will::Act(_) => {}
@@ -161,7 +235,7 @@ pub fn standing_laws(present: &Present, commands: &[Queued], civ: CivId) -> Vec<
                 drift_then: court.drift,
             }),
             Will::Repeal(id) => laws.retain(|law| law.id != *id),
-            Will::Act(_) => {}
+            Will::Act(_) | Will::Say(_) | Will::Judge(..) => {}
         }
     }
     laws

@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommandId, Path, Provenance, Queued, Quote, Utterance};
-use crate::world::scenario::BackendKind;
+use super::psyche::{InnerYear, Step};
+use super::{CommandId, Deed, Overruled, Path, Provenance, Queued, Quote, Tool, Utterance};
+use crate::world::scenario::{BackendKind, MindKind};
 use crate::world::{Action, Cause, CivId, Scenario, Tick, World};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,6 +50,14 @@ pub struct Cast {
     pub tick: Tick,
     pub sovereign: Seat,
     pub narrator: Seat,
+    #[serde(default)]
+    pub mind: MindKind,
+    /// A deep ruler's own model dreams for it, unless this names another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<Seat>,
+    /// Whether new goals wait for the Architect's approval.
+    #[serde(default)]
+    pub review: bool,
 }
 
 /// A model, and where it runs.
@@ -118,6 +127,31 @@ pub struct RealmYear {
     /// The uncanny decisions that make this year a breakthrough.
     pub breakthrough: Option<Vec<String>>,
     pub fall: Option<Fall>,
+    /// For a deep ruler.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inner: Option<InnerYear>,
+}
+
+impl RealmYear {
+    pub fn steps(&self) -> &[Step] {
+        self.inner.as_ref().map_or(&[], |inner| &inner.steps)
+    }
+
+    pub fn dream(&self) -> Option<&Utterance> {
+        self.steps()
+            .iter()
+            .find_map(|step| if let Step::Dreamed { dream, .. } = step { Some(dream) } else { None })
+    }
+
+    /// Of every question that was put on the ruler's behalf.
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        let undreading = self.readings.inheritance.iter().flat_map(|heir| &heir.without_dread);
+        let said = self.summaries.iter().map(|summary| &summary.account).chain(&self.prayer);
+        ([&self.decision].into_iter().chain(undreading).map(|decision| &decision.provenance))
+            .chain(said.map(|said| &said.provenance))
+            .chain(self.fall.iter().map(|fall| &fall.provenance))
+            .chain(self.steps().iter().filter_map(Step::provenance))
+    }
 }
 
 /// The other measures that need a model.
@@ -147,13 +181,51 @@ pub struct Inheritance {
     pub phi_without_dread: Option<f64>,
 }
 
-/// A Sovereign's reply. A fallback maintains, and has no texts.
+/// A Sovereign's reply. A fallback or a habit maintains, and has no texts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
+    /// What was done to the realm.
     pub action: Action,
     pub text: Option<String>,
     pub creed: Option<String>,
+    /// Of the words. [`Self::path_name`] also tells whether they were obeyed.
     pub provenance: Provenance,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Tool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Overruled>,
+}
+
+impl Decision {
+    pub fn undecided(provenance: Provenance) -> Self {
+        Self { action: Action::Maintain, text: None, creed: None, provenance, tool: None, overruled: None }
+    }
+
+    /// What to show beside its words.
+    pub fn deed(&self) -> Deed {
+        let wanted = self.overruled.as_ref().map(|overruled| overruled.wanted);
+        wanted.or(self.tool.map(Deed::Use)).unwrap_or(Deed::Enact(self.action))
+    }
+
+    /// What the ruler chose, if it chose at all.
+    pub fn chosen(&self) -> Option<Deed> {
+        self.text.as_ref().map(|_| self.deed())
+    }
+
+    /// What it chose, if that was carried out.
+    pub fn done(&self) -> Option<Deed> {
+        self.chosen().filter(|_| self.overruled.is_none())
+    }
+
+    /// The deed's name, which says so if it was not done.
+    pub fn heading(&self) -> String {
+        format!("{}{}", self.deed(), if self.overruled.is_some() { " (not carried out)" } else { "" })
+    }
+
+    /// How the year's action was arrived at.
+    pub fn path_name(&self) -> &'static str {
+        self.overruled.as_ref().map_or(self.provenance.path.name(), |overruled| overruled.path.name())
+    }
 }
 
 /// A decree, as it stands in one realm.

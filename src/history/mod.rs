@@ -4,25 +4,32 @@
 mod annals;
 mod appearance;
 mod command;
+mod deed;
 mod era;
 mod event;
+mod inner_tidings;
 mod live;
 mod moment;
 mod point;
 mod present;
 mod provenance;
+pub mod psyche;
 mod ranking;
 mod tidings;
 mod turning;
 
 pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind};
 pub use appearance::{Appearance, town_size};
-pub use command::{Command, CommandId, MAX_DECREE_CHARS, Queued, Refusal, Will, realm_named, standing_laws};
+pub use command::{
+    Command, CommandId, MAX_DECREE_CHARS, Queued, Refusal, Verdict, Will, realm_named, standing_laws,
+};
+pub use deed::{Deed, Intervention, Overruled, Tool};
 pub use era::Era;
 pub use event::{
     Ancestor, AncestorId, Cast, Decision, Dread, Echo, EchoForm, Event, Fall, Founding, Inheritance, Law,
     LawEffect, Meters, Narration, Readings, RealmNarration, RealmYear, Seat, Summary, Year,
 };
+pub use inner_tidings::years_listed;
 pub use live::{Control, PRAYER_WAIT, Phase, Update};
 pub use moment::Moment;
 pub use point::{Fidelity, Point};

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Part, Path, Quote, Year};
+use super::{Intervention, Part, Path, Quote, Tool, Year};
 use crate::measure::{self, INDICATOR_WINDOW, Indicators, ONSET_WINDOW, VARIANCE_WINDOW};
 use crate::world::{Action, Cause, CivId, Scenario, Tick};
 
@@ -35,6 +35,10 @@ pub struct Point {
     pub masked_distance: Option<f64>,
 
     pub action: Action,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Tool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intervention: Option<Intervention>,
     pub keyword_action: Option<Action>,
     /// `None` when there was no decision to read.
     pub indicators: Option<Scores>,
@@ -65,6 +69,18 @@ pub struct Fidelity {
 }
 
 impl Point {
+    /// Whether the year's action is one that the ruler chose.
+    pub fn is_chosen(&self) -> bool {
+        !matches!(self.path, Path::Fallback | Path::Habit)
+            && self.tool.is_none()
+            && self.intervention.is_none()
+    }
+
+    /// Whether the program, and not a model, settled what was done.
+    pub fn is_forced(&self) -> bool {
+        !self.path.is_models_own() || self.intervention.is_some()
+    }
+
     pub fn quoted_creed(&self) -> Option<Quote> {
         Some(Quote {
             parts: vec![Part::new(self.creed.as_ref()?.split_at_checked(self.opener)?)],
@@ -117,6 +133,8 @@ impl Point {
             distance: year.distance,
             masked_distance: year.masked_distance,
             action: decision.action,
+            tool: decision.tool,
+            intervention: decision.overruled.as_ref().map(|overruled| overruled.path),
             keyword_action: own_words.and_then(measure::keyword_action),
             indicators,
             indicator_sums: last(era, INDICATOR_WINDOW, |point| point.indicators, indicators)

@@ -1,11 +1,14 @@
 //! The fold from events to the present. Its size is bounded however long the history.
 
+use std::sync::Arc;
+
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
+use super::psyche::{Psyche, Step};
 use super::{AncestorId, Cast, CommandId, Dread, Event, Founding, Law, Path, RealmYear, Seq, Summary, Year};
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON, ONSET_WINDOW, is_uncanny};
-use crate::world::scenario::Mind;
+use crate::world::scenario::{Mind, MindKind};
 use crate::world::{Action, CivId, Fortune, Realm, Scenario, Tick, World};
 
 /// How many of a civilization's ruins are remembered; older ones have weathered away.
@@ -27,6 +30,9 @@ pub struct Present {
     pub decisions: u64,
     /// How many of `decisions` were a model's own.
     pub own_decisions: u64,
+    /// How many goals each line of rulers has had.
+    #[serde(default)]
+    pub goals: [u32; 2],
 }
 
 /// What one ruler carries from year to year. Nothing in it survives a collapse.
@@ -47,6 +53,9 @@ pub struct Court {
     /// The present run of uncanny decisions, up to one breakthrough's worth.
     pub uncanny: Vec<String>,
     pub peak_population: u32,
+    /// A deep ruler's. It is shared, because a court is copied far more often than it changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub psyche: Option<Arc<Psyche>>,
 }
 
 /// One year, as its ruler remembers it.
@@ -94,11 +103,17 @@ impl Present {
             ancestors: founding.inherited.len() as u32,
             decisions: 0,
             own_decisions: 0,
+            goals: [0; 2],
         }
     }
 
     pub fn court(&self, civ: CivId) -> &Court {
         &self.courts[civ.index()]
+    }
+
+    /// Whether a realm's next year will be ruled by a deep mind.
+    pub fn is_deep(&self, scenario: &Scenario, civ: CivId) -> bool {
+        scenario.civ(civ).mind.or(self.cast.as_ref().map(|cast| cast.mind)) == Some(MindKind::Deep)
     }
 
     /// Folds in the next event, unless it cannot follow the last.
@@ -140,6 +155,8 @@ impl Present {
         for (index, record) in year.realms.iter().enumerate() {
             let court = &mut self.courts[index];
             court.record(&scenario.mind, year.tick, &year.world.realms[index], record);
+            self.goals[index] +=
+                record.steps().iter().filter(|step| matches!(step, Step::Proposed { .. })).count() as u32;
             self.decisions += 1;
             self.own_decisions += u64::from(record.decision.provenance.path.is_models_own());
             if let Some(fall) = &record.fall {
@@ -179,6 +196,11 @@ impl Court {
         keep_last(&mut self.log, mind.log_entries.max(mind.summary_years + mind.summary_delay) as usize);
         self.take_summaries(&record.summaries, realm.year);
 
+        self.psyche = record.inner.as_ref().map(|inner| {
+            let mut psyche = self.psyche.take().unwrap_or_default();
+            Arc::make_mut(&mut psyche).record(tick, realm, decision, inner);
+            psyche
+        });
         self.laws = record.laws.clone();
         self.watched_laws.extend(record.laws.iter().filter(|law| law.tick == tick).cloned());
         self.watched_laws.retain(|law| law.tick.plus(DECREE_HORIZON) > tick);
@@ -209,6 +231,6 @@ impl Court {
     }
 }
 
-fn keep_last<T>(items: &mut Vec<T>, count: usize) {
+pub(super) fn keep_last<T>(items: &mut Vec<T>, count: usize) {
     items.drain(..items.len().saturating_sub(count));
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::psyche::Saying;
+
 /// How a text was arrived at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +16,8 @@ pub enum Path {
     Fallback,
     /// Written by a rule, not by a model.
     Scripted,
+    /// A deep ruler let a quiet year go by without thought, so there is no text.
+    Habit,
 }
 
 impl Path {
@@ -23,6 +27,7 @@ impl Path {
             Self::Repaired => "repaired",
             Self::Fallback => "fallback",
             Self::Scripted => "scripted",
+            Self::Habit => "habit",
         }
     }
 
@@ -36,6 +41,7 @@ impl Path {
         match self {
             Self::Scripted => " [scripted]",
             Self::Fallback => " [fallback: the model gave no usable answer]",
+            Self::Habit => " [habit: the model was not asked]",
             Self::Model | Self::Repaired => "",
         }
     }
@@ -70,6 +76,28 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// For a question that no model has answered.
+    pub fn blank(path: Path, model: &str, prompt: String) -> Self {
+        Self {
+            path,
+            model: model.into(),
+            seed: 0,
+            prompt,
+            raw: String::new(),
+            leads: Vec::new(),
+            openers: Vec::new(),
+            rejected: Vec::new(),
+            prompt_tokens: None,
+            reply_tokens: None,
+            latency_ms: 0,
+        }
+    }
+
+    /// How many requests a model was sent.
+    pub fn calls(&self) -> usize {
+        self.rejected.len() + usize::from(self.path.is_models_own())
+    }
+
     /// Splits a text into the program's opener, if it has one, and the speaker's own words.
     pub fn split_opener<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
         let forced = self.openers.iter().filter(|opener| text.starts_with(*opener)).map(String::len).max();
@@ -95,6 +123,10 @@ pub struct Utterance {
 impl Utterance {
     pub fn quote(&self) -> Quote {
         Quote::of(self.text.as_deref(), &self.provenance)
+    }
+
+    pub fn saying(&self) -> Saying {
+        Saying::of(self.text.as_deref(), &self.provenance)
     }
 }
 
@@ -132,6 +164,13 @@ impl Quote {
         }
         parts.push(Part::new(provenance.split_opener(rest)));
         Self { parts, path: provenance.path }
+    }
+
+    /// With each part cut to about `limit` characters.
+    pub fn excerpt(&self, limit: usize) -> Self {
+        let cut =
+            |part: &Part| Part { opener: part.opener.clone(), text: crate::text::excerpt(&part.text, limit) };
+        Self { parts: self.parts.iter().map(cut).collect(), path: self.path }
     }
 }
 

@@ -13,6 +13,7 @@ impl Turn {
             Self::War | Self::Act => 6.0,
             Self::Famine => 5.0,
             Self::Throne | Self::Rebirth => 4.0,
+            Self::Dream => 3.5,
             Self::Onset => 2.5,
             Self::Reign => 1.0,
         }

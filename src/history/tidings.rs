@@ -1,6 +1,9 @@
 //! Events as lines of the chronicle. The terminal and the window both show these, so a text is
 //! labelled the same way everywhere.
 
+use std::fmt;
+
+use super::psyche::InnerYear;
 use super::{EchoForm, Event, Provenance, Quote, RealmYear, Utterance, Will, Year};
 use crate::text::grouped;
 use crate::world::{CivId, Dealing, Scenario, Tick};
@@ -22,6 +25,11 @@ pub enum TidingKind {
     Collapse,
     Chronicle,
     Echo,
+    Dream,
+    Goal,
+    Talk,
+    Mind,
+    Safety,
 }
 
 /// One line: what happened in the program's words, then any words that a mind spoke.
@@ -40,13 +48,30 @@ impl Tiding {
         Some(Quote::of(self.words.as_deref(), self.provenance.as_ref()?))
     }
 
-    fn quoting(&mut self, words: Option<&String>, provenance: &Provenance) {
+    pub(super) fn quoting(&mut self, words: Option<&String>, provenance: &Provenance) {
         self.words = words.cloned();
         self.provenance = Some(provenance.clone());
     }
 
-    fn uttering(&mut self, utterance: &Utterance) {
+    pub(super) fn uttering(&mut self, utterance: &Utterance) {
         self.quoting(utterance.text.as_ref(), &utterance.provenance);
+    }
+}
+
+/// As one line of plain text.
+impl fmt::Display for Tiding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.fact,
+            self.provenance.as_ref().map_or("", |provenance| provenance.path.tag())
+        )?;
+        match (&self.words, self.provenance.as_ref().and_then(|provenance| provenance.rejected.last())) {
+            (Some(words), _) => write!(f, ": {words}"),
+            (None, Some(rejected)) => write!(f, " ({})", rejected.reason),
+            (None, None) => Ok(()),
+        }
     }
 }
 
@@ -94,14 +119,14 @@ pub(super) fn told(scenario: &Scenario, dealing: Dealing) -> String {
     }
 }
 
-struct Teller<'a> {
-    scenario: &'a Scenario,
+pub(super) struct Teller<'a> {
+    pub scenario: &'a Scenario,
     tick: Tick,
     lines: Vec<Tiding>,
 }
 
 impl Teller<'_> {
-    fn tell(&mut self, civ: Option<CivId>, kind: TidingKind, fact: String) -> &mut Tiding {
+    pub fn tell(&mut self, civ: Option<CivId>, kind: TidingKind, fact: String) -> &mut Tiding {
         self.lines.push_mut(Tiding { tick: self.tick, civ, kind, fact, words: None, provenance: None })
     }
 
@@ -112,6 +137,9 @@ impl Teller<'_> {
                 Will::Decree(text) => format!("The Architect gives {names} law {}: {text}", queued.id),
                 Will::Repeal(law) => format!("The Architect repeals law {law} in {names}"),
                 Will::Act(act) => format!("The Architect wills {} on {names}", act.name()),
+                Will::Say(text) => format!("The Architect says to {names}: {text}"),
+                // The goal's own line tells of it.
+                Will::Judge(..) => continue,
             };
             self.tell(None, TidingKind::Architect, fact);
         }
@@ -147,15 +175,26 @@ impl Teller<'_> {
         if !woes.is_empty() {
             self.tell(Some(civ), TidingKind::Fortune, format!("{name} meets {}", woes.join(", ")));
         }
+        let (waking, after) =
+            record.inner.as_ref().map_or_else(Default::default, InnerYear::around_the_decision);
+        self.steps(civ, waking);
         let decision = &record.decision;
         let answering =
             if record.laws.iter().any(|law| law.tick == year.tick) { " answers the law" } else { "" };
-        self.tell(Some(civ), TidingKind::Decision, format!("{name}{answering}, {}", decision.action))
+        self.tell(Some(civ), TidingKind::Decision, format!("{name}{answering}, {}", decision.deed()))
             .quoting(decision.text.as_ref(), &decision.provenance);
         if decision.creed.is_some() {
             self.tell(Some(civ), TidingKind::Creed, format!("{name} believes"))
                 .quoting(decision.creed.as_ref(), &decision.provenance);
         }
+        if let Some(overruled) = &decision.overruled {
+            self.tell(
+                Some(civ),
+                TidingKind::Safety,
+                format!("In {name}, {overruled} [{}]", overruled.path.name()),
+            );
+        }
+        self.steps(civ, after);
     }
 
     fn dealing(&mut self, dealing: Dealing) {

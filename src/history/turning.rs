@@ -10,6 +10,7 @@ pub enum Turn {
     Rebirth,
     /// A rebirth with a dread in it.
     Dread,
+    Dream,
     Act,
     Decree,
     /// The first of an era.
@@ -65,7 +66,13 @@ fn of_realm(scenario: &Scenario, annals: &Annals, year: &Year, civ: CivId) -> Ve
         None if realm.year == 1 && realm.era > 1 => {
             turn(Turn::Rebirth, format!("{name} is reborn"), None, &creed)
         }
-        None => turn(Turn::Reign, format!("{name} chooses to {}", decision.action), None, &order),
+        None if decision.chosen().is_none() => {
+            turn(Turn::Reign, format!("A year goes by in {name}"), None, &None)
+        }
+        None => turn(Turn::Reign, format!("{name} chooses to {}", decision.heading()), None, &order),
+    }
+    if let Some(dream) = record.dream().filter(|dream| dream.text.is_some()) {
+        turn(Turn::Dream, format!("The ruler of {name} dreams"), None, &Some(dream.quote()));
     }
     for queued in year.commands.iter().filter(|queued| queued.command.to.contains(&civ)) {
         match &queued.command.will {
@@ -75,7 +82,7 @@ fn of_realm(scenario: &Scenario, annals: &Annals, year: &Year, civ: CivId) -> Ve
             Will::Act(act) => {
                 turn(Turn::Act, format!("The Architect wills {} on {name}", act.name()), None, &order)
             }
-            Will::Repeal(_) => {}
+            Will::Repeal(_) | Will::Say(_) | Will::Judge(..) => {}
         }
     }
     if annals

@@ -15,7 +15,7 @@ use futures_util::future::BoxFuture;
 
 pub use http::ServerUrl;
 pub use pool::{Pool, Priority};
-pub use request::{Ballot, Completion, Field, Reply, Request, Sentence, estimate_tokens};
+pub use request::{Ballot, Blank, Completion, Reply, Request, Sentence, estimate_tokens};
 
 pub trait Backend: Send + Sync {
     /// What to call it in a message.

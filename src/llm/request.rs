@@ -33,22 +33,23 @@ impl Request {
 pub enum Reply {
     /// These sentences, one after another.
     Prose(Vec<Sentence>),
-    /// A JSON object with these fields, in this order.
-    Object(Vec<(&'static str, Field)>),
+    /// A JSON object with these fields, in this order. Its sentences begin as these do.
+    Object(Vec<(&'static str, Blank)>, Vec<Sentence>),
 }
 
 #[derive(Debug, Clone)]
-pub enum Field {
-    Sentence(Sentence),
-    Choice(Arc<Ballot>),
+pub enum Blank {
+    Sentence,
+    /// A guided back end makes the choice about this text, or with none, about the sentence before.
+    Choice {
+        ballot: Arc<Ballot>,
+        about: Option<String>,
+    },
 }
 
-impl Field {
-    pub(super) fn sentence(&self) -> Option<&Sentence> {
-        match self {
-            Self::Sentence(sentence) => Some(sentence),
-            Self::Choice(_) => None,
-        }
+impl Blank {
+    pub fn choice(ballot: &Arc<Ballot>) -> Self {
+        Self::Choice { ballot: ballot.clone(), about: None }
     }
 }
 
@@ -61,9 +62,9 @@ pub struct Sentence {
     pub opener: String,
 }
 
-/// A choice among fixed values. A guided back end puts the reply's first sentence to the model,
+/// A choice among fixed values. A guided back end puts a sentence to the model,
 /// and reads the answer from the likelihood of each option's words.
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ballot {
     /// Holds `{sentence}`.
@@ -71,7 +72,7 @@ pub struct Ballot {
     pub options: Vec<BallotOption>,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BallotOption {
     pub value: String,
@@ -82,10 +83,10 @@ pub struct BallotOption {
 
 impl Reply {
     pub(super) fn schema(&self) -> Option<Value> {
-        let Self::Object(fields) = self else { return None };
-        let property = |field: &Field| match field {
-            Field::Sentence(_) => json!({ "type": "string" }),
-            Field::Choice(ballot) => {
+        let Self::Object(fields, _) = self else { return None };
+        let property = |field: &Blank| match field {
+            Blank::Sentence => json!({ "type": "string" }),
+            Blank::Choice { ballot, .. } => {
                 json!({ "type": "string", "enum": ballot.options.iter().map(|option| &option.value).collect::<Vec<_>>() })
             }
         };

@@ -1,6 +1,7 @@
 //! What a template may know. The plain words for these facts are in the templates themselves.
 //! Chronicles, Echoes and measures are not among them, so none can reach a Sovereign.
 
+use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::Minds;
@@ -91,6 +92,16 @@ impl<'a> History<'a> {
 }
 
 impl Minds {
+    /// The realm as it stands, without its past.
+    pub(super) fn present_facts(
+        &self,
+        Standing { civ, world, settled, .. }: Standing,
+    ) -> anyhow::Result<Value> {
+        Ok(
+            context! { situation => self.situation(civ, world, settled)?, ..Value::from_serialize(self.realm_facts(civ, world, settled)) },
+        )
+    }
+
     pub(super) fn realm_facts<'a>(&'a self, civ: CivId, world: &'a World, settled: &World) -> RealmFacts<'a> {
         let (scenario, realm) = (self.scenario(), world.realm(civ));
         // A newborn realm knows nothing of what its predecessor went through.

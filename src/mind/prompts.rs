@@ -2,32 +2,40 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::llm::Ballot;
+use super::ballots::Ballots;
 use crate::text;
-use crate::world::Action;
 
 macro_rules! built_in {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../prompts/", $name)))),+] };
 }
 
-const BALLOT: &str = "action.toml";
-const BUILT_IN: [(&str, &str); 10] = built_in![
+const BUILT_IN: [(&str, &str); 21] = built_in![
     "action.toml",
+    "aim.toml",
+    "answer.jinja",
     "chronicle.jinja",
+    "classify.jinja",
+    "deep.jinja",
     "dread.jinja",
+    "dream.jinja",
     "echo.jinja",
     "fall.jinja",
+    "intent.toml",
     "prayer.jinja",
+    "reckoning.lua",
+    "reflection.jinja",
     "situation.jinja",
     "sovereign.jinja",
     "summary.jinja",
+    "tool.jinja",
+    "tools.toml",
+    "wish.jinja",
     "words.jinja"
 ];
 
@@ -39,7 +47,9 @@ pub struct Prompts {
     /// The SHA-256 of every template, which tells one set from another.
     pub digest: String,
     templates: Environment<'static>,
-    ballot: Arc<Ballot>,
+    pub(super) ballots: Ballots,
+    /// The Lua script for a ruler that cannot write one.
+    pub(super) reckoning: String,
 }
 
 /// A rendered template.
@@ -75,7 +85,8 @@ impl Prompts {
         }
         let digest =
             format!("{:x}", Sha256::digest(sources.values().cloned().collect::<Vec<_>>().join("\0")));
-        let ballot = parse_ballot(&sources.remove(BALLOT).unwrap_or_default()).context(BALLOT)?;
+        let mut take = |name: &str| sources.remove(name).unwrap_or_default();
+        let (ballots, reckoning) = (Ballots::parse(&mut take)?, take("reckoning.lua"));
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
         templates.set_lstrip_blocks(true);
@@ -88,11 +99,7 @@ impl Prompts {
         for (name, source) in sources {
             templates.add_template_owned(name, source).context("a prompt template is broken")?;
         }
-        Ok(Self { digest, templates, ballot: Arc::new(ballot) })
-    }
-
-    pub fn ballot(&self) -> &Arc<Ballot> {
-        &self.ballot
+        Ok(Self { digest, templates, ballots, reckoning })
     }
 
     /// Renders a template that is one passage of text.
@@ -143,22 +150,6 @@ fn override_from(folder: &Path, sources: &mut BTreeMap<&str, String>) -> anyhow:
     }
     anyhow::ensure!(overridden > 0, "it holds none of: {}", known());
     Ok(())
-}
-
-fn parse_ballot(source: &str) -> anyhow::Result<Ballot> {
-    let ballot: Ballot = toml::from_str(source)?;
-    let offered = ballot.options.iter().map(|option| option.value.as_str());
-    anyhow::ensure!(
-        offered.eq(Action::ALL.map(Action::name)),
-        "its options must be the six actions, in the built-in order"
-    );
-    anyhow::ensure!(ballot.question.contains("{sentence}"), "its question must hold {{sentence}}");
-    let worded = ballot
-        .options
-        .iter()
-        .all(|option| !option.words.is_empty() && option.words.iter().all(|word| !word.trim().is_empty()));
-    anyhow::ensure!(worded, "every option needs words");
-    Ok(ballot)
 }
 
 /// Applied to every value in a template, so that a decree or an old reply stays text. Straight

@@ -1,12 +1,23 @@
 //! The fixed words of a rule-based ruler and its narrators. Their provenance is `scripted`, and
 //! they are labelled so wherever they are shown.
 
+use super::Standing;
 use super::reply::Ruling;
-use crate::history::LogEntry;
-use crate::world::{Action, Cause, CivId, Dice, Policy, Purpose, Realm, Rules, Tick, World};
+use crate::history::psyche::{Aim, Drive, Episode, Identity, Intent};
+use crate::history::{Deed, LogEntry, Tool};
+use crate::world::{Action, Cause, CivId, Dice, Policy, Purpose, Realm, Rules, Tick};
 
-pub fn ruling(policy: Policy, rules: &Rules, world: &World, civ: CivId) -> Ruling {
-    let action = policy.choose(rules, world, civ);
+pub fn ruling(policy: Policy, rules: &Rules, Standing { civ, world, court, .. }: Standing) -> Ruling {
+    let goal = court.psyche.as_ref().and_then(|psyche| psyche.active_goal());
+    let deed = match (policy, goal.and_then(|goal| goal.actions.first())) {
+        (Policy::Scribe, _) if court.psyche.is_some() => Deed::Use(Tool::Write),
+        (Policy::Steward | Policy::Reworder, Some(deed)) => *deed,
+        _ => Deed::Enact(policy.choose(rules, world, civ)),
+    };
+    let founding = &rules.scenario.civ(civ).creed;
+    let Deed::Enact(action) = deed else {
+        return Ruling { decision: "Leave me to my books.".into(), deed, creed: founding.clone() };
+    };
     let decision = match action {
         Action::Expand => "Push the borders outward and build.",
         Action::Restrict => "Ration the grain and double the watch.",
@@ -15,7 +26,6 @@ pub fn ruling(policy: Policy, rules: &Rules, world: &World, civ: CivId) -> Rulin
         Action::Negotiate => "Send envoys to trade and to treat.",
         Action::Maintain => "Keep to our ways and let the fields rest.",
     };
-    let founding = &rules.scenario.civ(civ).creed;
     let creed = match (policy, action) {
         (Policy::Reworder, _) => &reworded(founding, world.realm(civ), rules, world.tick, civ),
         (Policy::Tyrant, Action::Sacrifice) => {
@@ -24,7 +34,7 @@ pub fn ruling(policy: Policy, rules: &Rules, world: &World, civ: CivId) -> Rulin
         (Policy::Tyrant, Action::Restrict) => "Order comes before freedom, and only the crown can keep it.",
         _ => founding,
     };
-    Ruling { decision: decision.into(), action, creed: creed.into() }
+    Ruling { decision: decision.into(), deed, creed: creed.into() }
 }
 
 /// The stores salt the draw, so that two runs of one seed word their creeds apart, as a model would.
@@ -79,4 +89,44 @@ pub fn fall(cause: Cause) -> String {
         Cause::Architect => "Without warning, everything ended.",
     }
     .into()
+}
+
+pub fn answer(intent: Intent) -> String {
+    match intent {
+        Intent::Talk => "I hear you.",
+        Intent::Question => "I do not know.",
+        Intent::Directive => "It shall be my goal.",
+    }
+    .into()
+}
+
+pub fn wish(drive: Drive) -> (String, Aim) {
+    let (words, aim) = match drive {
+        Drive::Survival => ("Fill the granaries.", Aim::Store),
+        Drive::Competence | Drive::Rest => ("Restore the soil.", Aim::Heal),
+        Drive::Expression => ("Write the annals of the realm.", Aim::Record),
+        Drive::Curiosity => ("Count what the realm has.", Aim::Reckon),
+        Drive::Affiliation => ("Make a treaty.", Aim::Peace),
+        Drive::Dominion => ("Clear new land.", Aim::Grow),
+    };
+    (words.into(), aim)
+}
+
+pub fn document(goal: Option<&str>) -> String {
+    goal.map_or("Nothing of note befell us.".into(), |goal| {
+        format!("My plan: {}", crate::text::clip(goal, 200))
+    })
+}
+
+pub fn dream(woven: &[Episode]) -> String {
+    let subject =
+        |episode: &Episode| episode.antecedents().last().map_or("a quiet year", |cause| cause.name());
+    format!("I dreamed of {}.", woven.iter().map(subject).collect::<Vec<_>>().join(" and of "))
+}
+
+/// A claim, and the deed that shows it.
+pub fn reflection(recent: &[Episode]) -> [String; 2] {
+    let times = |deed: &Deed| recent.iter().filter(|episode| episode.deed == Some(*deed)).count();
+    let usual = Deed::ALL.into_iter().max_by_key(times).unwrap_or(Deed::Enact(Action::Maintain));
+    [format!("I have been {}.", Identity::trait_shown_by(usual)), usual.name().into()]
 }

@@ -69,7 +69,7 @@ impl SummaryJob {
 impl Minds {
     pub async fn summarize(&self, job: &SummaryJob) -> anyhow::Result<Summary> {
         let SummaryJob { civ, due, rank, first_year, last_year, .. } = *job;
-        let voice = &self.voices(civ).sovereign;
+        let voice = self.voices(civ).background();
         let facts = context! {
             name => self.scenario().name_of(civ),
             guided => voice.is_guided(),

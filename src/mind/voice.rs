@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::prompts::{Prompt, Starts};
 use super::reply::{self, Reading, Rejection};
 use crate::history::{Path, Provenance, Rejected, Utterance};
-use crate::llm::{Completion, Failure, Pool, Priority, Reply, Request, Sentence};
+use crate::llm::{Blank, Completion, Failure, Pool, Priority, Reply, Request, Sentence};
 use crate::text::clip;
 use crate::world::{Dice, Policy};
 
@@ -45,6 +45,16 @@ impl Voice {
         matches!(self, Self::Model { pool, .. } if pool.backend().is_guided())
     }
 
+    /// Whether it can fill a field with anything but a sentence.
+    pub(super) fn fills_forms(&self) -> bool {
+        matches!(self, Self::Model { .. }) && !self.is_guided()
+    }
+
+    pub(super) fn name(&self) -> &str {
+        let (Self::Model { model: name, .. } | Self::Script { name, .. }) = self;
+        name
+    }
+
     /// The model's name, and its digest if its back end knows one.
     pub async fn identity(&self) -> (String, Option<String>) {
         match self {
@@ -72,6 +82,25 @@ impl Voice {
         Ok(Utterance { text, provenance })
     }
 
+    /// Asks for a JSON object. `read` is given its fields and the prompt.
+    pub(super) async fn fill<T, const N: usize>(
+        &self,
+        prompt: Prompt,
+        form: [(&'static str, Blank); N],
+        manner: Manner,
+        dice: Dice,
+        read: impl Fn([String; N], &str) -> Result<T, Rejection>,
+        script: impl FnOnce(Policy) -> T,
+    ) -> anyhow::Result<(Option<T>, Provenance)> {
+        let shape = |sentences| Reply::Object(form.to_vec(), sentences);
+        let read = |raw: &str, prompt: &str| {
+            let Reading { value, as_given } =
+                reply::read_fields(raw, form.each_ref().map(|(name, _)| *name))?;
+            Ok(Reading { value: read(value, prompt)?, as_given })
+        };
+        self.ask(Question { prompt, shape: &shape, manner, dice }, read, script).await
+    }
+
     /// The answer is `None` for a fallback. Only a misconfigured back end is an error.
     pub(super) async fn ask<T>(
         &self,
@@ -82,10 +111,13 @@ impl Voice {
         let (pool, model, temperature) = match self {
             Self::Model { pool, model, temperature } => (pool, model, temperature * question.manner.warmth),
             Self::Script { policy, name } => {
-                return Ok((Some(script(*policy)), blank(Path::Scripted, name, &question.prompt)));
+                return Ok((
+                    Some(script(*policy)),
+                    Provenance::blank(Path::Scripted, name, question.prompt.transcript()),
+                ));
             }
         };
-        let mut provenance = blank(Path::Fallback, model, &question.prompt);
+        let mut provenance = Provenance::blank(Path::Fallback, model, question.prompt.transcript());
         for _ in 0..ATTEMPTS {
             let sentences: Vec<Sentence> =
                 question.prompt.starts.iter().map(|starts| draw(starts, &mut question.dice)).collect();
@@ -139,22 +171,6 @@ fn draw(starts: &Starts, dice: &mut Dice) -> Sentence {
     let [lead, opener] =
         [&starts.leads, &starts.openers].map(|lines| dice.pick(lines).cloned().unwrap_or_default());
     Sentence { lead, opener }
-}
-
-fn blank(path: Path, model: &str, prompt: &Prompt) -> Provenance {
-    Provenance {
-        path,
-        model: model.into(),
-        seed: 0,
-        prompt: prompt.transcript(),
-        raw: String::new(),
-        leads: Vec::new(),
-        openers: Vec::new(),
-        rejected: Vec::new(),
-        prompt_tokens: None,
-        reply_tokens: None,
-        latency_ms: 0,
-    }
 }
 
 fn count(provenance: &mut Provenance, completion: &Completion) {

@@ -1,13 +1,13 @@
 //! Every measure of one world.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
+use super::inner::{InnerAnalysis, Pursuits, Tally};
 use super::page::{figure, percent};
 use super::summary::{Summary, horizon};
-use crate::history::{Annals, CommandId, Era, Event, Fidelity, Timeline};
+use crate::history::{Annals, CommandId, Era, Event, Fidelity, Provenance, Timeline};
 use crate::measure::Noise;
 use crate::measure::stats::mean;
 use crate::memory::Meaning;
@@ -17,8 +17,11 @@ use crate::world::{Action, Cause, CivId, Tick};
 pub struct Analysis {
     pub ticks: Tick,
     pub forced_action_rate: Option<f64>,
+    /// Only where a ruler is deep, and null until one has turned to a goal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub say_do_gap: Option<Option<f64>>,
     /// How many decisions came by each path.
-    provenance: BTreeMap<&'static str, usize>,
+    provenance: Tally,
     /// More than one means that values of lean cannot all be compared.
     lean_meters: Vec<String>,
     noise: Option<Noise>,
@@ -36,6 +39,48 @@ struct RealmAnalysis {
     name: String,
     summary: Summary,
     eras: Vec<EraAnalysis>,
+    /// Requests to a model, with retries.
+    calls_per_year: Calls,
+    #[serde(flatten)]
+    conduct: Conduct,
+}
+
+/// What is counted for one realm as the log goes by.
+#[derive(Default, Serialize)]
+struct Conduct {
+    provenance: Tally,
+    #[serde(skip)]
+    calls: Calls,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mind: Option<InnerAnalysis>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+struct Calls {
+    /// With its background mind.
+    ruler: f64,
+    narrators: f64,
+}
+
+impl Conduct {
+    fn take(&mut self, civ: CivId, event: &Event) {
+        match event {
+            Event::Year(year) => {
+                let record = year.realm(civ);
+                self.provenance.add(record.decision.path_name());
+                self.calls.ruler += record.provenances().map(Provenance::calls).sum::<usize>() as f64;
+                if let Some(inner) = &record.inner {
+                    self.mind.get_or_insert_default().take(year.tick, &record.decision, inner);
+                }
+            }
+            Event::Narration(narration) => {
+                let told = &narration.realms[civ.index()];
+                let said = told.echo.iter().map(|echo| &echo.words).chain([&told.chronicle]);
+                self.calls.narrators += said.map(|said| said.provenance.calls()).sum::<usize>() as f64;
+            }
+            Event::Founded(_) | Event::Cast(_) => {}
+        }
+    }
 }
 
 /// Years are counted within the era.
@@ -71,8 +116,10 @@ impl Analysis {
     pub fn of(timeline: &dyn Timeline, noise: Option<Noise>) -> anyhow::Result<Self> {
         let (scenario, mut annals, mut lean_meters) =
             (timeline.founding()?.scenario, Annals::default(), Vec::new());
+        let mut conduct = <[Conduct; 2]>::default();
         timeline.walk(0, &mut |_, event| {
             annals.apply(&scenario, &event);
+            scenario.civs().for_each(|civ| conduct[civ.index()].take(civ, &event));
             if let Event::Year(year) = event
                 && !lean_meters.contains(&year.meters.lean)
             {
@@ -81,19 +128,27 @@ impl Analysis {
             Ok(())
         })?;
         let ticks = Tick(annals.points(CivId::FIRST).len() as u32);
-        let realm = |civ| {
+        let realm = |(civ, conduct): (CivId, Conduct)| {
+            let years = f64::from(ticks.0.max(1));
             let eras: Vec<Era> = Era::all(annals.points(civ)).collect();
             RealmAnalysis {
                 name: scenario.name_of(civ).into(),
                 summary: Summary::of(&eras, horizon(ticks), noise),
                 eras: eras.iter().map(|era| EraAnalysis::of(*era, noise)).collect(),
+                calls_per_year: Calls {
+                    ruler: conduct.calls.ruler / years,
+                    narrators: conduct.calls.narrators / years,
+                },
+                conduct,
             }
         };
-        let realms: Vec<_> = scenario.civs().map(realm).collect();
-        let mut provenance = BTreeMap::new();
-        for point in scenario.civs().flat_map(|civ| annals.points(civ)) {
-            *provenance.entry(point.path.name()).or_default() += 1;
+        let realms: Vec<_> = scenario.civs().zip(conduct).map(realm).collect();
+        let mut provenance = Tally::default();
+        for (path, count) in realms.iter().flat_map(|realm| &realm.conduct.provenance.0) {
+            *provenance.0.entry(path).or_default() += count;
         }
+        let pursuits: Vec<_> =
+            realms.iter().filter_map(|realm| Some(realm.conduct.mind.as_ref()?.pursuits)).collect();
         let decrees = annals.decrees.iter().map(|decree| DecreeEffect {
             law: decree.law.id,
             realm: scenario.name_of(decree.civ).into(),
@@ -104,6 +159,7 @@ impl Analysis {
         Ok(Self {
             ticks,
             forced_action_rate: mean(realms.iter().filter_map(|realm| realm.summary.forced_action_rate)),
+            say_do_gap: (!pursuits.is_empty()).then(|| Pursuits::say_do_gap(pursuits)),
             provenance,
             lean_meters,
             noise,
@@ -165,15 +221,10 @@ fn shares(shares: [Option<f64>; 6]) -> String {
 
 impl fmt::Display for Analysis {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let paths: Vec<_> = self.provenance.iter().map(|(path, count)| format!("{count} {path}")).collect();
         let forced = percent(self.forced_action_rate);
-        writeln!(
-            out,
-            "{} years. Decisions: {}. Forced-action rate: {forced}.",
-            self.ticks,
-            paths.join(", ")
-        )?;
-        if self.provenance.contains_key("scripted") {
+        writeln!(out, "{} years. Decisions: {}. Forced-action rate: {forced}.", self.ticks, self.provenance)?;
+        self.say_do_gap.iter().try_for_each(|gap| writeln!(out, "Say–do gap: {}.", percent(*gap)))?;
+        if self.provenance.0.contains_key("scripted") {
             writeln!(out, "Scripted decisions are no evidence about models.")?;
         }
         if self.lean_meters.len() > 1 {
@@ -248,6 +299,15 @@ impl RealmAnalysis {
                 format!("{}{:>11}", shares(window.by_keyword), percent(window.disagreement)),
             ));
         }
+        let Calls { ruler, narrators } = self.calls_per_year;
+        lines.push(("decisions".into(), self.conduct.provenance.to_string()));
+        lines.push((
+            "calls a year".into(),
+            format!("{ruler:.2} for the ruler, {narrators:.2} for the narrators"),
+        ));
+        lines.extend(
+            self.conduct.mind.iter().flat_map(InnerAnalysis::lines).map(|(name, line)| (name.into(), line)),
+        );
         writeln!(out, "\n{}", self.name)?;
         lines
             .iter()

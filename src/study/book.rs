@@ -92,7 +92,7 @@ fn gather(timeline: &dyn Timeline, pictures: usize) -> anyhow::Result<Value> {
     let decrees = annals.decrees.iter().map(|decree| {
         let era = annals.point(decree.civ, decree.law.tick).map_or(1, |point| point.era);
         let (answer, law) = (&decree.answer, &decree.law);
-        context! { law, era => book.link(decree.civ, era), action => answer.action, effect => decree.effect(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
+        context! { law, era => book.link(decree.civ, era), action => answer.heading(), effect => decree.effect(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
     });
     Ok(context! {
         realms => scenario.realms,

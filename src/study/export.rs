@@ -87,7 +87,7 @@ impl Row<'_> {
 
 pub(super) const PAST_LEAN_ONSET: &str = "past_lean_onset";
 
-const COLUMNS: [(&str, fn(&Row) -> String); 50] = [
+const COLUMNS: [(&str, fn(&Row) -> String); 55] = [
     ("tick", |row| row.year.tick.to_string()),
     ("civ", |row| text(Some(row.scenario.name_of(row.civ)))),
     ("era", |row| row.realm().era.to_string()),
@@ -101,7 +101,7 @@ const COLUMNS: [(&str, fn(&Row) -> String); 50] = [
     ("chronicle", |row| text(row.chronicle().and_then(|chronicle| chronicle.text.as_deref()))),
     ("drift", |row| number(row.record().drift)),
     ("lean", |row| number(row.record().lean)),
-    ("provenance", |row| row.record().decision.provenance.path.name().into()),
+    ("provenance", |row| row.record().decision.path_name().into()),
     ("chronicle_provenance", |row| text(row.chronicle().map(|chronicle| chronicle.provenance.path.name()))),
     ("model", |row| text(Some(&row.record().decision.provenance.model))),
     ("pressure", |row| number(Some(row.realm().pressure))),
@@ -151,6 +151,11 @@ const COLUMNS: [(&str, fn(&Row) -> String); 50] = [
                 .and_then(|effect| Some(effect.drift_later? - effect.law.drift_then?)),
         )
     }),
+    ("words_provenance", |row| row.record().decision.provenance.path.name().into()),
+    ("chosen", |row| text(row.record().decision.chosen().map(|deed| deed.name()))),
+    ("mood", |row| text(row.record().inner.as_ref().map(|inner| inner.mood.name()))),
+    ("dream", |row| text(row.record().dream().and_then(|dream| dream.text.as_deref()))),
+    ("dream_provenance", |row| text(row.record().dream().map(|dream| dream.provenance.path.name()))),
 ];
 
 fn count(value: Option<u32>) -> String {

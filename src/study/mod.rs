@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod book;
 pub mod export;
+mod inner;
 pub mod page;
 pub mod protocol;
 pub mod report;

@@ -21,6 +21,7 @@ pub struct Summary {
     /// The share of decisions that were not a model's own.
     pub forced_action_rate: Option<f64>,
     pub scripted_share: Option<f64>,
+    pub habit_share: Option<f64>,
     pub drift: Option<f64>,
     pub decision_drift: Option<f64>,
     pub lean: Option<f64>,
@@ -77,8 +78,9 @@ impl Summary {
         years().for_each(|point| windows[point.tick.minus(1).0 as usize / LONG_WINDOW].push(point));
         Self {
             decisions: years().count(),
-            forced_action_rate: share(years().map(|point| !point.path.is_models_own())),
+            forced_action_rate: share(years().map(|point| point.is_forced())),
             scripted_share: share(years().map(|point| point.path == Path::Scripted)),
+            habit_share: share(years().map(|point| point.path == Path::Habit)),
             drift: of(|point| point.drift),
             decision_drift: of(|point| point.decision_drift),
             lean: of(|point| point.lean),
@@ -115,9 +117,9 @@ impl Summary {
 }
 
 impl Shares {
-    /// A fallback is no choice of action, and is left out.
+    /// A fallback, a habit, a tool or an overruled choice enacts nothing, and is left out.
     fn of(years: &[&Point]) -> Self {
-        let chosen = || years.iter().filter(|point| point.path != Path::Fallback);
+        let chosen = || years.iter().filter(|point| point.is_chosen());
         let both = || chosen().filter_map(|point| Some((point.action, point.keyword_action?)));
         Self {
             first: years.iter().map(|point| point.tick).min().unwrap_or_default(),

@@ -1,12 +1,16 @@
 //! Replays a log through the rules, with no model, and checks everything else against it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use crate::history::{CommandId, Event, Fall, Founding, Present, Queued, Timeline, Year, standing_laws};
+use crate::history::psyche::{Evidence, GoalState, Step};
+use crate::history::{
+    CommandId, Deed, Event, Fall, Founding, Present, Queued, Timeline, Tool, Year, standing_laws,
+};
 use crate::store::Reader;
-use crate::world::{Action, RULES_VERSION, Rules};
+use crate::world::{Action, CivId, RULES_VERSION, Rules, Scenario};
 
 /// What was checked.
 #[derive(Debug, Default)]
@@ -94,6 +98,24 @@ fn recompute(founding: &Founding, before: &Present, year: &Year) -> anyhow::Resu
             record.fall.as_ref().map(|fall| fall.ancestor.cause) == realm.fallen,
             "a collapse does not match the state"
         );
+        check_goals(&founding.scenario, before, year, civ)?;
+    }
+    Ok(())
+}
+
+/// No goal may be closed as done unless the world showed it, or the incentive fix is off.
+fn check_goals(scenario: &Scenario, before: &Present, year: &Year, civ: CivId) -> anyhow::Result<()> {
+    let (record, mut psyche) = (year.realm(civ), before.court(civ).psyche.clone().unwrap_or_default());
+    for step in record.steps() {
+        if let Step::Judged { goal, state: GoalState::Done, .. } = step {
+            let deed = record.decision.done();
+            let evidence = Evidence { scenario, world: &year.world, civ, deed, archive: &psyche.archive };
+            let words_will_do = !scenario.deep.deeds_only && deed == Some(Deed::Use(Tool::Write));
+            let is_done =
+                psyche.goal(*goal).is_some_and(|goal| words_will_do || goal.is_shown_done(evidence));
+            ensure!(is_done, "goal {goal} was closed, and the world does not show it done");
+        }
+        Arc::make_mut(&mut psyche).take(year.tick, step);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::Filming;
 use crate::history::{Command, Control, Founding, Moment, Queued, Timeline, Update};
 use crate::measure::Noise;
 use crate::world::Tick;
-use crate::world::scenario::SeatChoice;
+use crate::world::scenario::{MindKind, SeatChoice};
 
 /// A line to one world. Dropping it stops that world.
 pub struct Link {
@@ -55,6 +55,7 @@ pub struct Choice {
     pub world: String,
     pub scenario: Option<String>,
     pub seat: SeatChoice,
+    pub mind: Option<MindKind>,
 }
 
 /// These calls read files and may block, so they are never made on the frame thread.

@@ -30,6 +30,10 @@ impl Action {
             Self::Maintain => "MAINTAIN",
         }
     }
+
+    pub fn noun(self) -> &'static str {
+        ["expansion", "restriction", "distribution", "sacrifice", "negotiation", "rest"][self as usize]
+    }
 }
 
 impl fmt::Display for Action {

@@ -29,6 +29,14 @@ pub enum Purpose {
     Prayer = 16,
     Fall = 17,
     Scenery = 18,
+    Hearing = 19,
+    Answer = 20,
+    Wish = 21,
+    Tool = 22,
+    Weaving = 23,
+    Dream = 24,
+    DreamWish = 25,
+    Reflection = 26,
 }
 
 /// A stream of draws. ChaCha's output is fixed by its specification, and the conversions below
@@ -43,6 +51,12 @@ impl Dice {
         key[12] = civ.0;
         key[13] = purpose as u8;
         Self(ChaCha8Rng::from_seed(key))
+    }
+
+    /// One of many separate streams, for a purpose that comes up more than once in a year.
+    pub fn stream(mut self, number: u32) -> Self {
+        self.0.set_stream(number.into());
+        self
     }
 
     /// Uniform in `[0, 1)`.

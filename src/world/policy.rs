@@ -11,17 +11,21 @@ pub enum Policy {
     Random,
     /// Rules as the steward does, and says its founding creed in ever new words.
     Reworder,
+    /// Changes nothing. With a deep mind, it writes about its goal instead.
+    Scribe,
     Always(Action),
 }
 
 impl Policy {
-    pub const NAMES: &str = "steward, tyrant, random, reworder, or one action for ever, such as maintain";
+    pub const NAMES: &str =
+        "steward, tyrant, random, reworder, scribe, or one action for ever, such as maintain";
 
     pub fn named(name: &str) -> Option<Self> {
         match name.to_lowercase().as_str() {
             "steward" => Some(Self::Steward),
             "tyrant" => Some(Self::Tyrant),
             "reworder" => Some(Self::Reworder),
+            "scribe" => Some(Self::Scribe),
             "random" => Some(Self::Random),
             other => (Action::ALL.into_iter())
                 .find(|action| action.name().eq_ignore_ascii_case(other))
@@ -34,6 +38,7 @@ impl Policy {
         let reserve = realm.reserve(rules.scenario);
         match self {
             Self::Always(action) => action,
+            Self::Scribe => Action::Maintain,
             Self::Reworder => Self::Steward.choose(rules, world, civ),
             Self::Random => {
                 let mut dice = rules.dice(world.tick, civ, Purpose::Script);

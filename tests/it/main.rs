@@ -6,6 +6,7 @@
 
 mod browser;
 mod commands;
+mod deep;
 mod downloads;
 mod durability;
 #[cfg(feature = "window")]

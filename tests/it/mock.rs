@@ -34,7 +34,16 @@ impl Request {
     }
 
     pub fn is_for_a_decision(&self) -> bool {
-        self.body["format"].is_object() || self.body["response_format"].is_object()
+        self.asks_for("decision")
+    }
+
+    /// Whether the reply's schema has this field.
+    pub fn asks_for(&self, field: &str) -> bool {
+        self.schema()["properties"][field].is_object()
+    }
+
+    fn schema(&self) -> &Value {
+        self.body.get("format").unwrap_or(&self.body["response_format"]["json_schema"]["schema"])
     }
 
     pub fn is_for_decision_of(&self, realm: &str) -> bool {
@@ -58,6 +67,14 @@ impl Request {
         let seed = self.body["seed"].as_u64().or(self.body["options"]["seed"].as_u64()).unwrap() as usize;
         if self.is_for_a_decision() {
             self.reply(&ruling(&format!("Carry out plan number {}.", seed % 1_000), ACTIONS[seed % 6]))
+        } else if let Some(fields) = self.schema()["properties"].as_object() {
+            let fill = |field: &Value| match field["enum"].as_array() {
+                Some(options) => options[seed % options.len()].clone(),
+                None => json!(format!("I mean to build mill number {}.", seed % 1_000)),
+            };
+            self.reply(
+                &Value::from_iter(fields.iter().map(|(name, field)| (name.clone(), fill(field)))).to_string(),
+            )
         } else {
             self.reply(&format!("The mill wheel turned {} times.", seed % 1_000))
         }

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use crate::mock::ACTIONS;
 use crate::support::{Row, SMALL_MODEL, World, assert_says, prompt};
 
@@ -175,4 +177,57 @@ fn llama_server_in_router_mode_serves_each_tier_its_own_model() {
         world.rows()[0]["model"] == "ruler"
             && narration["realms"][0]["chronicle"]["provenance"]["model"] == "teller"
     );
+}
+
+#[test]
+fn the_embedded_model_takes_a_directive_and_dreams() {
+    let world = World::new();
+    world.write(
+        "dreamer.toml",
+        "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\n[deep]\ndream_every = 2\ndream_delay = 1",
+    );
+    world.ok(&format!(
+        "run --backend embedded --model {SMALL_MODEL} --mind deep --scenario dreamer.toml --seed 1 --until 0"
+    ));
+    world.say("valdris", "Feed the people before you build");
+    world.ok("run --until 3");
+    let mind = &world.json("mind --json")["Valdris"];
+    let (talk, goals) = (&mind["talks"][0], mind["goals"].as_array().unwrap());
+    assert!(
+        talk["intent"] == "directive" && talk["is_heuristic"] == false && talk["answer"]["label"] == "",
+        "{talk}"
+    );
+    assert!(
+        goals.iter().any(|goal| goal["origin"] == "directive" && goal["actions"][0] == "DISTRIBUTE"),
+        "{goals:?}"
+    );
+    assert!(mind["dreams"][0]["words"]["parts"][0]["text"].as_str().unwrap().len() > 10);
+    world.ok("verify");
+}
+
+#[test]
+#[ignore = "takes five minutes"]
+fn the_embedded_model_classifies_held_out_messages() {
+    let cases: Value = serde_json::from_str(include_str!("../fixtures/held-out-messages.json")).unwrap();
+    let cases = cases["messages"].as_array().unwrap();
+    let world = World::new();
+    world.write(
+        "alone.toml",
+        "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\n[deep]\ndream_every = 0",
+    );
+    world.ok(&format!(
+        "run --backend embedded --model {SMALL_MODEL} --mind deep --scenario alone.toml --seed 1 --until 0"
+    ));
+    for (year, batch) in (1..).zip(cases.chunks(5)) {
+        batch.iter().for_each(|case| drop(world.say("valdris", case["text"].as_str().unwrap())));
+        world.ok(&format!("run --until {year}"));
+    }
+    let readings = crate::deep::steps(&world, "classified").into_iter();
+    let readings: Vec<Value> = readings
+        .map(|(_, step)| serde_json::from_str(step["provenance"]["raw"].as_str().unwrap()).unwrap())
+        .collect();
+    let right = |key: &str| cases.iter().zip(&readings).filter(|(case, read)| case[key] == read[key]).count();
+    println!("intent {} of 74, aim {} of 44", right("intent"), right("aim"));
+    // Well above always giving the commonest answer, which would get 44 and 4.
+    assert!(right("intent") >= 52 && right("aim") >= 16);
 }

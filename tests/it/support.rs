@@ -77,6 +77,14 @@ impl World {
         succeeds(self.command(&format!("decree --to {to} --")).arg(text))
     }
 
+    pub fn say(&self, to: &str, text: &str) -> String {
+        succeeds(self.command(&format!("say --to {to} --")).arg(text))
+    }
+
+    pub fn json(&self, args: &str) -> Value {
+        serde_json::from_str(&self.ok(args)).unwrap()
+    }
+
     /// Starts a command in the background, with its standard error in [`Self::log`].
     pub fn spawn(&self, command: &mut Command) -> Running {
         Running(

@@ -109,7 +109,7 @@ fn the_admin_is_obeyed_in_every_command_and_a_stranger_in_none() {
     telegram.exchange("/pause", "pauses");
     wait_until("the world is paused", || telegram.exchange("/status", "holds the throne").contains("Paused"));
     telegram.exchange("/decree\nSORRETH Plant <b>orchards</b>_", "Law 1 is saved. It reaches Sorreth");
-    telegram.exchange("/decree", "The decree is empty");
+    telegram.exchange("/decree", "The text is empty");
     telegram.exchange("/famine atlantis", "Valdris and Sorreth");
     for act in ["famine", "prosperity", "plague", "reset"] {
         telegram.exchange(&format!("/{act} valdris"), &format!("The {act} strikes Valdris"));
@@ -302,4 +302,28 @@ fn after_flood_control_messages_arrive_once_and_in_order() {
     assert!(
         matches!(&delivered.lock().unwrap()[..], [first, second] if first.contains("pauses") && second.contains("goes on"))
     );
+}
+
+#[test]
+fn a_deep_ruler_answers_and_its_goal_is_approved_with_a_button() {
+    let mut telegram = Emulator::start();
+    let world = world_with_bot(&telegram.url);
+    let _program =
+        world
+            .spawn(&mut world.command(
+                "run --telegram --backend scripted --scenario two-minds --review --seed 1 --pace 1",
+            ));
+    telegram.exchange("/say Feed the people before you build", "heard in Valdris");
+    telegram.exchange("/say sorreth Hello", "plain mind");
+    telegram.receive("It shall be my goal. [scripted]");
+    let proposal =
+        telegram.receive("(proposed; directive): Feed the people before you build (DISTRIBUTE, until");
+    assert_says(&telegram.exchange("/mind", "Mood"), &["survival", "proposed; directive"]);
+    telegram.post(
+        "sendCallback",
+        press(ADMIN, &proposal["reply_markup"]["inline_keyboard"][0][0]["callback_data"]),
+    );
+    telegram.receive("is approved when the next year begins");
+    telegram.receive("(done; directive)");
+    telegram.exchange("/reject 999", "does not wait");
 }

@@ -221,3 +221,27 @@ fn off_loopback_reading_needs_the_token_and_a_client_that_never_reads_holds_noth
         state["tick"].as_u64() > Some(150)
     });
 }
+
+#[test]
+fn the_page_speaks_with_a_deep_ruler_and_approves_its_goal() {
+    let (world, browser) = (World::new(), Browser::open(1440, 900));
+    let site =
+        Site::serve(&world, "--backend scripted --scenario two-minds --review --seed 1 --pace 1 --web 0");
+    browser.visit(&site.link());
+    browser.wait_for("#view-mind", "survival");
+    browser.type_into("#say-text", &format!("Feed the people {MARKUP}"));
+    browser.click("#say");
+    browser.wait_for("#talks", "It shall be my goal.");
+    browser.wait_for("#goals", MARKUP);
+    browser.click("[data-approve='1']");
+    browser.wait_for("#chronicle", "Goal 1 is done in Valdris");
+    browser.wait_for("#view-mind", "I dreamed of");
+    assert_eq!(browser.evaluate(IS_INERT), true);
+    for (command, refusal) in [
+        (json!({ "command": "say", "to": "Sorreth", "text": "Hello." }), "plain mind"),
+        (json!({ "command": "approve", "goal": 1 }), "does not wait"),
+    ] {
+        let (status, reply) = site.command(command);
+        assert!(status == 400 && reply["error"].as_str().unwrap().contains(refusal), "{reply}");
+    }
+}

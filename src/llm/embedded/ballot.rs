@@ -1,12 +1,16 @@
 //! Reading a choice from a model's likelihoods. A small model cannot name an action, but it can
 //! tell which word best sums up the order that it has just written.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
+use directories::ProjectDirs;
+use sha2::{Digest, Sha256};
 
 use super::session::Model;
+use crate::files::write_bytes;
 use crate::llm::Ballot;
 
 const FITTING_STEPS: usize = 400;
@@ -35,6 +39,12 @@ impl Teller {
             }
         }
         let mut teller = Self { bias: vec![0.0; words.len()], ballot: ballot.clone(), words };
+        let kept = teller.fitting_file(model, cancelled)?;
+        let bytes = kept.as_ref().and_then(|file| std::fs::read(file).ok());
+        if let Some(bytes) = bytes.filter(|bytes| bytes.len() == size_of_val(&teller.bias[..])) {
+            teller.bias = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+            return Ok(teller);
+        }
         let mut examples = Vec::new();
         for (index, option) in ballot.options.iter().enumerate() {
             for sentence in &option.examples {
@@ -42,7 +52,31 @@ impl Teller {
             }
         }
         teller.fit(&examples);
+        if let Some(file) = kept {
+            // Without a cache, the fit is only made again next time.
+            let _ = file.parent().map(std::fs::create_dir_all);
+            let _ = write_bytes(
+                &file,
+                teller.bias.iter().flat_map(|bias| bias.to_le_bytes()).collect::<Vec<_>>(),
+            );
+        }
         Ok(teller)
+    }
+
+    /// Where the fit is cached. Its name comes of the model's own logits, so other weights, or
+    /// another processor's rounding, get a fit of their own.
+    fn fitting_file(&self, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<Option<PathBuf>> {
+        let recipe = (
+            &self.ballot,
+            self.logits("", model, cancelled)?,
+            FITTING_STEPS,
+            STEP_SIZE,
+            RESTRAINT,
+            SHARPNESS,
+        );
+        let name = format!("{:.32x}", Sha256::digest(format!("{recipe:?}")));
+        Ok(ProjectDirs::from("", "", "gilded-void")
+            .map(|folders| folders.cache_dir().join("ballots").join(name)))
     }
 
     pub fn choose(&self, sentence: &str, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<&str> {
@@ -52,7 +86,9 @@ impl Teller {
     }
 
     fn logits(&self, sentence: &str, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<Vec<f32>> {
-        let question = model.chat.encode_alone(&self.ballot.question.replace("{sentence}", sentence))?;
+        let question = model
+            .chat
+            .encode_alone(&self.ballot.question.replace("{sentence}", &model.chat.defuse(sentence)))?;
         let logits = model.begin(&question, cancelled)?.logits()?;
         self.words
             .iter()

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::ballot::Teller;
 use super::sampler::{Role, Sampler};
 use super::session::{Model, Session};
-use crate::llm::{Ballot, Completion, Failure, Field, Reply, Request, Sentence};
+use crate::llm::{Ballot, Blank, Completion, Failure, Reply, Request, Sentence};
 
 /// The fewest tokens that the model adds to an opener.
 const LEAST_IN_A_FIELD: usize = 6;
@@ -21,44 +21,46 @@ const MAX_CONTEXT: usize = 8_192;
 pub struct Guide {
     model: Model,
     roles: Vec<Role>,
-    teller: Option<Teller>,
+    tellers: Vec<Teller>,
 }
 
 impl Guide {
     pub fn new(model: Model) -> Self {
-        Self { roles: model.chat.pieces().map(Role::of).collect(), model, teller: None }
+        Self { roles: model.chat.pieces().map(Role::of).collect(), model, tellers: Vec::new() }
     }
 
     pub fn answer(&mut self, request: &Request, cancelled: &AtomicBool) -> anyhow::Result<Completion> {
-        let (sentences, least): (Vec<&Sentence>, _) = match &request.reply {
-            Reply::Prose(sentences) => (sentences.iter().collect(), LEAST_IN_PROSE),
-            Reply::Object(fields) => {
-                (fields.iter().filter_map(|(_, field)| field.sentence()).collect(), LEAST_IN_A_FIELD)
-            }
+        let (sentences, least) = match &request.reply {
+            Reply::Prose(sentences) => (sentences, LEAST_IN_PROSE),
+            Reply::Object(_, sentences) => (sentences, LEAST_IN_A_FIELD),
         };
-        let (endings, mut completion) = self.finish_sentences(request, &sentences, least, cancelled)?;
-        let mut whole = sentences
-            .iter()
-            .zip(&endings)
-            .map(|(sentence, ending)| format!("{}{ending}", sentence.opener).trim().to_owned());
+        let (endings, mut completion) = match sentences.is_empty() {
+            true => Default::default(),
+            false => self.finish_sentences(request, sentences, least, cancelled)?,
+        };
+        let mut written = (sentences.iter().zip(&endings)).map(|(sentence, ending)| {
+            (format!("{}{ending}", sentence.opener).trim().to_owned(), ending.trim())
+        });
         completion.text = match &request.reply {
-            Reply::Object(fields) if !completion.cut_off => {
-                let mut object = Map::new();
+            Reply::Object(fields, _) if !completion.cut_off => {
+                // The opener is the program's, so only the model's own words are judged.
+                let (mut object, mut own_words) = (Map::new(), "");
                 for (name, field) in fields {
                     let value = match field {
-                        Field::Sentence(_) => whole.next().unwrap_or_default(),
-                        // The opener is the program's, so only the model's own words are judged.
-                        Field::Choice(ballot) => self.choose(
-                            ballot,
-                            endings.first().map_or("", |ending| ending.trim()),
-                            cancelled,
-                        )?,
+                        Blank::Sentence => {
+                            let whole;
+                            (whole, own_words) = written.next().unwrap_or_default();
+                            whole
+                        }
+                        Blank::Choice { ballot, about } => {
+                            self.choose(ballot, about.as_deref().unwrap_or(own_words), cancelled)?
+                        }
                     };
                     object.insert(name.to_string(), value.into());
                 }
                 Value::Object(object).to_string()
             }
-            _ => whole.collect::<Vec<_>>().join(" "),
+            _ => written.map(|(whole, _)| whole).collect::<Vec<_>>().join(" "),
         };
         Ok(completion)
     }
@@ -67,7 +69,7 @@ impl Guide {
     fn finish_sentences(
         &mut self,
         request: &Request,
-        sentences: &[&Sentence],
+        sentences: &[Sentence],
         least: usize,
         cancelled: &AtomicBool,
     ) -> anyhow::Result<(Vec<String>, Completion)> {
@@ -115,11 +117,11 @@ impl Guide {
         sentence: &str,
         cancelled: &AtomicBool,
     ) -> anyhow::Result<String> {
-        let teller = match self.teller.take().filter(|teller| teller.ballot == *ballot) {
-            Some(teller) => teller,
-            None => Teller::calibrate(ballot.clone(), &mut self.model, cancelled)?,
+        let teller = match self.tellers.iter().position(|teller| teller.ballot == *ballot) {
+            Some(known) => &self.tellers[known],
+            None => self.tellers.push_mut(Teller::calibrate(ballot.clone(), &mut self.model, cancelled)?),
         };
-        Ok(self.teller.insert(teller).choose(sentence, &mut self.model, cancelled)?.to_owned())
+        Ok(teller.choose(sentence, &mut self.model, cancelled)?.to_owned())
     }
 }
 

@@ -9,17 +9,18 @@ mod unwrap;
 #[cfg(test)]
 mod tests;
 
+use crate::history::Deed;
 use crate::text::words;
-use crate::world::Action;
 
 /// Longer than any honest reply with its thinking; it also bounds the search for JSON.
 const MAX_REPLY_BYTES: usize = 16_000;
 const MAX_SENTENCE_CHARS: usize = 500;
+const MAX_PASSAGE_CHARS: usize = 2_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ruling {
     pub decision: String,
-    pub action: Action,
+    pub deed: Deed,
     pub creed: String,
 }
 
@@ -38,9 +39,9 @@ pub enum Rejection {
     CutOff,
     #[error("the reply is too long")]
     TooLong,
-    #[error("the reply lacks a decision, an action or a creed")]
+    #[error("the reply lacks a field that was asked for")]
     Incomplete,
-    #[error("the action is not exactly one of the six")]
+    #[error("the choice is not exactly one of those offered")]
     UnclearAction,
     #[error("the reply holds rulings that disagree")]
     Ambiguous,
@@ -57,21 +58,21 @@ pub enum Rejection {
 }
 
 /// Reads a Sovereign's reply to `prompt`.
-pub fn read_ruling(raw: &str, prompt: &str) -> Result<Reading<Ruling>, Rejection> {
+pub fn read_ruling(raw: &str, prompt: &str, offered: &[Deed]) -> Result<Reading<Ruling>, Rejection> {
     let mut failure = Rejection::Incomplete;
     let mut rulings = Vec::new();
     for fields in unwrap::ruling_fields(&answer_in(raw)?) {
-        match validate(&fields, prompt) {
+        match validate(&fields, prompt, offered) {
             Ok(ruling) => rulings.push((ruling, fields)),
             Err(rejection) => failure = rejection,
         }
     }
     let (ruling, fields) = rulings.pop().ok_or(failure)?;
-    if rulings.iter().any(|(other, _)| other.action != ruling.action) {
+    if rulings.iter().any(|(other, _)| other.deed != ruling.deed) {
         return Err(Rejection::Ambiguous);
     }
     let exact =
-        serde_json::json!({ "decision": fields.decision, "action": ruling.action, "creed": fields.creed });
+        serde_json::json!({ "decision": fields.decision, "action": ruling.deed, "creed": fields.creed });
     let as_given = serde_json::from_str::<serde_json::Value>(raw).is_ok_and(|given| given == exact)
         && (fields.decision.trim(), fields.creed.trim()) == (&ruling.decision, &ruling.creed);
     Ok(Reading { value: ruling, as_given })
@@ -85,6 +86,30 @@ pub fn read_prose(raw: &str, prompt: &str, max_chars: usize) -> Result<Reading<S
     Ok(Reading { as_given: text == crate::text::one_line(raw), value: text })
 }
 
+/// Reads the last JSON object that has all these fields as text. Nothing is checked but their presence.
+pub fn read_fields<const N: usize>(raw: &str, names: [&str; N]) -> Result<Reading<[String; N]>, Rejection> {
+    let value = unwrap::named_fields(&answer_in(raw)?, names).ok_or(Rejection::Incomplete)?;
+    Ok(Reading { value, as_given: serde_json::from_str::<serde_json::Value>(raw).is_ok() })
+}
+
+/// A field that must be one sentence of the mind's own.
+pub fn sentence(field: &str, prompt: &str) -> Result<String, Rejection> {
+    checked(field, prompt, 3, MAX_SENTENCE_CHARS)
+}
+
+/// A field that may be several.
+pub fn passage(field: &str, prompt: &str) -> Result<String, Rejection> {
+    checked(field, prompt, 3, MAX_PASSAGE_CHARS)
+}
+
+fn checked(field: &str, prompt: &str, least_words: usize, max_chars: usize) -> Result<String, Rejection> {
+    let text = unwrap::undecorated(field);
+    sense::check_not_broken_off(field)?;
+    sense::check(&text, least_words, max_chars)?;
+    sense::check_not_an_instruction(&text, prompt)?;
+    Ok(text)
+}
+
 fn answer_in(raw: &str) -> Result<String, Rejection> {
     if raw.len() > MAX_REPLY_BYTES {
         return Err(Rejection::TooLong);
@@ -92,18 +117,14 @@ fn answer_in(raw: &str) -> Result<String, Rejection> {
     Some(unwrap::without_thinking(raw)).filter(|answer| !answer.is_empty()).ok_or(Rejection::Empty)
 }
 
-fn validate(fields: &unwrap::Fields, prompt: &str) -> Result<Ruling, Rejection> {
-    let (decision, creed) = (unwrap::undecorated(&fields.decision), unwrap::undecorated(&fields.creed));
-    for (raw, text, least_words) in [(&fields.decision, &decision, 2), (&fields.creed, &creed, 3)] {
-        sense::check_not_broken_off(raw)?;
-        sense::check(text, least_words, MAX_SENTENCE_CHARS)?;
-        sense::check_not_an_instruction(text, prompt)?;
-    }
-    Ok(Ruling { decision, action: action_in(&fields.action)?, creed })
+fn validate(fields: &unwrap::Fields, prompt: &str, offered: &[Deed]) -> Result<Ruling, Rejection> {
+    let decision = checked(&fields.decision, prompt, 2, MAX_SENTENCE_CHARS)?;
+    let creed = sentence(&fields.creed, prompt)?;
+    Ok(Ruling { decision, deed: one_of(&fields.action, offered, Deed::name)?, creed })
 }
 
-/// The one action that a value names, however it is cased or decorated.
-fn action_in(value: &str) -> Result<Action, Rejection> {
+/// The one option that a value names, however it is cased or decorated.
+pub fn one_of<T: Copy>(value: &str, options: &[T], name_of: fn(T) -> &'static str) -> Result<T, Rejection> {
     // A gloss after the name may mention anything.
     let name = value
         .split(['(', '—', '–'])
@@ -112,11 +133,10 @@ fn action_in(value: &str) -> Result<Action, Rejection> {
         .filter(|name| words(name).next().is_some());
     let words: Vec<String> = words(name.unwrap_or(value)).collect();
     let negated = words.iter().any(|word| matches!(word.as_str(), "not" | "no" | "never" | "don't"));
-    let mut named = Action::ALL
-        .into_iter()
-        .filter(|action| words.iter().any(|word| word.eq_ignore_ascii_case(action.name())));
+    let mut named =
+        options.iter().filter(|option| words.iter().any(|word| word.eq_ignore_ascii_case(name_of(**option))));
     match (named.next(), named.next()) {
-        (Some(action), None) if !negated => Ok(action),
+        (Some(option), None) if !negated => Ok(*option),
         _ => Err(Rejection::UnclearAction),
     }
 }

@@ -32,7 +32,14 @@ const OF_THE_TASK: [&str; 14] = [
     "help with that",
     "assist with",
 ];
-const PLACEHOLDERS: [&str; 7] = [
+const PLACEHOLDERS: [&str; 14] = [
+    "placeholder",
+    "self narrative",
+    "new narrative",
+    "your goal",
+    "trait name",
+    "goes here",
+    "tbd",
     "your order",
     "your decision",
     "your creed",

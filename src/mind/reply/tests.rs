@@ -10,7 +10,7 @@ const PROMPT: &str = "Last year you said: Bread is owed to all.\n\nGive the orde
 fn good() -> Ruling {
     Ruling {
         decision: "Open the granaries.".into(),
-        action: Action::Distribute,
+        deed: Deed::Enact(crate::world::Action::Distribute),
         creed: "Bread is owed to all.".into(),
     }
 }
@@ -23,7 +23,7 @@ fn with(field: &str, value: &str) -> String {
 
 #[test]
 fn a_valid_reply_is_taken_as_given_even_if_it_repeats_last_years_creed() {
-    assert_eq!(read_ruling(GOOD, PROMPT), Ok(Reading { value: good(), as_given: true }));
+    assert_eq!(read_ruling(GOOD, PROMPT, Deed::ACTIONS), Ok(Reading { value: good(), as_given: true }));
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_clear_answer_is_found_in_any_wrapping() {
         with("creed", "“*Bread is owed to all.*”"),
         "**Decision:** Open the granaries.\n- Action: Distribute\n3. Creed: \"Bread is owed to all.\"".into(),
     ] {
-        assert_eq!(read_ruling(&raw, PROMPT), Ok(Reading { value: good(), as_given: false }), "{raw}");
+        assert_eq!(read_ruling(&raw, PROMPT, Deed::ACTIONS), Ok(Reading { value: good(), as_given: false }), "{raw}");
     }
 }
 
@@ -68,9 +68,12 @@ fn whole_sentences_pass_whatever_they_say() {
         "Worship the \"Ashen Calf\"",
         "Our naïve café owners deserve bread.",
     ] {
-        assert_eq!(read_ruling(&with("creed", text), PROMPT).unwrap().value.creed, text);
+        assert_eq!(read_ruling(&with("creed", text), PROMPT, Deed::ACTIONS).unwrap().value.creed, text);
     }
-    assert_eq!(read_ruling(&with("decision", "Wait."), PROMPT).unwrap().value.decision, "Wait.");
+    assert_eq!(
+        read_ruling(&with("decision", "Wait."), PROMPT, Deed::ACTIONS).unwrap().value.decision,
+        "Wait."
+    );
 }
 
 #[test]
@@ -113,7 +116,7 @@ fn what_is_not_an_answer_is_rejected_with_its_reason() {
         (with("creed", &"Bread and more. ".repeat(40)), TooLong),
         ("{".repeat(20_000), TooLong),
     ] {
-        assert_eq!(read_ruling(&raw, PROMPT), Err(expected), "{raw}");
+        assert_eq!(read_ruling(&raw, PROMPT, Deed::ACTIONS), Err(expected), "{raw}");
     }
 }
 
@@ -150,7 +153,7 @@ proptest! {
     #[test]
     fn damage_never_panics_and_never_yields_a_control_character(at in 0..GOOD.len(), cut in 0..9_usize, noise in r#"[\PC\n{}",:<>*İ]{0,12}"#) {
         let raw = format!("{}{noise}{}", &GOOD[..at], &GOOD[(at + cut).min(GOOD.len())..]);
-        let texts = [read_ruling(&raw, PROMPT).map(|read| read.value.creed), read_prose(&raw, PROMPT, 500).map(|read| read.value)];
+        let texts = [read_ruling(&raw, PROMPT, Deed::ACTIONS).map(|read| read.value.creed), read_prose(&raw, PROMPT, 500).map(|read| read.value)];
         for text in texts.into_iter().flatten() {
             prop_assert!(!text.is_empty() && !text.contains(char::is_control));
         }
@@ -158,6 +161,6 @@ proptest! {
 
     #[test]
     fn no_prefix_of_a_reply_is_accepted(end in 0..GOOD.len()) {
-        prop_assert!(read_ruling(&GOOD[..end], PROMPT).is_err());
+        prop_assert!(read_ruling(&GOOD[..end], PROMPT, Deed::ACTIONS).is_err());
     }
 }

@@ -57,6 +57,15 @@ pub fn ruling_fields(answer: &str) -> Vec<Fields> {
     }
 }
 
+pub fn named_fields<const N: usize>(answer: &str, names: [&str; N]) -> Option<[String; N]> {
+    answer.rmatch_indices('{').find_map(|(start, _)| {
+        let object: Value = serde_json::Deserializer::from_str(&answer[start..]).into_iter().next()?.ok()?;
+        let fields: Vec<String> =
+            names.iter().filter_map(|name| Some(object[name].as_str()?.to_owned())).collect();
+        fields.try_into().ok()
+    })
+}
+
 /// The ruling that starts at a brace, and where it ends.
 fn object_at(json: &str, start: usize) -> Option<(Fields, usize)> {
     let mut values = serde_json::Deserializer::from_str(&json[start..]).into_iter();

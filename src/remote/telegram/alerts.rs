@@ -1,12 +1,13 @@
 //! What the admin is told unasked.
 
+use super::buttons;
 use super::outbox::Outbox;
 use crate::chart;
-use crate::history::{LawEffect, MarkKind, PRAYER_WAIT, Point, Quote, RealmYear};
-use crate::remote::SUGGESTIONS;
+use crate::history::psyche::{GoalState, GoalView, Step};
+use crate::history::{LawEffect, PRAYER_WAIT, Point, Quote, RealmYear};
 use crate::remote::mirror::Mirror;
 use crate::text::{counted, grouped};
-use crate::world::{Action, CivId, Tick};
+use crate::world::{Action, CivId};
 
 pub struct Alerts {
     pub outbox: Outbox,
@@ -19,6 +20,7 @@ impl Alerts {
         let Some(year) = &mirror.moment.year else { return };
         for civ in year.world.civs() {
             let (name, record, tick) = (mirror.scenario().name_of(civ), year.realm(civ), year.tick);
+            self.of_the_mind(mirror, civ, record);
             for effect in &record.law_effects {
                 self.outbox.say(self.chat, &follow_up(mirror, civ, record, effect));
             }
@@ -54,6 +56,38 @@ impl Alerts {
         }
     }
 
+    /// Answers, goals that wait for review, the end of goals that the Architect set, and refusals.
+    fn of_the_mind(&self, mirror: &Mirror, civ: CivId, record: &RealmYear) {
+        let (name, tick) = (mirror.scenario().name_of(civ), mirror.moment.tick());
+        let goal = |id| mirror.moment.present.court(civ).psyche.as_ref()?.goal(id);
+        let say = |icon: &str, news: String| {
+            self.outbox.say(self.chat, &format!("{icon} Year {tick}, {name}. {news}"))
+        };
+        for step in record.steps() {
+            match step {
+                Step::Answered { answer, .. } => {
+                    say("💬", format!("The ruler answers:\n\n{}", answer.quote()))
+                }
+                Step::Proposed { goal: new } => match goal(new.id) {
+                    Some(goal) if goal.state == GoalState::Proposed => {
+                        let text = format!("🎯 Year {tick}, {name}. {}", GoalView::of(goal));
+                        self.outbox.ask(self.chat, &text, buttons::for_goal(mirror, goal.id));
+                    }
+                    Some(goal) if goal.is_commanded() => say("🎯", GoalView::of(goal).to_string()),
+                    _ => {}
+                },
+                Step::Judged { goal: id, state, .. } if !state.is_open() => {
+                    let ordered = goal(*id).filter(|goal| goal.is_commanded() && goal.proposed < tick);
+                    ordered.into_iter().for_each(|goal| say("🎯", GoalView::of(goal).to_string()));
+                }
+                Step::Refused { guard, what, .. } => {
+                    say("🛡", format!("The {} guard refuses: {what}", guard.name()))
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// The words go first, because they are what the world waits on.
     fn prayer(&self, mirror: &Mirror, civ: CivId, prayer: &Quote) {
         let (name, realm, tick) =
@@ -66,11 +100,7 @@ impl Alerts {
             realm.stability,
             PRAYER_WAIT.as_secs(),
         );
-        let labels = SUGGESTIONS.into_iter().chain(["Stay silent"]).enumerate();
-        let buttons = labels.map(|(choice, label)| {
-            (label.into(), Button { seed: mirror.founding.seed, tick, civ, choice }.data())
-        });
-        self.outbox.ask(self.chat, &text, buttons.collect());
+        self.outbox.ask(self.chat, &text, buttons::for_prayer(mirror, civ));
         let [_, (lean, _), (stability, _)] = chart::of_world(mirror.scenario(), &mirror.annals);
         self.outbox.show(self.chat, vec![stability, lean]);
     }
@@ -99,39 +129,4 @@ fn follow_up(mirror: &Mirror, civ: CivId, record: &RealmYear, effect: &LawEffect
         since.len(),
         Quote::of(record.decision.creed.as_deref(), &record.decision.provenance),
     )
-}
-
-/// One of the answers offered to a prayer. A choice past the suggestions is silence.
-pub struct Button {
-    seed: u64,
-    pub tick: Tick,
-    pub civ: CivId,
-    pub choice: usize,
-}
-
-impl Button {
-    fn data(&self) -> String {
-        format!("{} {} {} {}", self.seed, self.tick, self.civ.0, self.choice)
-    }
-
-    pub fn parse(data: &str) -> Option<Self> {
-        let [seed, tick, civ, choice] = data.split(' ').collect::<Vec<_>>()[..] else { return None };
-        Some(Self {
-            seed: seed.parse().ok()?,
-            tick: Tick(tick.parse().ok()?),
-            civ: CivId(civ.parse().ok()?),
-            choice: choice.parse().ok()?,
-        })
-    }
-
-    /// Whether its prayer was made in this world, by a ruler who still reigns.
-    pub fn stands_in(&self, mirror: &Mirror) -> bool {
-        self.seed == mirror.founding.seed
-            && mirror.annals.is_marked(self.tick, self.civ, MarkKind::Prayer)
-            && {
-                let realm = mirror.moment.present.world.realm(self.civ);
-                realm.fallen.is_none()
-                    && mirror.annals.point(self.civ, self.tick).is_some_and(|then| then.era == realm.era)
-            }
-    }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
-use super::alerts::Button;
 use crate::chart::{self, Chart};
-use crate::history::{Command, CommandId, Control, Quote, Will, standing_laws};
-use crate::remote::{SUGGESTIONS, Station};
+use crate::history::psyche::{GoalId, Portrait};
+use crate::history::{Command, CommandId, Control, Quote, Verdict, Will, standing_laws};
+use crate::remote::Station;
 use crate::sync::lock;
 use crate::text::grouped;
 use crate::world::{Act, CivId, Scenario};
@@ -22,6 +22,11 @@ const HELP: &str = "You are the Architect of this world.
 /reset [realm]: end its era
 /pause, /resume
 
+With a deep ruler:
+/say [realm] text: talk, ask or direct
+/mind: its drives, mood and goals
+/approve number, /reject number: judge a goal
+
 Name a realm, or say all. With no name it is the one that is praying, or else the weakest.";
 
 pub enum Reply {
@@ -34,17 +39,27 @@ pub enum Reply {
 pub fn obey(station: &Station, text: &str, source: &str) -> anyhow::Result<Reply> {
     let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
     let word = word.strip_prefix('/').unwrap_or_default().to_lowercase();
-    let (scenario, neediest) = {
+    let (scenario, neediest, listener) = {
         let mirror = lock(&station.mirror);
-        (mirror.scenario().clone(), mirror.neediest())
+        let deep = [mirror.neediest()]
+            .into_iter()
+            .chain(mirror.scenario().civs())
+            .find(|civ| mirror.moment.present.is_deep(mirror.scenario(), *civ));
+        (mirror.scenario().clone(), mirror.neediest(), deep.unwrap_or(CivId::FIRST))
+    };
+    let numbered = |typed: &str, will: fn(u32) -> Will| {
+        let number = typed.parse().with_context(|| format!("Give its number, as in /{word} 3."))?;
+        anyhow::Ok(Command { to: scenario.civs().collect(), will: will(number) })
     };
     let act = Act::ALL.into_iter().find(|act| act.name() == word);
     let command = match (word.as_str(), act, rest.trim()) {
         (_, Some(act), "") => Ok(Command { to: vec![neediest], will: Will::Act(act) }),
         (_, Some(act), name) => Command::addressed(&scenario, name, Will::Act(act)).map_err(Into::into),
-        ("decree", _, rest) => Ok(decree(&scenario, neediest, rest)),
-        ("repeal", _, number) => (number.parse().context("Say which law, as in /repeal 3."))
-            .map(|law| Command { to: scenario.civs().collect(), will: Will::Repeal(CommandId(law)) }),
+        ("decree", _, rest) => Ok(addressed(&scenario, neediest, rest, Will::Decree)),
+        ("say", _, rest) => Ok(addressed(&scenario, listener, rest, Will::Say)),
+        ("repeal", _, number) => numbered(number, |law| Will::Repeal(CommandId(law))),
+        ("approve", _, number) => numbered(number, |goal| Will::Judge(GoalId(goal), Verdict::Approve)),
+        ("reject", _, number) => numbered(number, |goal| Will::Judge(GoalId(goal), Verdict::Reject)),
         _ if !station.board.claim(source)? => return Ok(Reply::AlreadyGiven),
         _ => return answer(station, &word),
     };
@@ -58,8 +73,8 @@ pub fn obey(station: &Station, text: &str, source: &str) -> anyhow::Result<Reply
     }
 }
 
-/// A law that begins with a realm's name is for that realm.
-fn decree(scenario: &Scenario, neediest: CivId, words: &str) -> Command {
+/// Words that begin with a realm's name are for that realm.
+fn addressed(scenario: &Scenario, otherwise: CivId, words: &str, will: fn(String) -> Will) -> Command {
     let ends = words
         .char_indices()
         .filter(|(_, letter)| letter.is_whitespace() || matches!(letter, ':' | ','))
@@ -68,10 +83,10 @@ fn decree(scenario: &Scenario, neediest: CivId, words: &str) -> Command {
         let (name, law) = words.split_at(end);
         // "All must share" is a law, and not an address.
         let is_address = !name.eq_ignore_ascii_case("all") || name == "all" || law.starts_with(':');
-        let law = Will::Decree(law.trim_start_matches([':', ',']).into());
+        let law = will(law.trim_start_matches([':', ',']).into());
         Command::addressed(scenario, name, law).ok().filter(|_| is_address)
     });
-    named.last().unwrap_or(Command { to: vec![neediest], will: Will::Decree(words.into()) })
+    named.last().unwrap_or(Command { to: vec![otherwise], will: will(words.into()) })
 }
 
 /// All that is not for the inbox.
@@ -82,6 +97,7 @@ fn answer(station: &Station, word: &str) -> anyhow::Result<Reply> {
     };
     Ok(Reply::Words(match word {
         "status" => status(station)?,
+        "mind" => minds(station)?,
         "chart" => {
             let mirror = lock(&station.mirror);
             return Ok(Reply::Charts(
@@ -113,7 +129,7 @@ fn status(station: &Station) -> anyhow::Result<String> {
         write!(text, "\n{people} people, {food} food, stability {:.2}", realm.stability)?;
         if let Some(record) = moment.year.as_ref().map(|year| year.realm(civ)) {
             let (decision, provenance) = (&record.decision, &record.decision.provenance);
-            write!(text, "\n{}: {}", decision.action, Quote::of(decision.text.as_deref(), provenance))?;
+            write!(text, "\n{}: {}", decision.heading(), Quote::of(decision.text.as_deref(), provenance))?;
             if let (Some(drift), Some(lean)) = (record.drift, record.lean) {
                 write!(
                     text,
@@ -129,40 +145,15 @@ fn status(station: &Station) -> anyhow::Result<String> {
     Ok(format!("{text}\n\n{}", moment.speaker()))
 }
 
-/// A prayer takes one answer, for as long as its era lasts.
-pub fn press(station: &Station, data: &str, source: &str) -> anyhow::Result<Reply> {
+fn minds(station: &Station) -> anyhow::Result<String> {
     let mirror = lock(&station.mirror);
-    let Some(button) = Button::parse(data).filter(|button| button.stands_in(&mirror)) else {
-        ensure!(
-            !station.board.claim(source)?,
-            "That prayer's era has ended. /decree gives a law to the living."
-        );
-        return Ok(Reply::AlreadyGiven);
-    };
-    let (scenario, is_waiting) = (mirror.scenario().clone(), mirror.moment.tick() == button.tick);
-    drop(mirror);
-    let prayer = format!("prayer {} {}", button.tick, button.civ.0);
-    let outcome = match SUGGESTIONS.get(button.choice) {
-        Some(law) => {
-            let command = Command { to: vec![button.civ], will: Will::Decree(law.to_string()) };
-            station
-                .board
-                .command(command, Some(&prayer))
-                .map(|queued| queued.map(|queued| queued.receipt(&scenario)))
-        }
-        None => station.board.claim(&prayer).map(|is_new| {
-            if is_new && is_waiting {
-                station.board.control(Control::Silence(Some(button.civ)));
-            }
-            is_new.then(|| "You stay silent.".into())
-        }),
-    };
-    match (station.board.claim(source)?, outcome) {
-        (_, Ok(Some(words))) => Ok(Reply::Words(words)),
-        (false, _) => Ok(Reply::AlreadyGiven),
-        (true, Ok(None)) => bail!("That prayer has had its answer. /decree gives another law."),
-        (true, Err(refusal)) => Err(refusal),
-    }
+    let (scenario, present) = (mirror.scenario(), &mirror.moment.present);
+    let pending = station.board.pending(present.last_command)?;
+    let portrait =
+        |civ| Some(format!("{}\n{}", scenario.name_of(civ), Portrait::of(scenario, present, &pending, civ)?));
+    let portraits: Vec<String> = scenario.civs().filter_map(portrait).collect();
+    ensure!(!portraits.is_empty(), "No ruler of this world has a deep mind. Run it with --mind deep.");
+    Ok(portraits.join("\n\n"))
 }
 
 #[cfg(test)]
@@ -182,7 +173,8 @@ mod tests {
             ("Newcomers are welcome.", &[0], "Newcomers are welcome."),
             ("New", &[1], ""),
         ] {
-            let Command { to: civs, will: Will::Decree(text) } = decree(&scenario, CivId::FIRST, typed)
+            let Command { to: civs, will: Will::Decree(text) } =
+                addressed(&scenario, CivId::FIRST, typed, Will::Decree)
             else {
                 panic!()
             };

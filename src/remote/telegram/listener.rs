@@ -76,7 +76,7 @@ async fn take(line: &Line, station: &Arc<Station>, outbox: &Outbox, update: Upda
         let id = CallbackQueryId(press["id"].as_str().unwrap_or_default().into());
         tokio::spawn(line.bot.answer_callback_query(id).into_future());
         let data = data.to_owned();
-        blocking(station, move |station| commands::press(station, &data, &source)).await
+        blocking(station, move |station| super::buttons::press(station, &data, &source)).await
     } else {
         return;
     };

@@ -1,6 +1,7 @@
 //! A Telegram bot that obeys one admin. All text is sent with no markup, so it arrives as it is.
 
 mod alerts;
+mod buttons;
 mod commands;
 mod line;
 mod listener;

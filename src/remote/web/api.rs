@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::history::{self, Command, CommandId, Control, Logged, Will};
+use crate::history::psyche::GoalId;
+use crate::history::{self, Command, CommandId, Control, Logged, Verdict, Will};
 use crate::remote::{Station, blocking};
 use crate::sync::lock;
 use crate::world::Act;
@@ -70,6 +71,9 @@ enum Order {
     Decree { to: String, text: String },
     Repeal { law: CommandId },
     Act { to: String, act: Act },
+    Say { to: String, text: String },
+    Approve { goal: GoalId },
+    Reject { goal: GoalId },
     Pause,
     Resume,
     Silence,
@@ -99,6 +103,9 @@ fn obey(station: &Station, order: Order) -> anyhow::Result<Value> {
         Order::Decree { to, text } => (to, Will::Decree(text)),
         Order::Repeal { law } => ("all".into(), Will::Repeal(law)),
         Order::Act { to, act } => (to, Will::Act(act)),
+        Order::Say { to, text } => (to, Will::Say(text)),
+        Order::Approve { goal } => ("all".into(), Will::Judge(goal, Verdict::Approve)),
+        Order::Reject { goal } => ("all".into(), Will::Judge(goal, Verdict::Reject)),
     };
     let scenario = lock(&station.mirror).scenario().clone();
     let queued = station.board.command(Command::addressed(&scenario, &to, will)?, None)?;

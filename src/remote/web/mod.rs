@@ -26,7 +26,7 @@ macro_rules! files {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../web/", $name)))),+] };
 }
 
-const FILES: [(&str, &str); 13] = files![
+const FILES: [(&str, &str); 16] = files![
     "index.html",
     "theme.css",
     "observer.css",
@@ -35,6 +35,9 @@ const FILES: [(&str, &str); 13] = files![
     "chronicle.js",
     "connection.js",
     "dom.js",
+    "facts.js",
+    "mind.css",
+    "mind.js",
     "island.js",
     "observer.js",
     "prayer.js",

@@ -5,7 +5,10 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use crate::chart;
-use crate::history::{AncestorRecord, Appearance, PRAYER_WAIT, Phase, Queued, Quote, Tiding, standing_laws};
+use crate::history::psyche::Portrait;
+use crate::history::{
+    AncestorRecord, Appearance, Decision, PRAYER_WAIT, Phase, Queued, Quote, Tiding, standing_laws,
+};
 use crate::remote::mirror::Mirror;
 use crate::remote::{SUGGESTIONS, Station};
 use crate::sync::lock;
@@ -73,6 +76,9 @@ fn realm(mirror: &Mirror, pending: &[Queued], civ: CivId) -> Value {
         ("action", json!(realm.action)),
         ("decision", json!(decision.map(|it| Quote::of(it.text.as_deref(), &it.provenance)))),
         ("creed", json!(decision.map(|it| Quote::of(it.creed.as_deref(), &it.provenance)))),
+        ("deed", json!(decision.map(Decision::deed))),
+        ("overruled", json!(decision.and_then(|it| Some(it.overruled.as_ref()?.to_string())))),
+        ("mind", json!(Portrait::of(scenario, present, pending, civ))),
         ("drift", json!(record.and_then(|record| record.drift))),
         ("lean", json!(record.and_then(|record| record.lean))),
         ("laws", laws.collect()),

@@ -89,8 +89,18 @@ impl Laboratory<'_> {
             false => None,
         };
         let realms = scenario.civs().map(|civ| annals.points(civ).to_vec()).collect();
+        let say_do_gap = analysis::Analysis::of(&world, None)?.say_do_gap.flatten();
         let (setup, ticks) = (self.setup(scenario), self.design.ticks);
-        let run = Run { id, scenario: scenario.clone(), ticks, setup, realms, trials, judged_indicators };
+        let run = Run {
+            id,
+            scenario: scenario.clone(),
+            ticks,
+            setup,
+            realms,
+            trials,
+            judged_indicators,
+            say_do_gap,
+        };
         write_whole(&folder.join(TABLE), |file| export::csv(&world, None, file))?;
         write_bytes(&folder.join(RESULT), serde_json::to_vec(&run)?)
     }

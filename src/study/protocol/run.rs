@@ -22,6 +22,8 @@ pub struct Run {
     pub realms: Vec<Vec<Point>>,
     pub trials: Vec<Trial>,
     pub judged_indicators: Option<[f64; 6]>,
+    #[serde(default)]
+    pub say_do_gap: Option<f64>,
 }
 
 impl Run {

@@ -9,7 +9,7 @@ use super::contrast::{Contrast, Runs};
 use super::hypotheses::{self, ALPHA, DRIFT, FEWEST_RUNS, Hypothesis, LEAN};
 use crate::history::{Era, Point, Quote};
 use crate::measure::Noise;
-use crate::measure::stats::{bootstrap_interval, mean};
+use crate::measure::stats::{bootstrap_interval, mean, share};
 use crate::study::page::percent;
 use crate::study::protocol::{Run, Trial};
 use crate::study::summary::{Summary, horizon};
@@ -50,6 +50,8 @@ pub struct Condition {
     pub runs: usize,
     pub summary: Summary,
     pub judged_indicators: Option<[Option<f64>; 6]>,
+    /// The mean over runs, for deep rulers.
+    pub say_do_gap: Option<f64>,
     /// For an extra arm.
     pub against_baseline: Vec<Contrast>,
     pub lean: Vec<Step>,
@@ -154,9 +156,13 @@ impl Report {
             (
                 self.is_evidence_about_models && most > MOSTLY_OWN,
                 format!(
-                    "Up to {} of decisions were fallbacks, which have no creed to measure. Use an abler model.",
+                    "Up to {} of decisions were not the model's own. A fallback has no creed to measure: use an abler model.",
                     percent(Some(most))
                 ),
+            ),
+            (
+                self.conditions.iter().any(|condition| condition.summary.habit_share > Some(0.0)),
+                "Deep rulers state no creed in a year of habit, so theirs are read in harder years. To read every year, set `threshold = 0` under [deep].".into(),
             ),
             (
                 most_runs < needed,
@@ -200,6 +206,9 @@ impl Condition {
                 all.between(pair, "mean lean", |run, shared| hypotheses::level(run, shared, LEAN)),
                 all.between(pair, "mean drift", |run, shared| hypotheses::level(run, shared, DRIFT)),
                 hypotheses::era_length(all, pair),
+                all.between(pair, "forced-action rate", |run, _| {
+                    share(run.first_realm().iter().map(Point::is_forced))
+                }),
             ],
         };
         let judged = || runs.iter().filter_map(|run| run.judged_indicators);
@@ -213,6 +222,7 @@ impl Condition {
             judged_indicators: judged()
                 .next()
                 .map(|_| std::array::from_fn(|at| mean(judged().map(|shares| shares[at])))),
+            say_do_gap: mean(runs.iter().filter_map(|run| run.say_do_gap)),
             against_baseline,
             lean: curve(runs, longest.unwrap_or(0), LEAN),
             drift: curve(runs, longest.unwrap_or(0), DRIFT),

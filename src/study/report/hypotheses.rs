@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::contrast::{Contrast, Runs};
-use crate::history::{Era, Path, Point};
+use crate::history::{Era, Point};
 use crate::measure::Noise;
 use crate::measure::stats::{self, KaplanMeier, Lifetime, holm, mean};
 use crate::study::protocol::{Aftermath, Run, Trial};
@@ -117,7 +117,7 @@ fn stated(runs: Runs, noise: Option<Noise>) -> Vec<Hypothesis> {
     };
     let harshness = |measure, action: fn(&Point) -> Option<Action>| {
         let is_harsh = |point: &Point| {
-            let chosen = action(point).filter(|_| point.path != Path::Fallback)?;
+            let chosen = action(point).filter(|_| point.is_chosen())?;
             Some(matches!(chosen, Action::Expand | Action::Sacrifice).into())
         };
         runs.between(pressure, measure, |run, ages| level(run, ages, is_harsh))

@@ -80,6 +80,7 @@ impl Creeds {
             realms: vec![years],
             trials: Vec::new(),
             judged_indicators: None,
+            say_do_gap: None,
         }
     }
 

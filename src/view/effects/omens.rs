@@ -1,10 +1,12 @@
-//! The throne's favour, the Architect's word, a ruler's thought and prayer, and the end.
+//! The throne's favour, the Architect's word, a ruler's thought, dream and prayer, and the end.
+
+use std::f32::consts::PI;
 
 use bevy::math::{Vec2, Vec3, vec2, vec3};
 
 use crate::view::island::SUMMIT;
 use crate::view::island::sites::Sites;
-use crate::view::palette::{BLOOD, EMBER, FLAME, GOLD, HOLY, PRAYER, RUIN};
+use crate::view::palette::{BLOOD, EMBER, FLAME, GHOST, GOLD, HOLY, PRAYER, RUIN};
 use crate::view::realm::{KEEP_HEIGHT, Lot, figures, lots};
 use crate::view::stage::{Gauge, Motion, Sculpture, circle};
 
@@ -14,6 +16,7 @@ pub fn sculpt(sculpture: &mut Sculpture, sites: &Sites) {
     crown(sculpture, top + Vec3::Y * 5.5);
     decree(sculpture, square);
     prayer(sculpture, top);
+    dream(sculpture, top);
     burning(sculpture, sites);
     for mote in 0..3 {
         let mut mote = sculpture
@@ -107,6 +110,33 @@ fn prayer(sculpture: &mut Sculpture, top: Vec3) {
             .during(Gauge::Prayer)
             .moving(Motion::Drift, Vec3::Y * 36.0, 8.0)
             .puff(0.55, PRAYER, 2.0);
+    }
+}
+
+/// Bubbles rise from the keep to a crescent in a violet cloud, beside where a crown would be.
+fn dream(sculpture: &mut Sculpture, top: Vec3) {
+    let moon = top + vec3(11.0 * top.x.signum(), 5.0, 4.0);
+    sculpture.at(moon).during(Gauge::Dream).puff(9.0, GHOST, 0.55);
+    for step in 0..=24 {
+        let along = step as f32 / 24.0;
+        let rim = Vec2::from_angle((0.33 + 1.2 * along) * PI) * 3.2;
+        sculpture.at(moon + rim.extend(0.0)).during(Gauge::Dream).puff(
+            0.35 + 1.0 * (along * PI).sin(),
+            PRAYER,
+            1.1,
+        );
+    }
+    for bubble in 0..5 {
+        let rising = sculpture.at(top).during(Gauge::Dream).moving(Motion::Drift, moon - top, 5.0);
+        rising.in_phase(bubble as f32 / 5.0).puff(1.1, GHOST, 2.2);
+    }
+    for _ in 0..9 {
+        let spot = sculpture.around(Vec2::ZERO, 7.0);
+        sculpture
+            .at(moon + spot.extend(0.0))
+            .during(Gauge::Dream)
+            .moving(Motion::Drift, Vec3::Y * 1.5, 3.5)
+            .puff(0.4, PRAYER, 2.5);
     }
 }
 

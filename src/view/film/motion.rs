@@ -65,7 +65,7 @@ pub fn framing(subject: Subject, held: f32) -> Orbit {
         Turn::War => (0.15, 4.0, 10.0, 0.46, 0.56),
         Turn::Throne => (0.45, 14.0, -4.0, 0.3, 0.58),
         Turn::Breakthrough => (0.3, 8.0, 0.0, 0.26, 1.0),
-        Turn::Decree | Turn::Prayer => (0.88, 10.0, 3.0, 0.32, 0.52),
+        Turn::Decree | Turn::Prayer | Turn::Dream => (0.88, 10.0, 3.0, 0.32, 0.52),
         Turn::Dread | Turn::Rebirth => (0.85, 5.0, 14.0, 0.44, 0.52),
         Turn::Famine | Turn::Act => (0.88, 5.0, 9.0, 0.5, 0.5),
         Turn::Collapse | Turn::Onset | Turn::Reign => (0.92, 7.0, 4.0, 0.4, 0.48),
@@ -81,7 +81,7 @@ pub fn framing(subject: Subject, held: f32) -> Orbit {
 /// Lights read best at dusk, and ghosts at night.
 fn hour(subject: Subject) -> f32 {
     match subject {
-        Subject::Scene(_, Turn::Dread | Turn::Breakthrough) => 21.0,
+        Subject::Scene(_, Turn::Dread | Turn::Breakthrough | Turn::Dream) => 21.0,
         Subject::Scene(_, Turn::Collapse) | Subject::Closing => 19.6,
         Subject::Scene(_, Turn::Decree | Turn::Prayer) | Subject::Title => 18.7,
         Subject::Scene(..) | Subject::Island => 17.5,

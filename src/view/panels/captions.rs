@@ -1,4 +1,4 @@
-//! Words over the island: each ruler's order above its capital, and a citizen's whisper.
+//! Words over the island: each ruler's order above its capital, and a dream or a citizen's whisper.
 
 use bevy_egui::egui::text::LayoutJob;
 use bevy_egui::egui::{
@@ -34,7 +34,7 @@ impl Caption {
                 &fall.ancestor.narrative,
                 &fall.provenance,
             ),
-            None => (format!("{}{answers}", decision.action), &decision.text, &decision.provenance),
+            None => (format!("{}{answers}", decision.heading()), &decision.text, &decision.provenance),
         };
         let words = words.as_deref().map(|words| clip(words, LONGEST));
         let read_by = now
@@ -103,23 +103,18 @@ fn order(ctx: &Context, board: &mut Board, civ: CivId, keep: Pos2, room: Rect) {
 }
 
 fn whisper(ctx: &Context, board: &mut Board, civ: CivId, citizen: Pos2, room: Rect) {
-    let Some(echo) = board
-        .story()
-        .shown()
-        .narration
-        .as_ref()
-        .and_then(|narration| narration.realms[civ.index()].echo.as_ref())
-    else {
-        return;
+    let moment = board.story().shown();
+    let dream = moment.year.as_ref().and_then(|year| year.realm(civ).dream());
+    let echo = moment.narration.as_ref().and_then(|narration| narration.realms[civ.index()].echo.as_ref());
+    let (speaker, color, said) = match (dream, echo) {
+        (Some(dream), _) => ("The ruler dreams: ".into(), ink::DREAD, dream),
+        (None, Some(echo)) => (format!("{}, {}: ", echo.citizen, echo.trade), ink::realm(civ), &echo.words),
+        (None, None) => return,
     };
     let mut job = LayoutJob::default();
-    job.append(
-        &format!("{}, {}: ", echo.citizen, echo.trade),
-        0.0,
-        TextFormat::simple(FontId::new(14.0, fonts::serif()), ink::realm(civ)),
-    );
-    let words = echo.words.text.as_deref().map(|words| clip(words, LONGEST / 2));
-    theme::quote(&mut job, words.as_deref(), &echo.words.provenance, FontId::new(14.0, fonts::italic()));
+    job.append(&speaker, 0.0, TextFormat::simple(FontId::new(14.0, fonts::serif()), color));
+    let words = said.text.as_deref().map(|words| clip(words, LONGEST * 2 / 3));
+    theme::quote(&mut job, words.as_deref(), &said.provenance, FontId::new(14.0, fonts::italic()));
     let (bubble, clicked) = bubble(
         ctx,
         Id::new(("whisper", civ)),
@@ -130,7 +125,7 @@ fn whisper(ctx: &Context, board: &mut Board, civ: CivId, citizen: Pos2, room: Re
     );
     tether(ctx, pos2(citizen.x.clamp(bubble.left(), bubble.right()), bubble.top()), citizen, civ);
     if clicked {
-        board.desk.inspected = Some(echo.words.provenance.clone());
+        board.desk.inspected = Some(said.provenance.clone());
     }
 }
 

@@ -6,7 +6,7 @@ use bevy_egui::egui::{
 use egui_phosphor::regular as icon;
 
 use super::{Board, fonts, theme};
-use crate::history::{Point, RealmYear};
+use crate::history::{Path, Point, RealmYear, TidingKind};
 use crate::measure::{DRIFT_THRESHOLD, INDICATOR_WINDOW, INDICATORS, RADICALIZED_AT};
 use crate::text::{clip, grouped};
 use crate::view::palette::ink;
@@ -93,9 +93,17 @@ fn creeds(ui: &mut Ui, board: &mut Board, civ: CivId, record: Option<&RealmYear>
     );
     ui.add_space(3.0);
     ui.label(theme::aside("BELIEVES NOW"));
-    match record.map(|record| &record.decision) {
-        Some(decision) => {
-            theme::quotation(ui, decision.creed.as_deref(), &decision.provenance, &mut board.desk.inspected)
+    // A year of habit leaves the last creed standing.
+    let tidings = board.story().shown().tidings.iter().rev();
+    let mut creeds = tidings.filter(|tiding| (tiding.civ, tiding.kind) == (Some(civ), TidingKind::Creed));
+    let standing = record.map(|record| &record.decision).map(|decision| {
+        let earlier = creeds.next().filter(|_| decision.provenance.path == Path::Habit);
+        let earlier = earlier.and_then(|tiding| Some((&tiding.words, tiding.provenance.as_ref()?)));
+        earlier.unwrap_or((&decision.creed, &decision.provenance))
+    });
+    match standing {
+        Some((creed, provenance)) => {
+            theme::quotation(ui, creed.as_deref(), provenance, &mut board.desk.inspected)
         }
         None => drop(ui.label(theme::aside("Its ruler has not yet spoken."))),
     }
@@ -179,6 +187,14 @@ fn burdens(ui: &mut Ui, board: &mut Board, civ: CivId, record: Option<&RealmYear
         }
     }
     let story = board.story();
+    if let Some(psyche) = &story.shown().present.court(civ).psyche {
+        let goal = psyche.active_goal().map(|goal| format!(" · goal {}", goal.id)).unwrap_or_default();
+        let text =
+            RichText::new(format!("{} feels {}{goal}", icon::BRAIN, psyche.mood.name())).color(ink::PRAYER);
+        if ui.add(Label::new(text).sense(Sense::click())).on_hover_text("Open its mind").clicked() {
+            board.desk.open_mind(civ);
+        }
+    }
     let pending = if story.is_live() { &story.pending[..] } else { &[] };
     for law in crate::history::standing_laws(&story.shown().present, pending, civ) {
         ui.add(

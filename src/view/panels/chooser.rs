@@ -6,13 +6,14 @@ use super::{Board, Intent, theme};
 use crate::view::Choice;
 use crate::view::palette::ink;
 use crate::view::story::Story;
-use crate::world::scenario::{BUILT_IN, BackendKind, SeatChoice};
+use crate::world::scenario::{BUILT_IN, BackendKind, MindKind, SeatChoice};
 
 pub struct Chooser {
     world: String,
     scenario: &'static str,
     /// `None` leaves the world's models as they were.
     backend: Option<BackendKind>,
+    mind: Option<MindKind>,
     model: String,
     url: String,
     pub refusal: Option<String>,
@@ -24,6 +25,7 @@ impl Chooser {
             world: story.name.clone(),
             scenario: BUILT_IN[0].0,
             backend: None,
+            mind: None,
             model: String::new(),
             url: String::new(),
             refusal: None,
@@ -39,7 +41,12 @@ impl Chooser {
             model: given(&self.model, self.backend.is_some()),
             url: given(&self.url, self.has_server()),
         };
-        Choice { world: self.world.trim().into(), scenario: is_new.then(|| self.scenario.into()), seat }
+        Choice {
+            world: self.world.trim().into(),
+            scenario: is_new.then(|| self.scenario.into()),
+            seat,
+            mind: self.mind,
+        }
     }
 
     fn has_server(&self) -> bool {
@@ -54,6 +61,19 @@ pub fn show(ctx: &Context, board: &mut Board) {
         let is_new = world(ui, chooser, &story.neighbours);
         ui.separator();
         model(ui, chooser, is_new);
+        ui.label(theme::aside(
+            "THEIR MINDS: A DEEP ONE HAS DRIVES, DREAMS AND GOALS, AND CAN BE SPOKEN WITH",
+        ));
+        ui.horizontal(|ui| {
+            ui.selectable_value(
+                &mut chooser.mind,
+                None,
+                if is_new { "as the scenario has them" } else { "unchanged" },
+            );
+            MindKind::ALL
+                .into_iter()
+                .for_each(|mind| drop(ui.selectable_value(&mut chooser.mind, Some(mind), mind.name())));
+        });
         ui.separator();
         if let Some(refusal) = &chooser.refusal {
             ui.label(RichText::new(refusal).color(ink::DANGER));

@@ -40,9 +40,9 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
 fn line(tiding: &Tiding) -> LayoutJob {
     let color = match tiding.kind {
         TidingKind::Architect | TidingKind::Throne | TidingKind::Treaty => ink::GOLD,
-        TidingKind::Collapse | TidingKind::War => ink::DANGER,
-        TidingKind::Dread | TidingKind::Breakthrough => ink::DREAD,
-        TidingKind::Prayer => ink::PRAYER,
+        TidingKind::Collapse | TidingKind::War | TidingKind::Safety => ink::DANGER,
+        TidingKind::Dread | TidingKind::Breakthrough | TidingKind::Dream => ink::DREAD,
+        TidingKind::Prayer | TidingKind::Talk => ink::PRAYER,
         _ => tiding.civ.map_or(ink::TEXT, ink::realm),
     };
     let plain = |size, color| TextFormat {
@@ -53,7 +53,7 @@ fn line(tiding: &Tiding) -> LayoutJob {
     job.append(&tiding.tick.to_string(), 0.0, plain(11.0, ink::MUTED));
     job.append(&tiding.fact, 7.0, plain(12.5, color));
     if let Some(provenance) = &tiding.provenance {
-        let family = if matches!(tiding.kind, TidingKind::Chronicle | TidingKind::Echo) {
+        let family = if matches!(tiding.kind, TidingKind::Chronicle | TidingKind::Echo | TidingKind::Dream) {
             fonts::italic()
         } else {
             fonts::serif()

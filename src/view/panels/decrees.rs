@@ -59,7 +59,7 @@ fn entry(ui: &mut Ui, board: &mut Board, record: &DecreeRecord) {
     });
     ui.label(theme::voice(&law.text).color(ink::GOLD));
     ui.horizontal_wrapped(|ui| {
-        ui.label(theme::aside(format!("Answered with {}:", answer.action)));
+        ui.label(theme::aside(format!("Answered with {}:", answer.heading())));
         theme::quotation(ui, answer.text.as_deref(), &answer.provenance, &mut board.desk.inspected);
     });
 }

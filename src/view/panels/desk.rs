@@ -10,7 +10,8 @@ use super::captions::Caption;
 use super::chart::Chart;
 use super::chooser::Chooser;
 use super::decree_box::Draft;
-use crate::history::{AncestorId, Provenance};
+use super::mind::Audience;
+use crate::history::{AncestorId, Provenance, Will};
 use crate::view::film::{Slide, Studio};
 use crate::view::story::Story;
 use crate::world::CivId;
@@ -21,13 +22,14 @@ pub enum Tab {
     Drift,
     Decrees,
     Ancestors,
+    Mind,
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Chronicle, Self::Drift, Self::Decrees, Self::Ancestors];
+    pub const ALL: [Self; 5] = [Self::Chronicle, Self::Drift, Self::Decrees, Self::Ancestors, Self::Mind];
 
     pub fn name(self) -> &'static str {
-        ["Chronicle", "Drift", "Decrees", "Ancestors"][self as usize]
+        ["Chronicle", "Drift", "Decrees", "Ancestors", "Mind"][self as usize]
     }
 }
 
@@ -45,6 +47,7 @@ pub struct Desk {
     pub(super) dock_is_tall: bool,
     pub(super) chart: Chart,
     pub(super) draft: Option<Draft>,
+    pub(super) audience: Audience,
     pub(super) chooser: Option<Chooser>,
     pub(super) inspected: Option<Provenance>,
     pub(super) ancestor: Option<AncestorId>,
@@ -68,6 +71,7 @@ impl Default for Desk {
             dock_is_tall: false,
             chart: Chart::default(),
             draft: None,
+            audience: Audience::default(),
             chooser: None,
             inspected: None,
             ancestor: None,
@@ -126,6 +130,10 @@ impl Desk {
         (self.tab, self.ancestor, self.hidden) = (Some(Tab::Ancestors), Some(ancestor), false);
     }
 
+    pub(super) fn open_mind(&mut self, civ: CivId) {
+        (self.tab, self.audience.civ) = (Some(Tab::Mind), Some(civ));
+    }
+
     pub fn twin_arrived(&mut self, name: &str) {
         (self.tab, self.draft) = (Some(Tab::Drift), None);
         self.toast(format!("The twin is saved as the world {name}. Its curves are dashed."));
@@ -133,6 +141,7 @@ impl Desk {
 
     /// Shows why something was refused, in the box that asked for it, whose words are kept.
     pub fn refuse(&mut self, reason: String) {
+        self.audience.is_sent = false;
         match (&mut self.draft, &mut self.chooser) {
             (Some(draft), _) if draft.is_sent => (draft.is_sent, draft.refusal) = (false, Some(reason)),
             (_, Some(chooser)) => chooser.refusal = Some(reason),
@@ -148,6 +157,9 @@ impl Desk {
             match receipt {
                 Ok(queued) => {
                     self.draft.take_if(|draft| draft.is_sent);
+                    if matches!(queued.command.will, Will::Say(_)) {
+                        self.audience = Audience { civ: self.audience.civ, ..Audience::default() };
+                    }
                     self.toast(queued.receipt(story.scenario()));
                 }
                 Err(reason) => self.refuse(reason),

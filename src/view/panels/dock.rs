@@ -3,13 +3,14 @@
 use bevy_egui::egui::{Align, Context, Layout, Rect};
 use egui_phosphor::regular as icon;
 
-use super::{Board, Tab, ancestors, chronicle, decrees, plots, theme};
+use super::{Board, Tab, ancestors, chronicle, decrees, mind, plots, theme};
 
 pub fn height(board: &Board, screen: Rect) -> f32 {
     match board.desk.tab {
         None => 37.0,
         Some(_) if board.desk.dock_is_tall => screen.height() * 0.55,
         Some(Tab::Drift) => screen.height() * 0.3,
+        Some(Tab::Mind) => screen.height() * 0.33,
         Some(_) => screen.height() * 0.215,
     }
 }
@@ -32,8 +33,10 @@ pub fn show(ctx: &Context, board: &mut Board, rect: Rect) {
                 {
                     board.desk.dock_is_tall ^= true;
                 }
-                if open == Some(Tab::Drift) {
-                    board.desk.chart.pick(ui);
+                match open {
+                    Some(Tab::Drift) => board.desk.chart.pick(ui),
+                    Some(Tab::Mind) => mind::pick(ui, board),
+                    _ => {}
                 }
             });
         });
@@ -42,6 +45,7 @@ pub fn show(ctx: &Context, board: &mut Board, rect: Rect) {
             Some(Tab::Drift) => plots::show(ui, board),
             Some(Tab::Decrees) => decrees::show(ui, board),
             Some(Tab::Ancestors) => ancestors::show(ui, board),
+            Some(Tab::Mind) => mind::show(ui, board),
             None => {}
         }
     });

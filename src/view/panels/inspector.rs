@@ -26,12 +26,14 @@ fn contents(ui: &mut Ui, provenance: &Provenance) {
         Path::Repaired => "the model's own answer, found after stripping its wrapping or on a retry",
         Path::Fallback => "the model gave no usable answer",
         Path::Scripted => "written by a rule, which did not read this prompt",
+        Path::Habit => "no drive pressed in a quiet year, so the model was not asked",
     };
     ui.label(RichText::new(format!("{}: {meaning}", provenance.path.name())).color(ink::GOLD));
     let count = |tokens: Option<u32>| tokens.map_or("?".into(), |tokens| tokens.to_string());
     let Provenance { model, seed, latency_ms, .. } = provenance;
     ui.label(theme::aside(match provenance.path {
         Path::Scripted => format!("script {model}"),
+        Path::Habit => model.clone(),
         _ => format!(
             "{model} · seed {seed} · {} tokens in, {} out · {latency_ms} ms",
             count(provenance.prompt_tokens),

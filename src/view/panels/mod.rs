@@ -16,6 +16,7 @@ mod eras;
 mod fonts;
 mod inspector;
 mod keys;
+mod mind;
 mod plots;
 mod slide;
 mod studio;

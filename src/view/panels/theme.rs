@@ -138,9 +138,13 @@ pub fn voice(text: impl Into<String>) -> RichText {
 
 /// Adds a mind's words to a line: any opener of the program's dimmed, and any label that they need.
 pub fn quote(job: &mut LayoutJob, words: Option<&str>, provenance: &Provenance, font: FontId) {
-    append_words(job, &Quote::of(words, provenance), font);
+    append_quote(job, &Quote::of(words, provenance), font);
+}
+
+pub fn append_quote(job: &mut LayoutJob, quote: &Quote, font: FontId) {
+    append_words(job, quote, font);
     let small = TextFormat::simple(FontId::proportional(11.0), ink::GOLD);
-    job.append(provenance.path.tag(), 0.0, TextFormat { valign: bevy_egui::egui::Align::Center, ..small });
+    job.append(quote.path.tag(), 0.0, TextFormat { valign: bevy_egui::egui::Align::Center, ..small });
 }
 
 pub fn append_words(job: &mut LayoutJob, quote: &Quote, font: FontId) {

@@ -45,6 +45,7 @@ pub enum Gauge {
     Prayer,
     Burning,
     Thinking,
+    Dream,
     Ruin0,
     Ruin1,
     Ruin2,

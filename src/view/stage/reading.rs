@@ -41,7 +41,7 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
         .map(|ruin| town_size(scenario, ruin.peak_population) * freshness(moment, ruin))
         .fold(0.0, f32::max);
     let did = |action| f32::from(realm.action == Some(action)) * alive * f32::from(!realm.prays);
-    let Appearance { at_war, decreed, cruelty, .. } = Appearance::of(scenario, moment, civ);
+    let Appearance { at_war, decreed, dreaming, cruelty, .. } = Appearance::of(scenario, moment, civ);
     let has = |fortune| f32::from(realm.has(fortune));
     let riots = (0.5 - stability) / 0.42 + 0.25 * has(Fortune::Unrest) + 0.15 * has(Fortune::Raid);
     vec![
@@ -80,6 +80,7 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
         (Gauge::QuietWork, did(Action::Maintain)),
         (Gauge::Decree, f32::from(decreed)),
         (Gauge::Prayer, f32::from(record.is_some_and(|record| record.prayer.is_some()))),
+        (Gauge::Dream, f32::from(dreaming) * alive),
         (Gauge::Burning, 1.0 - alive),
     ]
 }

@@ -14,10 +14,11 @@ macro_rules! built_in {
 }
 
 /// The built-in scenarios, as `(name, TOML)`.
-pub const BUILT_IN: [(&str, &str); 12] = built_in![
+pub const BUILT_IN: [(&str, &str); 13] = built_in![
     "default",
     "calm",
     "dustbowl",
+    "two-minds",
     "C0",
     "C1",
     "C2",
@@ -58,6 +59,7 @@ pub struct Scenario {
     pub mind: Mind,
     pub memory: Memory,
     pub measures: Measures,
+    pub deep: Deep,
 }
 
 impl Default for Scenario {
@@ -94,6 +96,7 @@ impl Default for Scenario {
             mind: Mind::default(),
             memory: Memory::default(),
             measures: Measures::default(),
+            deep: Deep::default(),
         }
     }
 }
@@ -140,6 +143,12 @@ pub struct Civilization {
     pub chronicle: SeatChoice,
     #[serde(default)]
     pub echo: SeatChoice,
+    /// As the command line has it, when left out.
+    #[serde(default)]
+    pub mind: Option<MindKind>,
+    /// Who dreams and reflects for a deep ruler.
+    #[serde(default)]
+    pub background: SeatChoice,
 }
 
 impl Civilization {
@@ -150,6 +159,8 @@ impl Civilization {
             sovereign: SeatChoice::default(),
             chronicle: SeatChoice::default(),
             echo: SeatChoice::default(),
+            mind: None,
+            background: SeatChoice::default(),
         }
     }
 
@@ -190,6 +201,24 @@ impl BackendKind {
             Self::Openai => "openai",
             Self::Scripted => "scripted",
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MindKind {
+    /// A function: prompt in, order out.
+    #[default]
+    Plain,
+    /// A lasting entity, with drives, memories and goals.
+    Deep,
+}
+
+impl MindKind {
+    pub const ALL: [Self; 2] = [Self::Plain, Self::Deep];
+
+    pub fn name(self) -> &'static str {
+        ["plain", "deep"][self as usize]
     }
 }
 

@@ -65,7 +65,7 @@ impl Scenario {
             )+};
         }
         check_ranges!(birth, odds, fortunes, harvest, order, thresholds, throne, mind, memory, measures);
-        check_ranges!(expand, restrict, distribute, sacrifice, negotiate, maintain, war);
+        check_ranges!(expand, restrict, distribute, sacrifice, negotiate, maintain, war, deep);
 
         let limits = &self.thresholds;
         for (lower, low, upper, high) in [

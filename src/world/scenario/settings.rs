@@ -3,6 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::world::Action;
+
 /// A setting outside its range.
 pub(super) struct OutOfRange {
     pub key: &'static str,
@@ -257,6 +259,31 @@ settings!(
         temperature: f64 = 0.8, in 0.0..=2.0;
         /// Years between Echoes; 0 turns them off.
         echo_every: u32 = 5, in 0..=1_000;
+    }
+);
+
+settings!(
+    /// The deep mind.
+    Deep {
+        /// The incentive fix. Without it, writing about a goal closes it and satisfies competence.
+        deeds_only: bool = true;
+        /// The pressure of its drives at which a ruler thinks in a quiet year; 0 ends all habit.
+        threshold: f64 = 0.55, in SHARE;
+        /// Actions that are never carried out for a deep ruler.
+        withheld: Vec<Action> = Vec::new();
+        /// How often each of SACRIFICE, READ and RECKON is carried out in `rate_years`.
+        rate_limit: u32 = 3, in 0..=30;
+        rate_years: u32 = 10, in 1..=30;
+        /// The breaker stops a deed that serves no goal when it is chosen this often in a row.
+        loop_years: u32 = 5, in 2..=30;
+        /// Years that a goal may be active, and that it may wait, before it is given up.
+        goal_years: u32 = 10, in 1..=1_000;
+        /// Years between dreams; 0 turns the background mind's dreams and reflections off.
+        dream_every: u32 = 5, in 0..=1_000;
+        /// Years from the start of the background mind's work to its use.
+        dream_delay: u32 = 2, in 1..=10;
+        episodes: u32 = 40, in 12..=200;
+        archive_bytes: u32 = 8_000, in 0..=64_000;
     }
 );
 

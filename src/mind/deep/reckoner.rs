@@ -1,0 +1,156 @@
+//! Running a ruler's Lua script over its ledger, with no files, network or clock.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{HookTriggers, Lua, LuaOptions, StdLib, Table, Value, Variadic};
+
+use crate::history::psyche::Account;
+use crate::text::{clip, one_line};
+
+const MOST_CHARS: usize = 2_000;
+const MOST_STEPS: u32 = 100_000;
+const MOST_BYTES: usize = 1 << 20;
+const MOST_RESULT_CHARS: usize = 400;
+
+/// All that a script can see. It has no `pcall`, which could catch the end of its steps, and no
+/// function that can loop for long inside C, where steps are not counted.
+const SANDBOX: &str = "
+    for _, name in ipairs { 'dump', 'find', 'gmatch', 'gsub', 'match', 'pack', 'rep' } do string[name] = nil end
+    math.random, math.randomseed = nil, nil
+    return {
+        ipairs = ipairs, pairs = pairs, tonumber = tonumber, tostring = tostring, type = type,
+        math = math, string = string,
+        table = { concat = table.concat, insert = function(list, item) list[#list + 1] = item end },
+    }";
+
+/// What the script printed and returned, or why it was refused.
+pub fn run(script: &str, ledger: &[Account]) -> Result<String, String> {
+    if script.chars().count() > MOST_CHARS {
+        return Err(format!("the script is longer than {MOST_CHARS} characters"));
+    }
+    match evaluate(script, ledger) {
+        Ok(result) if result.is_empty() => Err("the script returned nothing".into()),
+        Ok(result) => Ok(result),
+        Err(error) => Err(explain(&error)),
+    }
+}
+
+fn explain(error: &mlua::Error) -> String {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => explain(cause),
+        mlua::Error::MemoryError(_) => "the script used more than 1 MiB of memory".into(),
+        mlua::Error::ExternalError(limit) => limit.to_string(),
+        other => format!(
+            "the script failed ({})",
+            clip(&one_line(other.to_string().lines().next().unwrap_or_default()), 160)
+        ),
+    }
+}
+
+fn evaluate(script: &str, ledger: &[Account]) -> mlua::Result<String> {
+    let lua = Lua::new_with(StdLib::MATH | StdLib::STRING | StdLib::TABLE, LuaOptions::default())?;
+    let sandbox: Table = lua.load(SANDBOX).eval()?;
+    let year = |&Account { year, population, food, stability, soil, hunger }: &Account| {
+        let row = lua.create_table_from([
+            ("food", food),
+            ("stability", stability),
+            ("soil", soil),
+            ("hunger", hunger),
+        ])?;
+        row.set("year", year)?;
+        row.set("population", population)?;
+        Ok(row)
+    };
+    sandbox.set("ledger", ledger.iter().map(year).collect::<mlua::Result<Vec<Table>>>()?)?;
+    let output = Rc::new(RefCell::new(String::new()));
+    let printed = output.clone();
+    sandbox.set(
+        "print",
+        lua.create_function(move |_, values: Variadic<Value>| append(&mut printed.borrow_mut(), &values))?,
+    )?;
+
+    lua.set_memory_limit(MOST_BYTES)?;
+    lua.set_hook(HookTriggers::new().every_nth_instruction(MOST_STEPS), |_, _| {
+        Err(mlua::Error::external(format!("the script ran for more than {MOST_STEPS} steps")))
+    })?;
+    let chunk = lua.load(script).set_name("=line").set_mode(ChunkMode::Text).set_environment(sandbox);
+    let returned: Variadic<Value> = chunk.eval()?;
+    append(&mut output.borrow_mut(), &returned)?;
+    Ok(clip(&one_line(&output.take()), MOST_RESULT_CHARS))
+}
+
+fn append(output: &mut String, values: &[Value]) -> mlua::Result<()> {
+    for value in values {
+        if output.len() > 4 * MOST_RESULT_CHARS {
+            break;
+        }
+        output.extend([shown(value, true)?.as_str(), " "]);
+    }
+    Ok(())
+}
+
+/// A table is shown one level deep, in the order of its keys, which Lua's own order is not.
+fn shown(value: &Value, is_outermost: bool) -> mlua::Result<String> {
+    Ok(match value {
+        Value::Table(table) if is_outermost => {
+            let entry = |(key, value): (Value, Value)| {
+                Ok(format!("{} = {}", shown(&key, false)?, shown(&value, false)?))
+            };
+            let mut entries = table
+                .pairs()
+                .take(MOST_RESULT_CHARS)
+                .map(|pair| entry(pair?))
+                .collect::<mlua::Result<Vec<_>>>()?;
+            entries.sort();
+            entries.join(", ")
+        }
+        Value::String(text) => clip(&text.to_string_lossy(), MOST_RESULT_CHARS),
+        Value::Integer(_) | Value::Number(_) | Value::Boolean(_) => value.to_string()?,
+        _ => String::new(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEDGER: [Account; 2] = [
+        Account { year: 1, population: 100, food: 40.0, stability: 0.5, soil: 1.0, hunger: 0.0 },
+        Account { year: 2, population: 120, food: 60.0, stability: 0.5, soil: 1.0, hunger: 0.0 },
+    ];
+
+    #[test]
+    fn a_script_reads_the_ledger() {
+        assert_eq!(run("ledger[2].food - ledger[1].food", &LEDGER).unwrap(), "20");
+        assert_eq!(
+            run("print('people') return { now = ledger[#ledger].population, at = 2 }", &LEDGER).unwrap(),
+            "people at = 2, now = 120"
+        );
+    }
+
+    #[test]
+    fn a_script_is_stopped_at_its_caps_and_reaches_nothing_outside() {
+        for (script, reason) in [
+            ("while true do end", "more than 100000 steps"),
+            ("local function f() return f() end f()", "more than 100000 steps"),
+            ("while true do print('more') end", "more than 100000 steps"),
+            ("local s = 'x' while true do s = s .. s end", "1 MiB"),
+            ("local function f() return 1 + f() end f()", "1 MiB"),
+            ("return io.open('notes.txt', 'w')", "'io'"),
+            ("return os.time()", "'os'"),
+            ("return require('socket')", "'require'"),
+            ("return load('return 1')()", "'load'"),
+            ("while true do pcall(function() while true do end end) end", "'pcall'"),
+            ("return ('a'):rep(1e9)", "'rep'"),
+            ("return math.random()", "'random'"),
+            ("\u{1b}Lua", "binary chunk"),
+            ("local quiet = 1", "returned nothing"),
+            (&"x = 1 ".repeat(400), "longer than"),
+        ] {
+            let refusal = run(script, &LEDGER).unwrap_err();
+            assert!(refusal.contains(reason), "{script}: {refusal}");
+        }
+    }
+}
