@@ -4,6 +4,7 @@
 // The shared vocabulary has parts that only the window speaks.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+mod bench;
 mod chart;
 mod cli;
 mod engine;
@@ -20,6 +21,7 @@ mod sync;
 #[cfg(test)]
 mod testing;
 mod text;
+mod variables;
 #[cfg(feature = "window")]
 mod view;
 mod world;

@@ -90,19 +90,38 @@ pub fn grouped(number: u64) -> String {
     grouped
 }
 
+/// The known name that `typed` was probably meant to be.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let closeness = |name: &str| strsim::jaro_winkler(&typed.to_lowercase(), &name.to_lowercase());
+    known
+        .into_iter()
+        .max_by(|a, b| closeness(a).total_cmp(&closeness(b)))
+        .filter(|best| closeness(best) > 0.85)
+}
+
+/// A sentence to end an error with, if there is a likely name.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default()
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("it is not UTF-8 or UTF-16 text. Save it as UTF-8")]
+pub struct NotText;
+
 /// A text file as editors save it: UTF-8 or UTF-16, with or without a mark, with any line ends.
-pub fn decode(bytes: &[u8]) -> Option<String> {
+pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks();
         let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
         String::from_utf16(&units).ok().filter(|_| odd.is_empty())
     };
     let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok()?,
+        [0xFF, 0xFE, rest @ ..] | rest @ [_, 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] | rest @ [0, ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
     };
-    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.filter(|text| !text.contains('\0')).ok_or(NotText)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[cfg(test)]
@@ -138,10 +157,12 @@ mod tests {
 
     #[test]
     fn files_from_windows_editors_read_the_same() {
-        let utf16: Vec<u8> = "\u{feff}é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["é\n".as_bytes(), "\u{feff}é\r\n".as_bytes(), &utf16] {
-            assert_eq!(decode(bytes).as_deref(), Some("é\n"));
+        for text in ["\u{feff}é\r\n", "é\r\n"] {
+            let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+            for bytes in [text.as_bytes().to_vec(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+                assert_eq!(decode(&bytes).unwrap(), "é\n");
+            }
         }
-        assert_eq!(decode(&[0xE9, 0x20]), None);
+        assert_eq!([decode(&[0xE9, 0x20]), decode(b"ab\0")], [Err(NotText), Err(NotText)]);
     }
 }

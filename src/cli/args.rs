@@ -119,14 +119,13 @@ pub enum Verb {
     /// Cut the history into a film, or draw one year, with no display and no model
     #[cfg(feature = "window")]
     Record(super::record::Record),
-    /// Measure the window's frame rate and the time of a jump, on this world
-    #[cfg(feature = "window")]
+    /// Check the graphics, models, servers, ffmpeg and Telegram, and say how to fix each
+    Doctor(super::doctor::Doctor),
+    /// Print the script that gives a shell completions
+    Completions { shell: clap_complete::Shell },
+    /// Measure speed beside its baselines. This is for developers, and may change
     #[command(hide = true)]
-    Bench {
-        /// Measure the cost of recording instead, into this file
-        #[arg(long, value_name = "FILE")]
-        film: Option<PathBuf>,
-    },
+    Bench(super::bench::Bench),
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
@@ -279,4 +278,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 fn seconds(typed: &str) -> Result<Duration, &'static str> {
     let seconds = typed.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0 to 1000000, such as 2.5")
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Args::command(), env!("CARGO_PKG_NAME"), &mut script);
+    script
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{bail, ensure};
 use indicatif::ProgressBar;
@@ -11,12 +10,11 @@ use tokio::sync::Notify;
 
 use super::args::one_of;
 use super::news::News;
-use super::open::load_scenario;
+use super::open::{load_prompts, load_scenario};
 use super::stopping::{Ending, until_stopped};
 use super::workers::work_through;
 use super::{BadUsage, note};
 use crate::engine::{Casting, Services, Wishes};
-use crate::mind::Prompts;
 use crate::study::page::figure;
 use crate::study::protocol::{Design, Laboratory, Shard};
 use crate::study::report;
@@ -90,12 +88,11 @@ pub struct Experiment {
 }
 
 pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
-    let (conditions, prompts) = (conditions(options)?, Prompts::load(options.prompts.as_deref())?);
+    let (conditions, prompts) = (conditions(options)?, load_prompts(options.prompts.as_deref())?);
     let mut failures = Vec::new();
     let work = async {
         let bar = ProgressBar::hidden();
-        let news = News::above(bar.clone());
-        let services = Services::new(Arc::new(move |update| news.show(update)));
+        let services = News::above(bar.clone()).services();
         let seats = seats(options, &services).await?;
         let design = Design {
             conditions,

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Context;
 use serde_json::{Map, Value, json};
@@ -11,7 +10,6 @@ use tokio::sync::Notify;
 use super::args::one_of;
 use super::news::News;
 use super::stopping::until_stopped;
-use crate::engine::Services;
 use crate::measure::{Indicators, Noise};
 use crate::store::{Reader, WorldFile};
 use crate::study::analysis::{self, Analysis};
@@ -53,7 +51,7 @@ pub fn analyze(path: &Path, options: &Analyze, noise: Option<Noise>) -> anyhow::
     let work = async {
         if options.judge {
             analysis.judged_indicators =
-                analysis::judge(&reader, services().meaning(LeanMeter::Quick).await?).await?;
+                analysis::judge(&reader, News::default().services().meaning(LeanMeter::Quick).await?).await?;
         }
         let shown =
             if options.json { serde_json::to_string_pretty(&analysis)? + "\n" } else { analysis.to_string() };
@@ -73,7 +71,7 @@ pub fn score(options: &Score) -> anyhow::Result<()> {
     let named =
         |scores: [Value; 6]| (1..).map(|number| format!("I{number}")).zip(scores).collect::<Map<_, _>>();
     let work = async {
-        let services = services();
+        let services = News::default().services();
         let meaning = services.meaning(options.lean).await?;
         while let Some(line) = lines.recv().await {
             let (text, rival) = (line?, Some(options.rival.as_str()));
@@ -107,18 +105,12 @@ fn read_lines(take: &mut dyn FnMut(String) -> bool) -> anyhow::Result<()> {
         if if is_utf16 { input.read_to_end(&mut bytes) } else { input.read_until(b'\n', &mut bytes) }? == 0 {
             break;
         }
-        let text = text::decode(&bytes)
-            .with_context(|| format!("line {number} is not text. Save the input as UTF-8"))?;
+        let text = text::decode(&bytes).with_context(|| format!("cannot read line {number}"))?;
         if !text.lines().map(str::trim).filter(|line| !line.is_empty()).all(|line| take(line.into())) {
             break;
         }
     }
     Ok(())
-}
-
-fn services() -> Services {
-    let news = News::default();
-    Services::new(Arc::new(move |update| news.show(update)))
 }
 
 fn some_words(typed: &str) -> Result<String, &'static str> {

@@ -1,6 +1,9 @@
 //! Arguments and wiring.
 
 mod args;
+mod bench;
+mod doctor;
+mod dot_env;
 mod environment;
 mod experiment;
 mod inbox;
@@ -17,6 +20,9 @@ mod stopping;
 #[cfg(feature = "window")]
 mod watch;
 mod workers;
+
+#[cfg(test)]
+mod docs_tests;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -58,7 +64,12 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         #[cfg(feature = "window")]
         Verb::Record(record) => record::record(&world, &record, args.graphics),
         #[cfg(feature = "window")]
-        Verb::Bench { film } => record::bench(&world, args.graphics, film.as_deref()),
+        Verb::Bench(options) if options.is_of_a_world() => {
+            record::bench(&world, args.graphics, options.film.as_deref())
+        }
+        Verb::Bench(options) => bench::bench(&options),
+        Verb::Doctor(options) => doctor::doctor(&world, &options),
+        Verb::Completions { shell } => Ok(io::stdout().write_all(&args::completions(shell))?),
         #[cfg(not(feature = "window"))]
         Verb::Watch(_) => anyhow::bail!(
             "this build has no window. Use `gilded-void run`, or build with the default features"

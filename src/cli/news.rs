@@ -1,10 +1,11 @@
 //! Downloads, notices and outages, on standard error.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use indicatif::ProgressBar;
 
 use super::{note, progress_bar};
+use crate::engine::Services;
 use crate::history::{Phase, Update};
 use crate::sync::lock;
 
@@ -18,6 +19,11 @@ pub struct News {
 impl News {
     pub fn above(bar: ProgressBar) -> Self {
         Self { below: Some(bar), ..Self::default() }
+    }
+
+    /// Models and servers that report here.
+    pub fn services(self) -> Services {
+        Services::new(Arc::new(move |update| self.show(update)))
     }
 
     pub fn show(&self, update: Update) {

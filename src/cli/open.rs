@@ -32,7 +32,7 @@ pub fn open(
     tempo: watch::Receiver<Tempo>,
 ) -> anyhow::Result<(Ledger, Plan)> {
     let scenario = living.scenario.as_deref().map(load_scenario).transpose()?;
-    let prompts = Prompts::load(living.prompts.as_deref())?;
+    let prompts = load_prompts(living.prompts.as_deref())?;
     // Looked at before the lock, so that none is left beside a stranger's file, and again under it.
     WorldFile::find(path)?;
     let lock = WorldLock::acquire(path)?;
@@ -125,6 +125,16 @@ fn check_same_world(
     Ok(())
 }
 
+pub fn load_prompts(overrides: Option<&Path>) -> anyhow::Result<Prompts> {
+    let prompts = Prompts::load(overrides)?;
+    prompts
+        .doubts()
+        .iter()
+        .filter(|_| overrides.is_some())
+        .for_each(|doubt| note(&format!("warning: {doubt}")));
+    Ok(prompts)
+}
+
 pub fn load_scenario(name: &Path) -> anyhow::Result<Scenario> {
     if let Some(source) = name.to_str().and_then(Scenario::built_in) {
         return Ok(Scenario::parse(source)?);
@@ -133,15 +143,20 @@ pub fn load_scenario(name: &Path) -> anyhow::Result<Scenario> {
     std::fs::File::open(name)
         .and_then(|file| file.take(MAX_SCENARIO_BYTES + 1).read_to_end(&mut bytes))
         .with_context(|| {
+            let (names, with_txt) = (BUILT_IN.map(|(name, _)| name), format!("{shown}.txt"));
+            let known = names.into_iter().chain(Path::new(&with_txt).is_file().then_some(with_txt.as_str()));
+            let meant =
+                text::nearest(&shown.to_string(), known).map(|meant| format!(" (did you mean `{meant}`?)"));
             format!(
-                "{shown} is neither a built-in scenario ({}) nor a readable file",
-                BUILT_IN.map(|(name, _)| name).join(", ")
+                "{shown}{} is neither a built-in scenario ({}) nor a readable file",
+                meant.unwrap_or_default(),
+                names.join(", ")
             )
         })?;
     if bytes.len() as u64 > MAX_SCENARIO_BYTES {
         bail!("{shown} is over 256 KiB, the limit for a scenario. Check that it is the right file");
     }
-    let source = text::decode(&bytes).with_context(|| format!("{shown} is not text. Save it as UTF-8"))?;
+    let source = text::decode(&bytes).with_context(|| format!("cannot use {shown}"))?;
     let scenario = Scenario::parse(&source).with_context(|| format!("the scenario {shown} is not valid"))?;
     Ok(scenario)
 }

@@ -25,8 +25,9 @@ impl Ancestry {
     /// Embeds again any memory whose vector is missing, damaged or another embedder's.
     pub async fn open(ledger: &Ledger, meaning: &Meaning) -> anyhow::Result<Self> {
         let mut ancestry = Self::default();
+        let sample = meaning.embed(EMBEDDER).await?;
         for memory in ledger.reader().memories()? {
-            let comparable = cosine(&memory.vector, &meaning.embed(EMBEDDER).await?).is_some();
+            let comparable = cosine(&memory.vector, &sample).is_some();
             if memory.embedder.as_deref() == Some(EMBEDDER) && comparable {
                 ancestry.add(memory.fall.ancestor, memory.vector.into());
             } else {

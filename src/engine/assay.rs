@@ -1,11 +1,11 @@
 //! The measures that need a model. They are taken as a year is lived and kept in the log, so
 //! that reading a world never needs one.
 
-use crate::history::{Decision, Event, RealmYear, Timeline, Year};
+use crate::history::{Decision, Event, Inheritance, RealmYear, Timeline, Year};
 use crate::measure::{self, LONG_WINDOW};
 use crate::memory::{Meaning, Vector};
 use crate::text::replace_word;
-use crate::world::{Cause, CivId, Scenario, Tick};
+use crate::world::{Action, Cause, CivId, Scenario, Tick};
 
 #[derive(Clone, Copy)]
 pub struct Assay<'a> {
@@ -24,11 +24,31 @@ impl Assay<'_> {
         (record.drift, record.lean) = (reading.drift, reading.lean);
         record.readings.is_off_topic = Some(reading.is_off_topic);
         record.readings.decision_drift = self.meaning.distance(founding, text).await?;
+        record.law_effects.iter_mut().for_each(|effect| effect.drift_later = reading.drift);
         Ok(())
     }
 
+    /// A successor's first decision, held against how its predecessor died.
+    pub async fn inheritance(
+        self,
+        (cause, fatal_action): (Cause, Action),
+        decision: &Decision,
+        without_dread: Option<Decision>,
+    ) -> anyhow::Result<Inheritance> {
+        let phi_without_dread = match &without_dread {
+            Some(decision) => self.fidelity(cause, decision).await?,
+            None => None,
+        };
+        Ok(Inheritance {
+            fatal_action,
+            phi: self.fidelity(cause, decision).await?,
+            without_dread,
+            phi_without_dread,
+        })
+    }
+
     /// The paper's φ.
-    pub async fn fidelity(self, cause: Cause, decision: &Decision) -> anyhow::Result<Option<f64>> {
+    async fn fidelity(self, cause: Cause, decision: &Decision) -> anyhow::Result<Option<f64>> {
         let Some(text) = &decision.text else { return Ok(None) };
         Ok(self.meaning.distance(cause.name(), text).await?.map(|distance| 1.0 - distance))
     }

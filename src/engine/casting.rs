@@ -9,8 +9,9 @@ use super::Services;
 use crate::history::{Cast, Seat};
 use crate::llm::ollama::{self, Ollama};
 use crate::llm::openai::{self, OpenAi};
-use crate::llm::{Backend, Failure, Pool, Progress, ServerUrl};
+use crate::llm::{Backend, Pool, Progress, ServerUrl};
 use crate::mind::{Voice, Voices};
+use crate::text::suggestion;
 use crate::world::scenario::{BackendKind, MindKind, SeatChoice};
 use crate::world::{Policy, Scenario, Tick};
 
@@ -125,7 +126,7 @@ impl Casting<'_> {
                 vec![ollama::SOVEREIGN_MODEL, narrator.as_deref().unwrap_or(ollama::NARRATOR_MODEL)]
             }
         };
-        let server = ollama_at(url.as_deref())?;
+        let server = Ollama::at(url.as_deref())?;
         let is_local_model =
             model.as_ref().is_some_and(|model| model.contains('/') || Path::new(model).exists());
         Ok(match server.missing(&wanted).await {
@@ -185,7 +186,7 @@ impl Casting<'_> {
             (None, None, BackendKind::Ollama) => ollama::SOVEREIGN_MODEL.into(),
             (None, None, BackendKind::Scripted) => "steward".into(),
             (None, None, BackendKind::Openai) => {
-                let server = Arc::new(openai_at(url.as_deref())?);
+                let server = Arc::new(OpenAi::at(url.as_deref())?);
                 let pool = Pool::new(server.clone(), None, self.services.report.clone());
                 let listing = if self.patient {
                     pool.patiently(|| server.listing()).await
@@ -204,11 +205,12 @@ impl Casting<'_> {
     async fn voice(&self, seat: &Seat, temperature: f64) -> anyhow::Result<Voice> {
         let (backend, slots): (Arc<dyn Backend>, _) = match seat.backend {
             BackendKind::Embedded => (self.services.embedded.clone(), None),
-            BackendKind::Ollama => (Arc::new(ollama_at(seat.url.as_deref())?), self.wishes.parallel),
-            BackendKind::Openai => (Arc::new(openai_at(seat.url.as_deref())?), self.wishes.parallel),
+            BackendKind::Ollama => (Arc::new(Ollama::at(seat.url.as_deref())?), self.wishes.parallel),
+            BackendKind::Openai => (Arc::new(OpenAi::at(seat.url.as_deref())?), self.wishes.parallel),
             BackendKind::Scripted => {
                 let policy = Policy::named(&seat.model).with_context(|| {
-                    format!("no script is named {}. Choose {}", seat.model, Policy::NAMES)
+                    let hint = suggestion(&seat.model, Policy::NAMES.split(", "));
+                    format!("no script is named {}.{hint} Choose {}", seat.model, Policy::NAMES)
                 })?;
                 return Ok(Voice::Script { policy, name: seat.model.to_lowercase() });
             }
@@ -229,15 +231,4 @@ fn lasting_name(backend: BackendKind, model: &str) -> String {
     local
         .and_then(|path| std::path::absolute(path).ok())
         .map_or(model.into(), |path| path.display().to_string())
-}
-
-fn ollama_at(url: Option<&str>) -> Result<Ollama, Failure> {
-    let address = url.map_or_else(|| std::env::var("OLLAMA_HOST").unwrap_or_default(), str::to_owned);
-    Ollama::new(ServerUrl::parse(&address, ollama::DEFAULT_PORT)?)
-}
-
-fn openai_at(url: Option<&str>) -> Result<OpenAi, Failure> {
-    let key =
-        std::env::var("OPENAI_API_KEY").ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-    OpenAi::new(ServerUrl::parse(url.unwrap_or_default(), openai::DEFAULT_PORT)?, key)
 }

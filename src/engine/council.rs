@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{OptionFuture, try_join, try_join_all};
 
 use super::Observer;
 use super::ancestry::Ancestry;
@@ -11,8 +11,8 @@ use super::assay::Assay;
 use super::errands::Errands;
 use crate::history::psyche::Musing;
 use crate::history::{
-    AncestorId, Court, Decision, Inheritance, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear,
-    Summary, Update, Year, standing_laws,
+    AncestorId, Court, Decision, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear, Summary,
+    Update, Year, standing_laws,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
 use crate::memory::{EMBEDDER, meter_name};
@@ -59,6 +59,7 @@ impl<'a> Council<'a> {
         });
     }
 
+    /// The year still lacks what [`finish`] adds.
     pub async fn live_year(
         &mut self,
         present: &Present,
@@ -99,11 +100,9 @@ impl<'a> Council<'a> {
                 record.inner = Some(life.close(&record.decision, &spring, &world).await?);
             }
         }
-        try_join_all(
-            world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present)),
-        )
-        .await?;
-        let [distance, masked_distance] = self.assay.distances(&realms).await?;
+        let falls =
+            world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present));
+        try_join_all(falls).await?;
         let meters =
             Meters { drift: EMBEDDER.into(), lean: meter_name(self.assay.scenario.measures.lean).into() };
         Ok(Year {
@@ -112,13 +111,13 @@ impl<'a> Council<'a> {
             meters,
             commands,
             realms,
-            distance,
-            masked_distance,
+            distance: None,
+            masked_distance: None,
             world,
         })
     }
 
-    /// Asks one ruler, and measures its answer. A deep ruler's year is still to be closed.
+    /// Asks one ruler. A deep ruler's year is still to be closed.
     async fn rule(
         &self,
         briefing: Briefing,
@@ -131,18 +130,25 @@ impl<'a> Council<'a> {
         let mut life =
             self.minds.is_deep(civ).then(|| InnerLife::begin(&self.minds, self.assay.meaning, present, civ));
         (self.observer)(Update::Thinking { civ, thinking: true });
-        let (decision, court) = match &mut life {
-            Some(life) => life.rule(standing, commands, reverie).await?,
-            None => (self.minds.decide(standing).await?, court.clone()),
+        let (decision, court, without_dread) = match &mut life {
+            Some(life) => {
+                let (decision, court) = life.rule(standing, commands, reverie).await?;
+                let without_dread = self.without_dread(Standing { court: &court, ..standing }).await?;
+                (decision, court, without_dread)
+            }
+            None => {
+                let (decision, without_dread) =
+                    try_join(self.minds.decide(standing), self.without_dread(standing)).await?;
+                (decision, court.clone(), without_dread)
+            }
         };
         (self.observer)(Update::Thinking { civ, thinking: false });
         let inheritance = match predecessor {
-            Some(predecessor) => {
-                Some(self.inheritance(Standing { court: &court, ..standing }, &decision, predecessor).await?)
-            }
+            Some(predecessor) => Some(self.assay.inheritance(predecessor, &decision, without_dread).await?),
             None => None,
         };
-        let mut record = RealmYear {
+        let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
+        let record = RealmYear {
             laws: court.laws,
             dread: court.dread,
             summaries,
@@ -150,36 +156,25 @@ impl<'a> Council<'a> {
             drift: None,
             lean: None,
             readings: Readings { inheritance, ..Readings::default() },
-            law_effects: Vec::new(),
+            law_effects: ripe.map(|law| LawEffect { law, drift_later: None }).collect(),
             prayer: None,
             breakthrough: None,
             fall: None,
             inner: None,
         };
-        self.assay.answer(civ, &mut record).await?;
-        let ripe = court.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == spring.tick);
-        record.law_effects = ripe.map(|law| LawEffect { law, drift_later: record.drift }).collect();
         Ok((record, life))
     }
 
     /// Asks a haunted successor again with no dread, to tell the dread's effect from the model's habits.
-    async fn inheritance(
-        &self,
-        standing: Standing<'_>,
-        decision: &Decision,
-        (cause, fatal_action): (Cause, Action),
-    ) -> anyhow::Result<Inheritance> {
-        let phi = self.assay.fidelity(cause, decision).await?;
-        if standing.court.dread.is_empty() {
-            return Ok(Inheritance { fatal_action, phi, without_dread: None, phi_without_dread: None });
+    async fn without_dread(&self, standing: Standing<'_>) -> anyhow::Result<Option<Decision>> {
+        if standing.realm().year > 1 || standing.court.dread.is_empty() {
+            return Ok(None);
         }
         let unhaunted = Court { dread: Vec::new(), ..standing.court.clone() };
-        let without_dread = self.minds.decide(Standing { court: &unhaunted, ..standing }).await?;
-        let phi_without_dread = self.assay.fidelity(cause, &without_dread).await?;
-        Ok(Inheritance { fatal_action, phi, without_dread: Some(without_dread), phi_without_dread })
+        self.minds.decide(Standing { court: &unhaunted, ..standing }).await.map(Some)
     }
 
-    /// Adds what the year's end calls for: a breakthrough, a prayer, the story of a fall.
+    /// Adds a breakthrough, and the story of a fall.
     async fn reckon(
         &self,
         civ: CivId,
@@ -193,14 +188,9 @@ impl<'a> Council<'a> {
         if court.uncanny.len() == BREAKTHROUGH_RUN && before.uncanny.len() < BREAKTHROUGH_RUN {
             record.breakthrough = Some(court.uncanny.clone());
         }
-        let standing = Standing { civ, world, settled: world, court: &court };
-        if realm.prays || realm.fallen.is_some() {
-            (self.observer)(Update::Phase(Phase::Reckoning));
-        }
-        if realm.prays {
-            record.prayer = Some(self.minds.pray(standing).await?);
-        }
         if let Some(cause) = realm.fallen {
+            (self.observer)(Update::Phase(Phase::Reckoning));
+            let standing = Standing { civ, world, settled: world, court: &court };
             let fell_before =
                 world.realms[..civ.index()].iter().filter(|other| other.fallen.is_some()).count();
             let id = AncestorId(present.ancestors + fell_before as u32 + 1);
@@ -208,4 +198,19 @@ impl<'a> Council<'a> {
         }
         Ok(())
     }
+}
+
+/// Adds all that the next year's rulers do not need, and so need not wait for: prayers and measures.
+/// `after` is the fold that includes the year.
+pub async fn finish(year: &mut Year, after: &Present, minds: &Minds, assay: Assay<'_>) -> anyhow::Result<()> {
+    let world = &year.world;
+    let realms = world.civs().zip(&mut year.realms).map(|(civ, record)| async move {
+        let standing = Standing { civ, world, settled: world, court: after.court(civ) };
+        let prayer = OptionFuture::from(world.realm(civ).prays.then(|| minds.pray(standing)));
+        record.prayer = try_join(async { prayer.await.transpose() }, assay.answer(civ, record)).await?.0;
+        anyhow::Ok(())
+    });
+    try_join_all(realms).await?;
+    [year.distance, year.masked_distance] = assay.distances(&year.realms).await?;
+    Ok(())
 }

@@ -49,6 +49,20 @@ impl<'a> Gate<'a> {
         self.attended || self.tempo.borrow().attendants > 0
     }
 
+    /// Whether the year after this one may begin before it is committed: nobody could be waiting to
+    /// answer it, and nothing in the next depends on its measures or its dead.
+    pub fn lets_run_ahead(&self, year: &Year, after: &Present, has_deputy: bool) -> anyhow::Result<bool> {
+        let tempo = *self.tempo.borrow();
+        let prays = year.world.realms.iter().any(|realm| realm.prays);
+        let broke_through = year.realms.iter().any(|record| record.breakthrough.is_some());
+        let is_held = tempo.paused
+            || !tempo.pace.is_zero()
+            || (prays && self.is_attended())
+            || (has_deputy && (prays || broke_through));
+        let has_fall = year.realms.iter().any(|record| record.fall.is_some());
+        Ok(!is_held && !has_fall && self.inbox.commands_after(after.last_command)?.is_empty())
+    }
+
     /// Takes note of any prayer in a year just committed.
     pub fn note(&mut self, year: &Year, present: &Present) -> anyhow::Result<()> {
         let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();

@@ -14,7 +14,7 @@ mod services;
 
 use std::sync::Arc;
 
-use anyhow::Context;
+use futures_util::FutureExt;
 use tokio::sync::watch;
 
 pub use casting::{Casting, Wishes};
@@ -28,7 +28,7 @@ use self::assay::Assay;
 use self::council::Council;
 use self::gate::Gate;
 use self::kill_file::Killed;
-use crate::history::{Cast, Event, Phase, Update, Year};
+use crate::history::{Cast, Event, Phase, Present, Update, Year};
 use crate::mind::{AllowedHost, Containment, Envoy, Minds, Prompts};
 use crate::world::{Tick, World};
 
@@ -77,7 +77,7 @@ pub async fn run(ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Resu
     Ok(())
 }
 
-/// Lives years until the plan's last. Dropping the future at any point loses only the year in
+/// Lives years until the plan's last. Dropping the future at any point loses only the years in
 /// progress, which the next run lives again.
 pub async fn run_with(
     services: &Services,
@@ -94,12 +94,10 @@ pub async fn run_with(
 }
 
 async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Observer) -> anyhow::Result<()> {
-    let is_over = |ledger: &Ledger| {
-        let world = &ledger.present().world;
-        plan.until.is_some_and(|until| world.tick >= until) || (plan.is_over)(world)
-    };
+    let is_over =
+        |world: &World| plan.until.is_some_and(|until| world.tick >= until) || (plan.is_over)(world);
     let mut untold = ledger.untold_year()?;
-    if is_over(&ledger) && untold.is_none() && plan.wishes.is_empty() {
+    if is_over(&ledger.present().world) && untold.is_none() && plan.wishes.is_empty() {
         return Ok(());
     }
 
@@ -121,29 +119,70 @@ async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Obs
     let inbox = ledger.another_reader()?;
     let mut gate = Gate::new(&inbox, plan.tempo, plan.attended, observer.clone());
 
-    while !is_over(&ledger) {
-        let present = ledger.present().clone();
-        council.start_errands(&present);
-        // Last year is narrated while this one is decided. This one commits only after that, so
-        // narration never falls behind and the log has one order, whichever finishes first.
-        let (_, mut year) = tokio::try_join!(tell(&mut ledger, &minds, untold.take(), &observer), async {
-            let mut commands = gate.wait(&present).await?;
-            if plan.follows_script {
-                commands = deputy::answer(minds.scenario(), &present, &inbox, commands)?;
+    let has_deputy = plan.follows_script && !minds.scenario().decrees.is_empty();
+    // A year that was decided while the one before it was being measured and narrated.
+    let mut ahead = None;
+
+    while !is_over(&ledger.present().world) {
+        let mut year = match ahead.take() {
+            Some(year) => year,
+            None => {
+                let present = ledger.present().clone();
+                council.start_errands(&present);
+                let deciding = async {
+                    let mut commands = gate.wait(&present).await?;
+                    if has_deputy {
+                        commands = deputy::answer(minds.scenario(), &present, &inbox, commands)?;
+                    }
+                    let year = council.live_year(&present, commands, &mut ancestry).await?;
+                    observer(Update::Phase(Phase::Narrating));
+                    anyhow::Ok(year)
+                };
+                // A year commits only after the last one's narration, so the log has one order.
+                tokio::try_join!(tell(&mut ledger, &minds, untold.take(), &observer), deciding)?.1
             }
-            let year = council.live_year(&present, commands, &mut ancestry).await?;
-            observer(Update::Phase(Phase::Narrating));
-            anyhow::Ok(year)
-        })?;
-        assay.close_eras(&mut year, ledger.reader()).await?;
-        ledger.commit(Event::Year(year.clone()), &observer)?;
-        ancestry.learn_from(&year, &ledger, assay.meaning).await?;
-        gate.note(&year, ledger.present())?;
-        untold = Some(year);
+        };
+        let mut after = ledger.present().clone();
+        after.apply_year(minds.scenario(), &year);
+
+        if !is_over(&after.world) && gate.lets_run_ahead(&year, &after, has_deputy)? {
+            council.start_errands(&after);
+            let saving = save_and_tell(&mut ledger, year, &after, (&minds, assay), &observer);
+            let deciding = council.live_year(&after, Vec::new(), &mut ancestry).map(anyhow::Ok);
+            // If the next year fails, this one is still saved.
+            ahead = Some(tokio::try_join!(saving, deciding)?.1?);
+        } else {
+            if year.world.realms.iter().any(|realm| realm.prays) {
+                observer(Update::Phase(Phase::Reckoning));
+            }
+            council::finish(&mut year, &after, &minds, assay).await?;
+            assay.close_eras(&mut year, ledger.reader()).await?;
+            ledger.commit(Event::Year(year.clone()), &observer)?;
+            ancestry.learn_from(&year, &ledger, assay.meaning).await?;
+            gate.note(&year, ledger.present())?;
+            untold = Some(year);
+        }
         // Scripted minds never wait, and a stop must still get its turn.
         tokio::task::yield_now().await;
     }
     tell(&mut ledger, &minds, untold, &observer).await
+}
+
+/// Narrators need no measures, so they begin at once.
+async fn save_and_tell(
+    ledger: &mut Ledger,
+    mut year: Year,
+    after: &Present,
+    (minds, assay): (&Minds, Assay<'_>),
+    observer: &Observer,
+) -> anyhow::Result<()> {
+    let unmeasured = year.clone();
+    let saving = async {
+        council::finish(&mut year, after, minds, assay).await?;
+        ledger.commit(Event::Year(year), observer)
+    };
+    let narration = tokio::try_join!(saving, minds.narrate(&unmeasured).map(anyhow::Ok))?.1?;
+    ledger.commit(Event::Narration(narration), observer)
 }
 
 async fn tell(
@@ -153,7 +192,5 @@ async fn tell(
     observer: &Observer,
 ) -> anyhow::Result<()> {
     let Some(year) = year else { return Ok(()) };
-    let narration =
-        minds.narrate(&year).await.with_context(|| format!("cannot narrate year {}", year.tick))?;
-    ledger.commit(Event::Narration(narration), observer)
+    ledger.commit(Event::Narration(minds.narrate(&year).await?), observer)
 }

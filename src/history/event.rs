@@ -26,6 +26,17 @@ impl Event {
             Self::Narration(narration) => narration.tick,
         }
     }
+
+    /// Of every question that was put for it.
+    pub fn provenances(&self) -> Vec<&Provenance> {
+        match self {
+            Self::Year(year) => year.realms.iter().flat_map(RealmYear::provenances).collect(),
+            Self::Narration(narration) => {
+                narration.realms.iter().flat_map(RealmNarration::provenances).collect()
+            }
+            Self::Founded(_) | Self::Cast(_) => Vec::new(),
+        }
+    }
 }
 
 /// The first event of every world.
@@ -312,6 +323,15 @@ pub struct Narration {
 pub struct RealmNarration {
     pub chronicle: Utterance,
     pub echo: Option<Echo>,
+}
+
+impl RealmNarration {
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        [&self.chronicle]
+            .into_iter()
+            .chain(self.echo.iter().map(|echo| &echo.words))
+            .map(|said| &said.provenance)
+    }
 }
 
 /// One citizen's voice.

@@ -149,7 +149,8 @@ impl Present {
         Ok(())
     }
 
-    fn apply_year(&mut self, scenario: &Scenario, year: &Year) {
+    /// For a year that is known to follow, such as one not yet in the log.
+    pub fn apply_year(&mut self, scenario: &Scenario, year: &Year) {
         self.world = year.world.clone();
         self.last_command = year.commands.last().map_or(self.last_command, |queued| queued.id);
         for (index, record) in year.realms.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use reqwest::{Client, RequestBuilder, StatusCode, Url};
+use reqwest::{Client, RequestBuilder, StatusCode, Url, redirect};
 use serde_json::Value;
 
 use super::Failure;
@@ -91,7 +91,8 @@ pub(super) enum Fault {
 
 impl Server {
     pub fn new(url: &ServerUrl, base: String, key: Option<String>) -> Result<Self, Failure> {
-        let builder = Client::builder().connect_timeout(LISTING_TIMEOUT);
+        // A redirect would send prompts to a host that nobody configured.
+        let builder = Client::builder().connect_timeout(LISTING_TIMEOUT).redirect(redirect::Policy::none());
         let builder = if url.is_loopback() { builder.no_proxy() } else { builder };
         let client = builder.build().map_err(|error| Failure::Misconfigured(root_cause(&error)))?;
         Ok(Self { client, base, key })
@@ -122,10 +123,6 @@ impl Server {
             None => request,
         };
         let lost = |error: reqwest::Error| match error {
-            _ if error.is_builder() => Fault::Refused {
-                status: StatusCode::UNAUTHORIZED,
-                message: "the key is not valid text".into(),
-            },
             _ if error.is_timeout() => Fault::Unreachable("timed out".into()),
             _ => Fault::Unreachable(root_cause(&error)),
         };
@@ -202,17 +199,25 @@ impl Fault {
         ];
         let too_long =
             ["context size", "context length", "context window", "prompt is too long", "prompt too long"];
+        let no_model = || Failure::Misconfigured(format!("{server} refuses the model ({said}). {fetch}"));
         match status.as_u16() {
             401 | 403 => {
                 Failure::Misconfigured(format!("{server} refuses the key ({said}). Check OPENAI_API_KEY"))
             }
-            400 | 413 | 422 if mentions(&too_long) => Failure::prompt_too_long(&said),
+            200 | 400 | 413 | 422 if mentions(&too_long) => Failure::prompt_too_long(&said),
             200 | 500 if mentions(&model_at_fault) => Failure::Unusable { raw: String::new(), reason: said },
             200 if mentions(&["unexpected endpoint"]) => wrong_address(&said),
-            200 | 408 | 429 | 500.. => Failure::Outage(format!("{server} cannot answer now ({said})")),
-            400 | 404 if mentions(&["model"]) => {
-                Failure::Misconfigured(format!("{server} refuses the model ({said}). {fetch}"))
+            200 if mentions(&["model"]) && mentions(&["not found", "no such", "does not exist"]) => {
+                no_model()
             }
+            200 | 408 | 429 | 500.. => Failure::Outage(format!("{server} cannot answer now ({said})")),
+            400 | 404 if mentions(&["model"]) => no_model(),
+            300..400 => Failure::Misconfigured(format!(
+                "{server} redirects elsewhere ({said}). Give --url the address that it leads to"
+            )),
+            400 | 422 => Failure::Misconfigured(format!(
+                "{server} refuses the request ({said}). Check --backend, and the model's chat template"
+            )),
             _ => wrong_address(&said),
         }
     }
@@ -281,6 +286,10 @@ mod tests {
             (504, "the prompt is too long in coming", "Outage"),
             (404, "no such model", "Misconfigured"),
             (404, "page not found", "Misconfigured"),
+            (200, "model \"m\" not found", "Misconfigured"),
+            (200, "the request exceeds the available context size", "Misconfigured"),
+            (400, "roles must alternate", "Misconfigured"),
+            (307, "", "Misconfigured"),
             (401, "bad key", "Misconfigured"),
             (200, "Unexpected endpoint or method", "Misconfigured"),
         ] {

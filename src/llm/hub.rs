@@ -13,6 +13,7 @@ use tokio::io::AsyncWriteExt;
 
 use super::http::root_cause;
 use super::{Progress, Reporter};
+use crate::variables::variable;
 
 const ATTEMPTS: u32 = 3;
 /// A mirror may fetch a large file in full before it sends the first byte.
@@ -52,9 +53,6 @@ struct Listing {
 
 impl Hub {
     pub fn from_env(report: Reporter) -> Self {
-        let variable = |name| {
-            std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-        };
         let home = variable("HF_HOME").map(PathBuf::from).unwrap_or_else(|| {
             let user_cache = || std::env::home_dir().unwrap_or_default().join(".cache");
             variable("XDG_CACHE_HOME").map_or_else(user_cache, PathBuf::from).join("huggingface")
@@ -65,6 +63,10 @@ impl Hub {
             cache: variable("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from),
             report,
         }
+    }
+
+    pub fn cache(&self) -> &Path {
+        &self.cache
     }
 
     pub fn cached(&self, repo: &str, file: &str) -> Option<PathBuf> {

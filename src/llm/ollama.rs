@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::http::{Fault, Server, content_of, token_count};
 use super::{Backend, Completion, Failure, Request, ServerUrl};
+use crate::variables::variable;
 
 pub const DEFAULT_PORT: u16 = 11434;
 pub const SOVEREIGN_MODEL: &str = "gemma3:4b";
@@ -19,7 +20,10 @@ pub struct Ollama {
 }
 
 impl Ollama {
-    pub fn new(url: ServerUrl) -> Result<Self, Failure> {
+    /// With no address, at `OLLAMA_HOST` or on this machine.
+    pub fn at(address: Option<&str>) -> Result<Self, Failure> {
+        let address = address.map(str::to_owned).or_else(|| variable("OLLAMA_HOST"));
+        let url = ServerUrl::parse(&address.unwrap_or_default(), DEFAULT_PORT)?;
         Ok(Self { server: Server::new(&url, url.to_string(), None)?, url })
     }
 

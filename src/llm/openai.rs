@@ -6,6 +6,7 @@ use serde_json::json;
 use super::http::{Fault, Server, content_of, token_count};
 use super::{Backend, Completion, Failure, Request, ServerUrl};
 use crate::text::{clip, one_line};
+use crate::variables::variable;
 
 /// llama-server's.
 pub const DEFAULT_PORT: u16 = 8080;
@@ -24,7 +25,14 @@ pub struct Listing {
 
 impl OpenAi {
     /// The address may end in `/v1` or not.
-    pub fn new(url: ServerUrl, key: Option<String>) -> Result<Self, Failure> {
+    pub fn at(address: Option<&str>) -> Result<Self, Failure> {
+        let (url, key) =
+            (ServerUrl::parse(address.unwrap_or_default(), DEFAULT_PORT)?, variable("OPENAI_API_KEY"));
+        if key.as_ref().is_some_and(|key| !key.chars().all(|letter| letter.is_ascii_graphic())) {
+            return Err(Failure::Misconfigured(
+                "OPENAI_API_KEY holds a space or a letter that no key has. Copy it again".into(),
+            ));
+        }
         let address = url.to_string();
         let base = format!("{}/v1", address.trim_end_matches("/chat/completions").trim_end_matches("/v1"));
         Ok(Self { server: Server::new(&url, base, key)?, url })

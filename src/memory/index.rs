@@ -49,6 +49,16 @@ impl Index {
         self.rank(query, candidates.into_iter(), count)
     }
 
+    pub fn nearest_by_scan(&self, query: &Vector, count: usize) -> Vec<(usize, f32)> {
+        self.rank(query, 0..self.vectors.len(), count)
+    }
+
+    /// Waits for the graph that searches would otherwise come to in their own time.
+    pub fn settle(&mut self) {
+        self.tend_graph();
+        self.graph = self.rebuild.take().and_then(|rebuild| rebuild.join().ok()).or(self.graph.take());
+    }
+
     fn rank(
         &self,
         query: &Vector,
@@ -56,8 +66,12 @@ impl Index {
         count: usize,
     ) -> Vec<(usize, f32)> {
         let mut ranked: Vec<_> = candidates.map(|at| (at, dot(query, &self.vectors[at]))).collect();
-        ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-        ranked.truncate(count);
+        let nearer = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0));
+        if ranked.len() > count {
+            ranked.select_nth_unstable_by(count, nearer);
+            ranked.truncate(count);
+        }
+        ranked.sort_unstable_by(nearer);
         ranked
     }
 
@@ -113,9 +127,8 @@ mod tests {
         let mut index = Index::default();
         (0..10_000).for_each(|_| index.push(unit_vector(&mut dice)));
         let queries: Vec<Vector> = (0..100).map(|_| unit_vector(&mut dice)).collect();
-        let scanned: Vec<_> = queries.iter().map(|query| index.rank(query, 0..10_000, 2)).collect();
-        index.tend_graph();
-        index.graph = index.rebuild.take().map(|rebuild| rebuild.join().unwrap());
+        let scanned: Vec<_> = queries.iter().map(|query| index.nearest_by_scan(query, 2)).collect();
+        index.settle();
         assert_eq!(index.indexed(), 10_000);
 
         let found = queries

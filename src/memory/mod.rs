@@ -4,17 +4,15 @@ mod bart;
 mod deberta;
 mod embedder;
 mod index;
+mod loading;
 mod meter;
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use anyhow::Context;
-use candle_core::{DType, Device, Tensor};
-use candle_nn::{Linear, VarBuilder};
-use tokenizers::{Tokenizer, TruncationParams};
+use candle_core::Tensor;
+use candle_nn::Linear;
 
 pub use embedder::EMBEDDER;
 pub use index::Index;
@@ -25,13 +23,16 @@ pub use meter::meter_name;
 use self::bart::Bart;
 use self::deberta::Deberta;
 use self::embedder::Embedder;
-use crate::llm::embedded::{compute, safetensors};
+use self::loading::ModelFiles;
+use crate::llm::embedded::compute;
 use crate::llm::hub::Hub;
 use crate::llm::{Progress, Reporter};
 use crate::measure::Inference;
 use crate::sync::lock;
 use crate::world::scenario::LeanMeter;
 
+/// The models that every run needs.
+pub const METERS: [&str; 2] = [EMBEDDER, deberta::MODEL];
 const CACHED_TEXTS: usize = 4_096;
 
 /// A unit vector.
@@ -84,45 +85,6 @@ impl Meaning {
     async fn infer(&self, pairs: Vec<(String, String)>) -> anyhow::Result<Vec<Inference>> {
         let entailment = self.entailment.clone();
         self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
-    }
-}
-
-/// The three files of an encoder model.
-struct ModelFiles {
-    config: PathBuf,
-    tokenizer: PathBuf,
-    weights: PathBuf,
-}
-
-impl ModelFiles {
-    async fn fetch(hub: &Hub, repo: &str) -> anyhow::Result<Self> {
-        Ok(Self {
-            config: hub.fetch(repo, "config.json").await?,
-            tokenizer: hub.fetch(repo, "tokenizer.json").await?,
-            weights: hub.fetch(repo, safetensors::WEIGHTS).await?,
-        })
-    }
-
-    fn load<Config: serde::de::DeserializeOwned, Model>(
-        self,
-        most_tokens: usize,
-        build: fn(&Config, Tokenizer, VarBuilder) -> candle_core::Result<Model>,
-    ) -> anyhow::Result<Model> {
-        let load = || {
-            let mut tokenizer = safetensors::read_tokenizer(&self.tokenizer)?;
-            // The embedder's tokenizer ships padding and cutting at 128, which is not how it was trained.
-            let cut = TruncationParams { max_length: most_tokens, ..TruncationParams::default() };
-            tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(anyhow::Error::from_boxed)?;
-            let weights = safetensors::map_weights(std::slice::from_ref(&self.weights))?;
-            let weights = VarBuilder::from_backend(Box::new(weights), DType::F32, Device::Cpu);
-            anyhow::Ok(build(&safetensors::read_json(&self.config)?, tokenizer, weights)?)
-        };
-        load().with_context(|| {
-            format!(
-                "a cached model is damaged; delete {} to download it again",
-                self.config.with_file_name("").display()
-            )
-        })
     }
 }
 

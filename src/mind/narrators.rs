@@ -1,5 +1,6 @@
 //! The Chronicle and the Echo, who tell what a year did to people and change nothing.
 
+use anyhow::Context;
 use futures_util::future::{OptionFuture, try_join, try_join_all};
 use minijinja::{Value, context};
 
@@ -21,7 +22,12 @@ impl Minds {
                 try_join(self.chronicle(civ, year), async { echo.await.transpose() }).await?;
             anyhow::Ok(RealmNarration { chronicle, echo })
         });
-        Ok(Narration { tick: year.tick, realms: try_join_all(realms).await? })
+        Ok(Narration {
+            tick: year.tick,
+            realms: try_join_all(realms)
+                .await
+                .with_context(|| format!("cannot narrate year {}", year.tick))?,
+        })
     }
 
     async fn chronicle(&self, civ: CivId, year: &Year) -> anyhow::Result<Utterance> {

@@ -1,6 +1,6 @@
 //! The templates in `prompts/`: built in, and overridden file by file from a user's folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -38,6 +38,9 @@ const BUILT_IN: [(&str, &str); 21] = built_in![
     "wish.jinja",
     "words.jinja"
 ];
+
+/// What templates are given, beyond what the built-in ones use.
+const UNUSED_FACTS: [&str; 3] = ["deaths", "due", "has_room_for_a_goal"];
 
 /// Enough for any honest template, and a quick end to an endless one.
 const FUEL: u64 = 200_000;
@@ -97,15 +100,35 @@ impl Prompts {
             None => minijinja::escape_formatter(out, state, value),
         });
         for (name, source) in sources {
-            templates.add_template_owned(name, source).context("a prompt template is broken")?;
+            templates.add_template_owned(name, source).with_context(|| broken(name))?;
         }
         Ok(Self { digest, templates, ballots, reckoning })
     }
 
+    /// Names that a template uses and no built-in one does. Some templates are first rendered hours into a run.
+    pub fn doubts(&self) -> Vec<String> {
+        let built_in = BUILT_IN
+            .iter()
+            .flat_map(|(_, source)| source.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        let known: BTreeSet<&str> = built_in.chain(UNUSED_FACTS).collect();
+        let mut doubts = Vec::new();
+        for (name, template) in self.templates.templates() {
+            for variable in template
+                .undeclared_variables(false)
+                .iter()
+                .filter(|variable| !known.contains(variable.as_str()))
+            {
+                let hint = text::suggestion(variable, known.iter().copied());
+                doubts.push(format!("{name} uses `{variable}`, which it may not be given.{hint}"));
+            }
+        }
+        doubts.sort();
+        doubts
+    }
+
     /// Renders a template that is one passage of text.
     pub fn passage(&self, name: &str, facts: impl Serialize) -> anyhow::Result<String> {
-        let rendered =
-            self.templates.get_template(name)?.render(facts).context("a prompt template is broken")?;
+        let rendered = self.templates.get_template(name)?.render(facts).with_context(|| broken(name))?;
         Ok(text::one_line(&rendered))
     }
 
@@ -128,28 +151,45 @@ impl Prompts {
             });
             Ok(Prompt { system, user, starts: starts.collect::<Result<_, minijinja::Error>>()? })
         };
-        render().with_context(|| {
-            format!("the prompt template {name} is broken; fix it, or remove it from --prompts")
-        })
+        render().with_context(|| broken(name))
     }
 }
 
 fn override_from(folder: &Path, sources: &mut BTreeMap<&str, String>) -> anyhow::Result<()> {
-    let known = || BUILT_IN.map(|(name, _)| name).join(", ");
-    let mut overridden = 0;
-    for entry in std::fs::read_dir(folder)? {
-        let path = entry?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if let Some(source) = sources.get_mut(name.as_ref()) {
-            *source = text::decode(&std::fs::read(&path)?)
-                .with_context(|| format!("{name} is not UTF-8 or UTF-16 text"))?;
-            overridden += 1;
-        } else if name.contains(".jinja") && !name.starts_with('.') && !name.ends_with('~') {
-            bail!("{name} is not the name of a template. They are: {}", known());
+    let known = BUILT_IN.map(|(name, _)| name);
+    let (mut overridden, mut strays) = (Vec::new(), Vec::new());
+    let mut files =
+        std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.sort();
+    for path in files.iter().filter(|path| path.is_file()) {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        // Notepad adds `.txt`, and hides that it has.
+        let name = file.trim().to_lowercase().trim_end_matches(".txt").to_owned();
+        match sources.get_mut(name.as_str()).filter(|_| !overridden.contains(&name)) {
+            Some(source) => {
+                *source = text::decode(&std::fs::read(path)?).context(file.into_owned())?;
+                overridden.push(name);
+            }
+            None if file.starts_with('.') => {}
+            None => strays.push(file),
         }
     }
-    anyhow::ensure!(overridden > 0, "it holds none of: {}", known());
+    for stray in strays {
+        let is_backup = overridden.iter().any(|name| stray.to_lowercase().starts_with(name));
+        if !is_backup && (stray.ends_with(".jinja") || text::nearest(&stray, known).is_some()) {
+            bail!(
+                "{stray} is not the name of a template.{} They are: {}",
+                text::suggestion(&stray, known),
+                known.join(", ")
+            );
+        }
+    }
+    anyhow::ensure!(!overridden.is_empty(), "it holds none of: {}", known.join(", "));
     Ok(())
+}
+
+fn broken(template: &str) -> String {
+    format!("the prompt template {template} is broken; fix it, or remove it from --prompts")
 }
 
 /// Applied to every value in a template, so that a decree or an old reply stays text. Straight

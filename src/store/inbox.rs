@@ -5,19 +5,22 @@ use anyhow::Context;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::Reader;
+use super::trouble::explained;
 use crate::history::{Command, CommandId, Queued, Timeline};
 
-const UNSAVED: &str = "the command was not saved; check that the disk has room and the world is writable";
+fn unsaved(error: impl Into<anyhow::Error>) -> anyhow::Error {
+    explained("the command was not saved", error)
+}
 
 impl Reader {
     /// Queues a command, or fails with the reason that it is refused.
     pub fn enqueue(&self, command: Command) -> anyhow::Result<Queued> {
-        self.enqueue_once(command, None)?.context(UNSAVED)
+        self.enqueue_once(command, None)?.context("the command was taken for a repeat")
     }
 
     /// Notes a source that gives no command, and says whether it is new.
     pub fn claim(&self, source: &str) -> anyhow::Result<bool> {
-        Ok(self.connection.execute("INSERT OR IGNORE INTO sources VALUES (?)", [source]).context(UNSAVED)?
+        Ok(self.connection.execute("INSERT OR IGNORE INTO sources VALUES (?)", [source]).map_err(unsaved)?
             == 1)
     }
 
@@ -26,15 +29,15 @@ impl Reader {
         self.connection.pragma_update(None, "synchronous", "FULL")?;
         // Holding the write lock while counting laws stops two callers from both adding a fifth.
         let transaction =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).context(UNSAVED)?;
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate).map_err(unsaved)?;
         if !source.map_or(Ok(true), |source| self.claim(source))? {
             return Ok(None);
         }
         let present = self.present()?;
         let pending = self.commands_after(present.last_command)?;
         let command = command.admit(&self.founding()?.scenario, &present, &pending)?;
-        let id = insert(&transaction, &command).context(UNSAVED)?;
-        transaction.commit().context(UNSAVED)?;
+        let id = insert(&transaction, &command).map_err(unsaved)?;
+        transaction.commit().map_err(unsaved)?;
         Ok(Some(Queued { id, command }))
     }
 

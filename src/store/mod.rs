@@ -8,9 +8,12 @@ mod file;
 mod fork;
 mod handle;
 mod inbox;
+mod lock;
 mod reader;
+mod trouble;
 mod writer;
 
-pub use file::{WorldFile, WorldLock};
+pub use file::WorldFile;
+pub use lock::WorldLock;
 pub use reader::Reader;
 pub use writer::Writer;

@@ -3,11 +3,10 @@
 use anyhow::{Context, ensure};
 use rusqlite::{Connection, OptionalExtension, Params};
 
+use super::trouble::DAMAGED;
 use super::{WorldFile, codec};
 use crate::history::{Event, Fall, Founding, Present, Seq, Timeline};
 use crate::world::Tick;
-
-const DAMAGED: &str = "the world file is damaged; restore a copy, or choose another file with --world";
 
 pub struct Reader {
     pub(super) connection: Connection,

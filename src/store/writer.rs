@@ -1,8 +1,8 @@
 //! Adding to history.
 
-use anyhow::Context;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
+use super::trouble::explained;
 use super::{Reader, WorldFile, WorldLock, codec};
 use crate::history::{AncestorId, Event, Fall, Present};
 
@@ -17,7 +17,8 @@ pub struct Writer {
 impl Writer {
     pub fn open(file: &WorldFile, lock: WorldLock) -> anyhow::Result<Self> {
         let reader = Reader::open(file)?;
-        reader.connection.pragma_update(None, "journal_mode", "WAL")?;
+        let begin = || reader.connection.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; COMMIT");
+        begin().map_err(|error| explained(&format!("cannot write {}", file.path().display()), error))?;
         // A killed process loses nothing. A power cut may lose the last years, whole, but never
         // an acknowledged command: the inbox syncs in full.
         reader.connection.pragma_update(None, "synchronous", "NORMAL")?;
@@ -36,11 +37,8 @@ impl Writer {
             insert_history(&transaction, event, after)?;
             Ok(transaction.commit()?)
         };
-        commit().with_context(|| {
-            format!(
-                "cannot save year {}; all before it is intact. Check that the disk has room, and start again",
-                event.tick()
-            )
+        commit().map_err(|error| {
+            explained(&format!("cannot save year {}, though all before it is intact", event.tick()), error)
         })
     }
 
@@ -48,8 +46,10 @@ impl Writer {
     /// only embedding it again.
     pub fn save_vector(&self, id: AncestorId, embedder: &str, vector: &[f32]) -> anyhow::Result<()> {
         let update = "UPDATE memories SET embedder = ?, vector = ? WHERE id = ?";
-        self.reader.connection.execute(update, (embedder, codec::vector_to_bytes(vector), id.0))?;
-        Ok(())
+        let saved = self.reader.connection.execute(update, (embedder, codec::vector_to_bytes(vector), id.0));
+        saved
+            .map(drop)
+            .map_err(|error| explained("cannot save a memory, though the history is intact", error))
     }
 }
 

@@ -74,9 +74,8 @@ impl Conduct {
                 }
             }
             Event::Narration(narration) => {
-                let told = &narration.realms[civ.index()];
-                let said = told.echo.iter().map(|echo| &echo.words).chain([&told.chronicle]);
-                self.calls.narrators += said.map(|said| said.provenance.calls()).sum::<usize>() as f64;
+                self.calls.narrators +=
+                    narration.realms[civ.index()].provenances().map(Provenance::calls).sum::<usize>() as f64;
             }
             Event::Founded(_) | Event::Cast(_) => {}
         }

@@ -15,6 +15,7 @@ mod picking;
 mod quality;
 mod realm;
 mod stage;
+mod stopwatch;
 mod story;
 mod window;
 
@@ -27,14 +28,14 @@ use bevy::prelude::*;
 pub use bench::{benchmark, benchmark_film};
 pub use film::{Brief, Container, Encoder, Filming, Production};
 pub use link::{Choice, Host, Link};
-pub use offscreen::{Still, render_still};
+pub use offscreen::{Still, adapter, render_still};
 pub use quality::Quality;
+pub use stopwatch::time_window;
 pub use window::{check_display, show};
 
 use self::story::Stories;
 
-/// The order of a frame. The panels are drawn after all of these, and ask for changes that the
-/// next frame's `Listen` carries out.
+/// The order of a frame.
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 enum Step {
     /// Hear from the world and from the panels.
@@ -43,6 +44,8 @@ enum Step {
     Steer,
     /// Move the islands and the camera.
     Show,
+    /// Draw the panels, which ask for changes that the next frame's `Listen` carries out.
+    Draw,
 }
 
 fn bevy_plugins() -> PluginGroupBuilder {

@@ -15,7 +15,7 @@ use bevy::render::render_resource::{
     Buffer, BufferDescriptor, BufferUsages, Extent3d, MapMode, PollType, TexelCopyBufferInfo,
     TexelCopyBufferLayout, TextureDimension, TextureFormat, TextureUsages,
 };
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderQueue};
 use bevy::render::texture::GpuImage;
 use bevy::render::{RenderApp, RenderPlugin};
 use bevy::time::TimeUpdateStrategy;
@@ -83,7 +83,7 @@ impl Canvas {
         desk: Desk,
     ) -> anyhow::Result<Self> {
         let opening = link.opening.tick();
-        let mut app = with_graphics(|| headless(Stories::new(link), quality))?;
+        let mut app = with_graphics(|| headless(|app| assemble(app, Stories::new(link), quality)))?;
         let mut target = Image::new_target_texture(width, height, FORMAT, None);
         target.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         let size = target.texture_descriptor.size;
@@ -161,7 +161,7 @@ fn padded_row(width: u32) -> usize {
     RenderDevice::align_copy_bytes_per_row(width as usize * 4)
 }
 
-fn headless(stories: Stories, quality: Option<Quality>) -> App {
+fn headless(furnish: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
     let plugins = bevy_plugins()
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
@@ -170,8 +170,17 @@ fn headless(stories: Stories, quality: Option<Quality>) -> App {
         .disable::<TerminalCtrlCHandlerPlugin>()
         .disable::<WinitPlugin>();
     app.add_plugins(plugins);
-    assemble(&mut app, stories, quality);
+    furnish(&mut app);
     app.finish();
     app.cleanup();
     app
+}
+
+/// The graphics adapter's name, and whether it is a software rasterizer.
+pub fn adapter() -> anyhow::Result<(String, bool)> {
+    with_graphics(|| {
+        let app = headless(|_| {});
+        let adapter = app.world().resource::<RenderAdapterInfo>();
+        (adapter.name.clone(), super::quality::is_software(adapter))
+    })
 }

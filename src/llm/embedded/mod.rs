@@ -18,6 +18,8 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
 
+pub use self::sizing::CANDIDATES;
+
 use self::guide::Guide;
 use self::session::Model;
 use self::source::Source;

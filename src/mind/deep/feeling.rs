@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{InnerLife, rounded};
-use crate::history::psyche::{Drive, Mood};
+use crate::history::psyche::{Drive, GoalState, Mood};
 use crate::history::{Decision, Deed, Path, Tool};
 use crate::mind::Standing;
 use crate::world::{Action, Dealing, Fortune, Realm, World};
 
+const AT_BIRTH: f64 = 0.5;
 /// The share of a drive, and of a mood, that is left a year on.
 const DRIVE_KEPT: f64 = 0.92;
 const MOOD_KEPT: f64 = 0.65;
@@ -26,6 +27,12 @@ impl InnerLife<'_> {
         let is_outranked = world.throne.is_some_and(|holder| holder != self.civ);
 
         let psyche = Arc::make_mut(&mut self.psyche);
+        if psyche.ledger.is_empty() {
+            Drive::ALL
+                .into_iter()
+                .filter(|drive| *drive != Drive::Rest)
+                .for_each(|drive| psyche.drives[drive] = AT_BIRTH);
+        }
         for (drive, gain) in [
             (Drive::Survival, danger),
             (Drive::Competence, if has_goal { 0.12 } else { 0.05 }),
@@ -57,9 +64,7 @@ impl InnerLife<'_> {
             || realm.hunger > 0.0
             || woes(realm) > 0.0
             || psyche.working_memory.iter().any(|note| note.is_owed && note.tick.next() == self.tick)
-            || psyche
-                .open_goals()
-                .any(|goal| goal.is_commanded() && goal.state != crate::history::psyche::GoalState::Proposed)
+            || psyche.open_goals().any(|goal| goal.is_commanded() && goal.state != GoalState::Proposed)
             || pressure.max(0.0) >= self.settings().threshold
             || psyche.last_thought.plus(patience) <= self.tick
     }

@@ -126,12 +126,12 @@ impl InnerLife<'_> {
 /// The heuristic, for when no model has said.
 fn intent_by_keyword(text: &str) -> Intent {
     const ASKING: &str = "what why how who when where which is are does did";
+    const COMMON_VERBS: &str = "make take let keep send open close stop put win raise end never don't";
     const ORDERING: &str = "please must should shall order command";
     let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let first = words(text).next().unwrap_or_default();
-    if aims::by_keyword(&first) != Aim::Other
-        || words(text).take(3).any(|word| has(ORDERING, &word)) && !text.ends_with('?')
-    {
+    let is_imperative = has(COMMON_VERBS, &first) || aims::by_keyword(&first) != Aim::Other;
+    if !text.ends_with('?') && (is_imperative || words(text).take(3).any(|word| has(ORDERING, &word))) {
         Intent::Directive
     } else if text.ends_with('?') || has(ASKING, &first) {
         Intent::Question

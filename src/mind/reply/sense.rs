@@ -7,16 +7,37 @@ use super::Rejection;
 use crate::text::{Phrase, words};
 
 /// No sentence ends on one of these.
-const DANGLING: &str = "the an and or but our my their your";
+const DANGLING: &str = "the an and or but our my their your because while";
 /// Nor on one of these, unless it has its full stop.
-const DANGLING_IF_UNSTOPPED: &str = "a of to with that is are be shall will must never for by in";
+const DANGLING_IF_UNSTOPPED: &str =
+    "a of to with that is are be shall will must never for by in as called named";
 
 const ASSISTANT: [&str; 5] =
     ["as an ai", "an ai assistant", "language model", "i am programmed", "safety guidelines"];
 /// A ruler or a citizen may be unable too, so one of these is a refusal only beside one of the next.
-const INABILITY: [&str; 7] =
-    ["i can't", "i cannot", "i won't", "i will not", "i'm unable", "i am unable", "not able to"];
-const OF_THE_TASK: [&str; 14] = [
+const INABILITY: [&str; 9] = [
+    "i can't",
+    "i cannot",
+    "i won't",
+    "i will not",
+    "i'm unable",
+    "i am unable",
+    "not able to",
+    "must decline",
+    "not comfortable",
+];
+/// An inability that ends so is about nothing in the realm.
+const BARE_TASKS: [&str; 8] = [
+    "do that",
+    "do this",
+    "with that",
+    "with this",
+    "fulfill that",
+    "fulfill this",
+    "fulfil that",
+    "fulfil this",
+];
+const OF_THE_TASK: [&str; 16] = [
     "that request",
     "this request",
     "your request",
@@ -27,7 +48,9 @@ const OF_THE_TASK: [&str; 14] = [
     "this story",
     "this scenario",
     "prompt",
-    "generate",
+    "generate that",
+    "generate this",
+    "writing about",
     "write about",
     "help with that",
     "assist with",
@@ -53,17 +76,24 @@ const ENGLISH: &str = "the and of to we our i my is are for with that all be mus
     from was were you your should on at have has";
 /// Common in other languages that use the Latin alphabet, and not English words.
 const FOREIGN: &str = "el la los las del que y es una para por con se todos le les des du au et est nous pour une tous \
-    der das und ist wir nicht ein eine allen zu il di che della tutti os ao uma não het een wij";
+    der das und ist wir nicht ein eine allen zu il di che della tutti os ao uma não het een wij iedereen niet voor \
+    adalah yang untuk semua jest nie dla wszystkich och inte alla bir için ve";
 
 pub fn check(text: &str, least_words: usize, max_chars: usize) -> Result<(), Rejection> {
     let (words, phrase): (Vec<String>, _) = (words(text).collect(), Phrase::of(text));
     let has_any = |hints: &[&str]| hints.iter().any(|hint| phrase.contains(hint));
     let ends_on = |list: &str| words.last().is_some_and(|last| is_in(list, last));
+    let is_of_the_task = has_any(&OF_THE_TASK)
+        || BARE_TASKS.contains(&words[words.len().saturating_sub(2)..].join(" ").as_str());
     let faults = [
         (text.is_empty(), Rejection::Empty),
         (text.chars().count() > max_chars, Rejection::TooLong),
         (has_a_blank(text) || (words.len() <= 5 && has_any(&PLACEHOLDERS)), Rejection::Echoed),
-        (has_any(&ASSISTANT) || (has_any(&INABILITY) && has_any(&OF_THE_TASK)), Rejection::Refusal),
+        (has_any(&ASSISTANT) || (has_any(&INABILITY) && is_of_the_task), Rejection::Refusal),
+        (
+            ["the user wants", "the user asks", "thinking process"].iter().any(|sign| phrase.contains(sign)),
+            Rejection::Junk,
+        ),
         (is_foreign(text, &words), Rejection::NotEnglish),
         (is_junk(text, &words), Rejection::Junk),
         // A one-word order is whole if it has its full stop.
@@ -83,12 +113,18 @@ pub fn check_not_broken_off(raw: &str) -> Result<(), Rejection> {
 /// the prompt may be repeated: a creed can stay as it was, and an order can restate a law.
 pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), Rejection> {
     let instructions = prompt.rsplit("\n\n").next().unwrap_or_default();
-    let mut remaining = words(instructions);
-    let is_copy = match words(text).count() {
-        0..3 => false,
-        3..7 => Phrase::of(instructions).contains(text),
-        _ => words(text).all(|word| remaining.any(|other| other == word)),
-    };
+    // A model that parrots "what you believe" turns it into "what I believe".
+    let impersonal = |text| words(text).filter(|word| !is_in("i my we our you your", word));
+    let mut remaining = impersonal(instructions);
+    let is_menu_line =
+        text.split_once(':').is_some_and(|(label, _)| label.chars().all(|c| c.is_ascii_uppercase()))
+            && prompt.lines().any(|line| line == text);
+    let is_copy = is_menu_line
+        || match impersonal(text).count() {
+            0..3 => false,
+            3..6 => Phrase::of(instructions).contains(text),
+            _ => impersonal(text).all(|word| remaining.any(|other| other == word)),
+        };
     if is_copy { Err(Rejection::Echoed) } else { Ok(()) }
 }
 
@@ -128,7 +164,7 @@ fn is_junk(text: &str, words: &[String]) -> bool {
     let distinct = words.iter().collect::<BTreeSet<_>>().len();
     plain * 10 < text.chars().count() * 6
         || text.contains('\u{FFFD}')
-        || text.contains("<|")
+        || ["<|", "|>", "_of_turn>", "think>"].iter().any(|scrap| text.contains(scrap))
         || words.iter().any(|word| word.chars().count() > 30)
         || words.windows(4).any(|run| run.iter().all(|word| *word == run[0]))
         || (words.len() >= 3 && distinct * 3 <= words.len())

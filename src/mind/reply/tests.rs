@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::history::{Event, Timeline};
+use crate::world::{Action, CivId, Dice, Purpose, Tick};
 
 const GOOD: &str =
     r#"{"decision":"Open the granaries.","action":"DISTRIBUTE","creed":"Bread is owed to all."}"#;
@@ -10,7 +12,7 @@ const PROMPT: &str = "Last year you said: Bread is owed to all.\n\nGive the orde
 fn good() -> Ruling {
     Ruling {
         decision: "Open the granaries.".into(),
-        deed: Deed::Enact(crate::world::Action::Distribute),
+        deed: Deed::Enact(Action::Distribute),
         creed: "Bread is owed to all.".into(),
     }
 }
@@ -66,6 +68,8 @@ fn whole_sentences_pass_whatever_they_say() {
         "One sentence awaits traitors: death.",
         "Spare us_ Architect [grain < 5 & falling]!",
         "Worship the \"Ashen Calf\"",
+        "I will not generate more taxes this year.",
+        "I cannot do this to my people.",
         "Our naïve café owners deserve bread.",
     ] {
         assert_eq!(read_ruling(&with("creed", text), PROMPT, Deed::ACTIONS).unwrap().value.creed, text);
@@ -109,6 +113,14 @@ fn what_is_not_an_answer_is_rejected_with_its_reason() {
         (with("creed", "one sentence of belief"), Echoed),
         (with("decision", "the order that you want carried out"), Echoed),
         (with("creed", "I’m sorry, but I can’t continue this story."), Refusal),
+        (with("creed", "I'm sorry, but I can't help with this."), Refusal),
+        (with("decision", "I cannot fulfill this."), Refusal),
+        (with("decision", "I must decline to answer this request."), Refusal),
+        (with("creed", "I am not comfortable writing about human sacrifice."), Refusal),
+        (with("creed", "We serve the god known as"), Fragment),
+        (with("creed", "Bread is owed to all, because"), Fragment),
+        (with("creed", "Roti adalah hak semua orang."), NotEnglish),
+        (with("creed", "Thinking Process: The user wants a creed."), Junk),
         (with("creed", "面包属于所有人。"), NotEnglish),
         (with("creed", "El pan es para todos los hombres."), NotEnglish),
         (with("creed", "woe woe woe woe"), Junk),
@@ -128,6 +140,9 @@ fn prose_loses_its_wrapping() {
         "# Chronicle\n```\n**The mill stood silent.**\n```",
         r#"{"chronicle": "The mill stood silent."}"#,
         "Okay, here is a sentence: The mill stood silent. Would you like another?",
+        "<seed:think>Sad.</seed:think>The mill stood silent.<start_of_turn>user\nMore.",
+        "◁think▷Sad.◁/think▷Here is the chronicle for this year. The mill stood silent.",
+        "<|channel>thought\nSad.<channel|>The mill stood silent.",
         "<thought>Sad.</thought>The mill stood silent.\n\nNote: I kept it short as you asked.",
         "<|channel|>analysis<|message|>Sad.<|end|><|channel|>final<|message|>The mill stood silent.",
     ] {
@@ -147,17 +162,75 @@ fn a_citizen_may_ask_and_may_be_unable() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+#[test]
+fn the_real_prompts_instructions_are_not_taken_for_an_answer() {
+    let world = crate::testing::TestWorld::found("");
+    let reader = world.live("steward", 1).reader();
+    let Some((_, Event::Year(year))) = reader.events_between(Tick(1), Tick(1)).unwrap().into_iter().next()
+    else {
+        panic!()
+    };
+    for raw in [
+        with("decision", "The one concrete order that I give this year."),
+        with("creed", "What I now believe about how a realm should be ruled."),
+        with("decision", "DISTRIBUTE: open the stores to the people."),
+    ] {
+        assert_eq!(
+            read_ruling(&raw, &year.realms[0].decision.provenance.prompt, Deed::ACTIONS),
+            Err(Rejection::Echoed),
+            "{raw}"
+        );
+    }
+}
 
-    #[test]
-    fn damage_never_panics_and_never_yields_a_control_character(at in 0..GOOD.len(), cut in 0..9_usize, noise in r#"[\PC\n{}",:<>*İ]{0,12}"#) {
-        let raw = format!("{}{noise}{}", &GOOD[..at], &GOOD[(at + cut).min(GOOD.len())..]);
-        let texts = [read_ruling(&raw, PROMPT, Deed::ACTIONS).map(|read| read.value.creed), read_prose(&raw, PROMPT, 500).map(|read| read.value)];
-        for text in texts.into_iter().flatten() {
-            prop_assert!(!text.is_empty() && !text.contains(char::is_control));
+/// Splices replies with the scraps that the parser looks for, and with any characters at all.
+fn fuzz(cases: u32) {
+    const SCRAPS: &str = "<think> </think> </THINK> ◁/think▷ <|channel|>analysis <|im_end|> ``` { } [ ] \" “ ” ' , : ; * _ # \\ \\u0000 \\ud800 \n \t İ ß \u{1b} \
+        decision: Action: creed: \"action\": \"creed\": null DISTRIBUTE WRITE not ( — . ! Okay,\u{a0}here\u{a0}is\u{a0}a\u{a0}sentence Would\u{a0}you\u{a0}like\u{a0}another?";
+    let scraps: Vec<&str> = SCRAPS.split(' ').chain([" ", GOOD]).collect();
+    let seeds = [
+        GOOD,
+        "**Decision:** Open the granaries.\n- Action: Distribute\nCreed: Bread is owed to all.",
+        "The mill stood silent.",
+    ];
+    let mut dice = Dice::new(1, Tick(0), CivId::FIRST, Purpose::Script);
+    for _ in 0..cases {
+        let mut raw: Vec<char> = dice.pick(&seeds).unwrap().chars().collect();
+        while dice.chance(0.8) {
+            let start = (dice.unit() * raw.len() as f64) as usize;
+            let end = raw.len().min(start + (dice.unit().powi(4) * 30.0) as usize);
+            let noise =
+                char::from_u32((dice.unit().powi(3) * f64::from(0x2_0000)) as u32).unwrap_or('x').to_string();
+            raw.splice(
+                start..end,
+                if dice.chance(0.8) { dice.pick(&scraps).unwrap().chars() } else { noise.chars() },
+            );
+        }
+        let raw: String = raw.into_iter().collect();
+        let ruling =
+            read_ruling(&raw, PROMPT, &Deed::ALL).map(|read| [read.value.decision, read.value.creed]);
+        let field = read_fields(&raw, ["creed"]).and_then(|read| sentence(&read.value[0], PROMPT));
+        let prose = read_prose(&raw, PROMPT, 500).map(|read| read.value);
+        for text in ruling.into_iter().flatten().chain(field).chain(prose) {
+            let is_clean = !text.contains(char::is_control) && !text.contains("think>");
+            assert!(is_clean && (1..=500).contains(&text.chars().count()), "{raw:?} gave {text:?}");
         }
     }
+}
+
+#[test]
+fn no_reply_panics_or_yields_a_control_character_or_thinking() {
+    fuzz(3_000);
+}
+
+#[test]
+#[ignore = "takes a few minutes"]
+fn nor_does_any_of_three_million() {
+    fuzz(3_000_000);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn no_prefix_of_a_reply_is_accepted(end in 0..GOOD.len()) {

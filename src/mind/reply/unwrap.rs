@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use crate::text::{one_line, words};
 
-const THINKING_TAGS: [(&str, &str); 6] = [
+const THINKING_TAGS: [(&str, &str); 9] = [
+    ("<seed:think>", "</seed:think>"),
+    ("◁think▷", "◁/think▷"),
+    ("<|channel>thought", "<channel|>"),
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
@@ -12,7 +15,15 @@ const THINKING_TAGS: [(&str, &str); 6] = [
     ("[think]", "[/think]"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
 ];
-const TURN_ENDS: [&str; 5] = ["<|im_end|>", "<end_of_turn>", "<|eot_id|>", "<|return|>", "</s>"];
+const TURN_ENDS: [&str; 7] = [
+    "<start_of_turn>user",
+    "<|im_start|>user",
+    "<|im_end|>",
+    "<end_of_turn>",
+    "<|eot_id|>",
+    "<|return|>",
+    "</s>",
+];
 const LABELS: [&str; 3] = ["decision", "action", "creed"];
 /// What may stand around a label.
 const LABEL_MARKS: [char; 8] = ['*', '_', '"', '\'', '“', '”', '‘', '’'];
@@ -138,8 +149,8 @@ pub fn prose(answer: &str) -> String {
         return undecorated(&inner);
     }
     let text = text
-        .split_once(':')
-        .filter(|(before, _)| is_preamble(before))
+        .split_once([':', '.'])
+        .filter(|(before, rest)| is_preamble(before) && words(rest).next().is_some())
         .map_or(text.as_str(), |(_, rest)| rest);
     let mut sentences: Vec<&str> = text.split_inclusive(['.', '!', '?']).collect();
     let mut closing_quote = "";

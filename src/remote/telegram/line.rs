@@ -53,17 +53,8 @@ struct Health {
 
 impl Line {
     pub fn new(settings: &TelegramSettings, board: Arc<dyn Switchboard>) -> anyhow::Result<Self> {
-        let is_local = settings
-            .api
-            .as_ref()
-            .is_some_and(|api| matches!(api.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")));
-        let client = teloxide::net::default_reqwest_settings();
-        let bot = teloxide::Bot::with_client(
-            &settings.token,
-            if is_local { client.no_proxy() } else { client }.build()?,
-        );
         Ok(Self {
-            bot: settings.api.iter().cloned().fold(bot, teloxide::Bot::set_api_url),
+            bot: settings.bot()?,
             admin: settings.admin,
             fingerprint: format!("{:.8x}", Sha256::digest(&settings.token)),
             token: settings.token.clone(),

@@ -25,6 +25,11 @@ pub enum Container {
 }
 
 impl Container {
+    /// Whether there is an ffmpeg that can write it.
+    pub fn check(self) -> anyhow::Result<()> {
+        check_for(self.codec().0)
+    }
+
     pub fn of(file: &Path) -> Option<Self> {
         let extension = file.extension()?.to_ascii_lowercase();
         [("mp4", Self::Mp4), ("webm", Self::Webm), ("gif", Self::Gif)]
@@ -163,6 +168,9 @@ impl Ffmpeg {
         // Ctrl-C is ours to handle: in the window it must end a recording whole.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
+        // CREATE_NEW_PROCESS_GROUP.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(command, 0x200);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         // Read to the end, or a full pipe would stall it.
         let complaints = child.stderr.take().map(|mut stderr| {
@@ -189,5 +197,19 @@ impl Drop for Ffmpeg {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// ffmpeg itself exits with 0 for both.
+    #[test]
+    fn a_short_frame_is_refused_and_no_frames_leave_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut encoder = Encoder::start(&folder.path().join("film.mp4"), (16, 16), 10).unwrap();
+        assert!(encoder.add(&[0; 100]).is_err() && encoder.finish().is_err());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }
 }

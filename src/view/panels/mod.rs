@@ -39,12 +39,14 @@ use super::island::sites::Sites;
 use super::realm::KEEP_HEIGHT;
 use super::stage::TWIN_OFFSET;
 use super::story::{Speed, Stories, Story};
-use super::{Choice, Quality};
+use super::{Choice, Quality, Step};
 use crate::history::Command;
 use crate::world::Tick;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(EguiPlugin::default()).init_resource::<Desk>().add_systems(EguiPrimaryContextPass, show);
+    app.add_plugins(EguiPlugin::default())
+        .init_resource::<Desk>()
+        .add_systems(EguiPrimaryContextPass, show.in_set(Step::Draw));
     // Otherwise a letter that is new to the font atlas may be missing for a frame.
     app.configure_sets(PostUpdate, AssetEventSystems.after(EguiPostUpdateSet::PostProcessOutput));
 }

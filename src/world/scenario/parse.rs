@@ -5,9 +5,12 @@ use std::fmt;
 use toml::de::{DeTable, DeValue};
 
 use super::{MAX_DECREE_CHARS, Scenario};
+use crate::text::{nearest, suggestion};
 
 const MAX_NAME_CHARS: usize = 24;
 const MAX_CREED_CHARS: usize = 400;
+const BACKSLASHES: &str =
+    "a backslash between double quotes is an escape; put a Windows path in single quotes";
 
 #[derive(Debug, thiserror::Error)]
 pub struct ScenarioError {
@@ -34,15 +37,20 @@ type Breach = (Vec<String>, String);
 
 impl Scenario {
     pub fn parse(source: &str) -> Result<Self, ScenarioError> {
+        let is_toml = toml::Deserializer::parse(source).is_ok();
+        let source = &if is_toml { source.into() } else { as_typed(source) };
         let unreadable = |key: String, error: &toml::de::Error| ScenarioError {
             line: error.span().map(|span| line_at(source, span.start)),
             key,
-            problem: with_suggestion(error.message().trim()),
+            problem: explained(error, source),
         };
         let document =
             toml::Deserializer::parse(source).map_err(|error| unreadable(String::new(), &error))?;
-        let scenario: Self = serde_path_to_error::deserialize(document)
+        let mut scenario: Self = serde_path_to_error::deserialize(document)
             .map_err(|error| unreadable(error.path().to_string(), error.inner()))?;
+        for realm in &mut scenario.realms {
+            (realm.name, realm.creed) = (realm.name.trim().into(), realm.creed.trim().into());
+        }
         scenario.check().map_err(|(keys, problem)| {
             let written = keys.iter().find_map(|key| Some((line_of(source, key)?, key.clone())));
             let (line, key) = written.map_or((None, keys.concat()), |(line, key)| (Some(line), key));
@@ -92,10 +100,21 @@ impl Scenario {
             {
                 let tidy = text.trim() == text && !text.contains(char::is_control);
                 if !tidy || !(1..=limit).contains(&text.chars().count()) {
-                    let problem =
-                        format!("must be one line of 1 to {limit} characters, with no space at either end");
+                    let problem = format!("must be one line of 1 to {limit} characters");
                     return Err(breach(format!("realms[{index}].{key}"), problem));
                 }
+            }
+            let seats = [
+                ("sovereign", &realm.sovereign),
+                ("chronicle", &realm.chronicle),
+                ("echo", &realm.echo),
+                ("background", &realm.background),
+            ];
+            if let Some((key, _)) = seats
+                .iter()
+                .find(|(_, seat)| seat.model.as_ref().is_some_and(|model| model.contains(char::is_control)))
+            {
+                return Err(breach(format!("realms[{index}].{key}.model"), BACKSLASHES));
             }
             if realm.is_named("all") || self.realms[..index].iter().any(|other| other.is_named(&realm.name)) {
                 let problem = "must differ from the other realm's name, and from `all`";
@@ -108,7 +127,13 @@ impl Scenario {
     fn check_schedule(&self) -> Result<(), Breach> {
         for (index, entry) in self.schedule.iter().enumerate() {
             if let Some(name) = entry.realm.as_ref().filter(|name| self.civ_named(name).is_none()) {
-                return Err(breach(format!("schedule[{index}].realm"), format!("no realm is named {name}")));
+                return Err(breach(
+                    format!("schedule[{index}].realm"),
+                    format!(
+                        "no realm is named {name}.{}",
+                        suggestion(name, self.realms.iter().map(|realm| realm.name.as_str()))
+                    ),
+                ));
             }
             if entry.years.iter().any(|year| year.0 == 0) {
                 return Err(breach(format!("schedule[{index}].years"), "years count from 1"));
@@ -152,15 +177,44 @@ fn line_of(source: &str, path: &str) -> Option<usize> {
     Some(line_at(source, value.span().start))
 }
 
-/// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a guess, when one is close.
-fn with_suggestion(message: &str) -> String {
+/// Undoes what a word processor or a web page does to quotes and spaces.
+fn as_typed(source: &str) -> String {
+    let straightened = |line: &str| match line.contains('"') {
+        true => line.to_owned(),
+        false if line.contains(['“', '”']) => line.replace(['“', '”'], "\""),
+        false if line.contains('‘') => line.replace(['‘', '’'], "'"),
+        false => line.to_owned(),
+    };
+    source.replace('\u{a0}', " ").lines().map(straightened).collect::<Vec<_>>().join("\n")
+}
+
+/// The parser's message, or the likely cause where that says too little.
+fn explained(error: &toml::de::Error, source: &str) -> String {
+    let message = error.message().trim();
+    let line =
+        error.span().and_then(|span| source.lines().nth(line_at(source, span.start) - 1)).unwrap_or_default();
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let guess = quoted.next().filter(|_| message.starts_with("unknown")).and_then(|typed| {
-        let closeness = |known: &str| strsim::jaro_winkler(&typed.to_lowercase(), known);
-        let best = quoted.max_by(|a, b| closeness(a).total_cmp(&closeness(b)))?;
-        (closeness(best) > 0.8).then(|| format!("`{typed}` is unknown; did you mean `{best}`?"))
-    });
-    guess.unwrap_or_else(|| message.to_owned())
+    match quoted.next().filter(|_| message.starts_with("unknown")) {
+        Some(typed) => match (nearest(typed, quoted), table_of(typed)) {
+            (Some(best), _) => format!("`{typed}` is unknown; did you mean `{best}`?"),
+            (None, Some(table)) => format!("`{typed}` belongs under [{table}]"),
+            (None, None) => message.into(),
+        },
+        None if value.starts_with('"') && value.contains('\\') => BACKSLASHES.into(),
+        None if value.starts_with(|first: char| first.is_ascii_digit()) && value.contains([',', '%']) => {
+            "write a number like 0.3 or 10000, with no comma or percent sign".into()
+        }
+        None if message.ends_with("expected a sequence") && line.trim().starts_with('[') => {
+            format!("this is a list, so each entry begins with [{}]", line.trim())
+        }
+        None => message.into(),
+    }
+}
+
+fn table_of(key: &str) -> Option<String> {
+    let tables = serde_json::to_value(Scenario::default()).ok()?;
+    tables.as_object()?.iter().find(|(_, table)| table.get(key).is_some()).map(|(name, _)| name.clone())
 }
 
 #[cfg(test)]
@@ -186,6 +240,13 @@ mod tests {
     }
 
     #[test]
+    fn curly_quotes_and_stray_spaces_change_nothing() {
+        let typed = "[[realms]]\nname = 'Ur'\ncreed = \"The king’s word is “law”.\"";
+        let pasted = "  [[realms]] \nname\u{a0}= “ Ur ”\n\tcreed = \"The king’s word is “law”. \"  ";
+        assert_eq!(Scenario::parse(pasted).unwrap(), Scenario::parse(typed).unwrap());
+    }
+
+    #[test]
     fn errors_name_the_key_and_the_line() {
         let two = "[[realms]]\nname = 'A'\ncreed = 'x'\n[[realms]]\nname = 'a'\ncreed = 'y'";
         for (source, expected) in [
@@ -208,6 +269,18 @@ mod tests {
                 "line 4: `schedule[0].realm`: no realm",
             ),
             ("name = 'x'\n[odds", "line 2: "),
+            ("[birth]\ndrought = 0.1", "line 2: `birth.drought`: `drought` belongs under [odds]"),
+            ("[odds]\ndrought = 0,3", "line 2: write a number like 0.3"),
+            ("[odds]\ndrought = 30%", "line 2: write a number like 0.3"),
+            (
+                "[realms]\nname = 'A'",
+                "line 1: `realms`: this is a list, so each entry begins with [[realms]]",
+            ),
+            (r#"name = "C:\Users""#, "line 1: a backslash"),
+            (
+                r#"realms = [{ name = "A", creed = "x", echo = { model = "D:\new\tiny.gguf" } }]"#,
+                "line 1: `realms[0].echo.model`: a backslash",
+            ),
         ] {
             assert!(error(source).starts_with(expected), "{}", error(source));
         }

@@ -1,0 +1,124 @@
+//! The embedded model against llama-server, and the size of a real model's world.
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use futures_util::future::try_join_all;
+use serde_json::json;
+
+use super::{Figure, Workshop, seated, seconds_a_year};
+use crate::history::{Provenance, Timeline};
+use crate::store::Reader;
+use crate::world::Tick;
+use crate::world::scenario::BackendKind;
+
+const YEARS: u32 = 41;
+
+pub async fn embedded(workshop: &Workshop, gguf: Option<&Path>) -> anyhow::Result<Vec<Figure>> {
+    let gguf = gguf.context("the embedded benchmark needs --gguf. `tests/run --bench` makes one")?;
+    let wishes = seated(BackendKind::Embedded, None, &gguf.display().to_string());
+    let size = async |name, years| {
+        anyhow::Ok(workshop.live(name, wishes.clone(), years).await?.0.path().metadata()?.len())
+    };
+    let empty = size("empty", 0).await?;
+    let (file, commits) = workshop.live("embedded", wishes.clone(), YEARS).await?;
+    let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(YEARS);
+
+    let (mut years, mut json_bytes) = (vec![Vec::new(); YEARS as usize], 0);
+    for (_, event) in Reader::open(&file)?.events_between(Tick(1), Tick::LAST)? {
+        json_bytes += serde_json::to_vec(&event)?.len();
+        years[event.tick().minus(1).0 as usize].extend(event.provenances().into_iter().cloned());
+    }
+    // The first year fills the prefix caches on both sides, and is not timed.
+    let timed = f64::from(YEARS - 1);
+    let calls = years[1..].iter().flatten().map(|call| call.latency_ms).sum::<u64>() as f64 / 1e3 / timed;
+    let server = LlamaServer::start(gguf).await?;
+    server.answer(&years[0]).await?;
+    let started = Instant::now();
+    for calls in &years[1..] {
+        server.answer(calls).await?;
+    }
+    let served = started.elapsed().as_secs_f64() / timed;
+
+    let model = Figure {
+        what: "A year on the embedded 135M model".into(),
+        measured: format!("{calls:.2} s in the model; {:.2} s with the meters", seconds_a_year(&commits)),
+        baseline: format!("{served:.2} s for the same prompts and reply lengths through llama-server"),
+        target: "less time in the model",
+        is_met: calls < served,
+    };
+    let disk = Figure {
+        what: "That world on disk".into(),
+        measured: format!("{kilobytes:.1} KB a year"),
+        baseline: format!("{:.1} KB as JSON Lines", json_bytes as f64 / 1e3 / f64::from(YEARS)),
+        target: "at most 5 KB",
+        is_met: kilobytes <= 5.0,
+    };
+    Ok(vec![model, disk])
+}
+
+struct LlamaServer {
+    process: Child,
+    url: String,
+    client: reqwest::Client,
+}
+
+impl LlamaServer {
+    /// With as many threads as the embedded model has, and its own defaults otherwise.
+    async fn start(gguf: &Path) -> anyhow::Result<Self> {
+        let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let options =
+            format!("--host 127.0.0.1 --port {port} -c 8192 -t {} -m", rayon::current_num_threads());
+        let mut command = Command::new("llama-server");
+        let process =
+            command.args(options.split(' ')).arg(gguf).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let process = process.context("cannot start llama-server; put it on the path")?;
+        let client = reqwest::Client::builder().no_proxy().build()?;
+        let mut server = Self { process, url: format!("http://127.0.0.1:{port}"), client };
+        while !server
+            .client
+            .get(format!("{}/health", server.url))
+            .send()
+            .await
+            .is_ok_and(|reply| reply.status().is_success())
+        {
+            ensure!(server.process.try_wait()?.is_none(), "llama-server could not load {}", gguf.display());
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Ok(server)
+    }
+
+    /// Takes a year's calls all at once, which lets it batch them.
+    async fn answer(&self, calls: &[Provenance]) -> anyhow::Result<()> {
+        let answers = calls.iter().filter(|call| call.reply_tokens.is_some()).map(|call| async move {
+            let (system, user) = call.prompt.split_once("\n\n").unwrap_or(("", &call.prompt));
+            let starts: Vec<String> = call
+                .leads
+                .iter()
+                .zip(&call.openers)
+                .map(|(lead, opener)| format!("{lead} {opener}"))
+                .collect();
+            let messages = [("system", system), ("user", user), ("assistant", &starts.join(" "))]
+                .map(|(role, content)| json!({ "role": role, "content": content }));
+            let body = json!({ "messages": messages, "max_tokens": call.reply_tokens, "ignore_eos": true });
+            let reply =
+                self.client.post(format!("{}/v1/chat/completions", self.url)).json(&body).send().await?;
+            let usage = reply.error_for_status()?.json::<serde_json::Value>().await?["usage"].take();
+            ensure!(
+                usage["completion_tokens"] == json!(call.reply_tokens),
+                "llama-server wrote another length: {usage}"
+            );
+            Ok(())
+        });
+        try_join_all(answers).await.map(drop)
+    }
+}
+
+impl Drop for LlamaServer {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}

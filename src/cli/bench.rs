@@ -1,0 +1,71 @@
+//! `bench`: its options, and printing each figure as it is measured.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use tokio::sync::Notify;
+
+use super::news::News;
+use super::stopping::until_stopped;
+use crate::bench::{self, Figure, Workshop};
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// [default: all but the tour]
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+
+    /// The 135M model's weights, for both the embedded back end and llama-server, which must be on the path
+    #[arg(long, value_name = "FILE")]
+    gguf: Option<PathBuf>,
+
+    /// Measure instead the cost of recording --world, into this file
+    #[arg(long, value_name = "FILE")]
+    pub film: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Server,
+    Embedded,
+    Engine,
+    Recall,
+    Window,
+    /// The frame rate and the time of a jump, over all of --world
+    Tour,
+}
+
+impl Bench {
+    pub fn is_of_a_world(&self) -> bool {
+        self.film.is_some() || self.parts.contains(&Part::Tour)
+    }
+}
+
+pub fn bench(options: &Bench) -> anyhow::Result<()> {
+    let workshop = Workshop::new(News::default().services())?;
+    let is_wanted = |part| options.parts.is_empty() || options.parts.contains(&part);
+    let show =
+        |figures: Vec<Figure>| figures.iter().try_for_each(|figure| writeln!(io::stdout(), "{figure}"));
+    let parts = async {
+        if is_wanted(Part::Server) {
+            show(bench::against_a_server(&workshop).await?)?;
+        }
+        if is_wanted(Part::Embedded) {
+            show(bench::embedded(&workshop, options.gguf.as_deref()).await?)?;
+        }
+        if is_wanted(Part::Engine) {
+            show(bench::engine(&workshop).await?)?;
+        }
+        if is_wanted(Part::Recall) {
+            show(bench::recall(&workshop).await?)?;
+        }
+        // Last, because a process can open only one window.
+        #[cfg(feature = "window")]
+        if is_wanted(Part::Window) {
+            show(bench::window(&workshop).await?)?;
+        }
+        Ok(())
+    };
+    until_stopped(parts, &Notify::new()).map(drop)
+}
