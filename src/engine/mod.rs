@@ -12,6 +12,9 @@ mod kill_file;
 mod ledger;
 mod services;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use futures_util::FutureExt;

@@ -117,3 +117,27 @@ fn cached_models_work_offline() {
     );
     assert_eq!(world.rows()[0]["provenance"], "model");
 }
+
+#[test]
+fn a_download_follows_a_redirect_and_starts_over_if_its_range_is_ignored() {
+    let (file, transfers) = ("0123456789", AtomicUsize::new(0));
+    let cdn = Mock::with(move |_| match transfers.fetch_add(1, Ordering::SeqCst) {
+        0 => Some(b"HTTP/1.1 200 Mock\r\nContent-Length: 10\r\n\r\n0123".to_vec()),
+        _ => Some(respond(200, file)),
+    });
+    let moved = format!(
+        "HTTP/1.1 302 Mock\r\nLocation: {}/blob\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
+        cdn.url()
+    );
+    let hub = Mock::with(move |request| listing(request, file).or_else(|| Some(moved.clone().into())));
+    let world = World::new();
+    world.write(".env", "HF_TOKEN=hunter2");
+    assert!(
+        !run_against(&world, &hub.url(), "run --backend embedded --model some/one/tiny.gguf")
+            .contains("hunter2")
+    );
+    let kept = world.beside(&format!("cache/hub/models--some--one/snapshots/{COMMIT}/tiny.gguf"));
+    assert_eq!(std::fs::read_to_string(kept).unwrap(), file);
+    let has_token = |request: &Request| request.head.contains("hunter2");
+    assert!(hub.requests().iter().all(has_token) && !cdn.requests().iter().any(has_token));
+}

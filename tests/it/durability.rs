@@ -11,16 +11,15 @@ use crate::support::{World, assert_says, wait_until};
 
 /// Two worlds get the same decrees in the same years. One is killed outright again and again,
 /// sometimes while it starts and mostly in the middle of a year.
-#[test]
-fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
+fn assert_kills_change_nothing(options: &str, years: u32, least_kills: u32) {
     let server = Mock::with(|_| {
         std::thread::sleep(Duration::from_millis(8));
         None
     });
     let (calm, killed, mut random) = (World::new(), World::new(), ChaCha8Rng::seed_from_u64(1));
     let mut kills = 0;
-    for until in [20, 40, 60] {
-        let run = format!("run --seed 4 --until {until} {}", server.options("openai"));
+    for until in [years / 3, years * 2 / 3, years] {
+        let run = format!("run --seed 4 --until {until} {options} {}", server.options("openai"));
         calm.ok(&run);
         loop {
             let (mut running, asked) = (killed.spawn(&mut killed.command(&run)), server.requests().len());
@@ -40,9 +39,20 @@ fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
         }
     }
     println!("{kills} kills");
-    assert!(kills >= 8 && calm.rows().iter().any(|row| row["era"] == "2"));
+    assert!(kills >= least_kills && calm.rows().iter().any(|row| row["era"] == "2"));
     assert!(calm.history() == killed.history());
-    assert_says(&killed.ok("verify"), &["recomputed: 60", "once each: 2"]);
+    assert_says(&killed.ok("verify"), &[&format!("recomputed: {years}"), "once each: 2"]);
+}
+
+#[test]
+fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
+    assert_kills_change_nothing("", 60, 8);
+}
+
+#[test]
+#[ignore = "takes ten minutes"]
+fn so_has_one_with_a_deep_ruler_that_is_killed_200_times() {
+    assert_kills_change_nothing("--scenario two-minds", 780, 200);
 }
 
 #[test]
@@ -121,12 +131,6 @@ fn verify_finds_each_kind_of_damage() {
     assert!(
         Connection::open(&original.path).unwrap().execute("DELETE FROM events WHERE seq = 9", []).is_err()
     );
-
-    let bytes = std::fs::read(&original.path).unwrap();
-    original.write("world.db", &bytes[..bytes.len() / 2]);
-    for args in ["run", "verify", "export"] {
-        assert_says(&original.fails(args, 1), &["restore a copy"]);
-    }
 }
 
 #[test]

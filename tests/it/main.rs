@@ -7,6 +7,8 @@
 mod browser;
 mod commands;
 mod deep;
+#[cfg(unix)]
+mod disks;
 mod downloads;
 mod durability;
 #[cfg(feature = "window")]
@@ -18,6 +20,7 @@ mod mock;
 mod pictures;
 mod real_models;
 mod servers;
+mod setup;
 mod studies;
 mod support;
 mod telegram;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use crate::mock::{Mock, closed_port, respond, ruling};
-use crate::support::{World, assert_says, fails, wait_until};
+use crate::mock::{ACTIONS, Mock, closed_port, respond, ruling};
+use crate::support::{FRAIL, World, assert_says, fails, wait_until};
 
 #[test]
 fn requests_carry_the_schema_the_seed_and_the_limits() {
@@ -29,16 +29,69 @@ fn requests_carry_the_schema_the_seed_and_the_limits() {
     );
     assert_eq!(ollama["format"], openai["response_format"]["json_schema"]["schema"]);
     assert!(ollama["format"]["properties"].as_object().unwrap().keys().eq(["decision", "action", "creed"]));
+}
+
+#[test]
+fn roles_alternate_and_no_prompt_has_a_straight_quote_through_dread_decrees_prayers_and_retries() {
+    let refusals = AtomicUsize::new(0);
+    let server = Mock::with(move |request| {
+        (request.is_for_a_decision() && refusals.fetch_add(1, Ordering::SeqCst) == 0)
+            .then(|| request.reply("Riot"))
+    });
+    let world = World::new();
+    world.write("frail.toml", FRAIL);
+    world.ok(&format!(
+        "run --scenario frail.toml --mind deep --seed 1 --until 0 --backend openai --url {}/v1",
+        server.url()
+    ));
+    world.decree("all", "Worship the \"Ashen Calf\"");
+    world.say("all", "Who is the \"Ashen Calf\"?");
+    assert_says(&world.ok("run --until 6"), &["prays", "A dread stirs"]);
     for request in server.requests().iter().filter(|request| request.body.is_object()) {
+        let roles = request.body["messages"].as_array().unwrap().iter().map(|message| &message["role"]);
         assert!(
-            request.body["messages"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|message| &message["role"])
-                .eq(&[json!("system"), json!("user")])
+            roles.eq(&[json!("system"), json!("user")]) && !request.prompt().contains('"'),
+            "{}",
+            request.prompt()
         );
     }
+}
+
+#[test]
+fn a_server_that_never_says_the_same_twice_is_replayed_from_the_log_alone() {
+    let asked = AtomicUsize::new(0);
+    let server = Mock::with(move |request| {
+        let number = asked.fetch_add(1, Ordering::SeqCst);
+        request
+            .is_for_a_decision()
+            .then(|| request.reply(&ruling(&format!("Carry out plan {number}."), ACTIONS[number % 6])))
+    });
+    let world = World::new();
+    world.ok(&format!("run --until 5 {}", server.options("ollama")));
+    drop(server);
+    assert_says(&world.ok("verify"), &["recomputed: 5"]);
+    world.ok("fork --at 5 --out twin.db");
+    assert!(World::at(world.beside("twin.db")).events() == world.events());
+}
+
+#[test]
+fn a_year_that_only_one_ruler_answered_is_lived_again_whole_after_a_stop() {
+    let is_busy = Arc::new(AtomicBool::new(true));
+    let busy = is_busy.clone();
+    let server = Mock::with(move |request| {
+        let is_stuck = request.is_for_decision_of("Sorreth") && request.prompt().contains("year 3 of");
+        (is_stuck && busy.load(Ordering::SeqCst)).then(|| respond(503, "queue full"))
+    });
+    let (stopped, steady, run) =
+        (World::new(), World::new(), format!("run --seed 5 --until 5 {}", server.options("openai")));
+    let mut running = stopped.spawn(&mut stopped.command(&run));
+    wait_until("it is stuck", || stopped.log().contains("queue full") && stopped.years().len() == 2);
+    running.interrupt();
+    is_busy.store(false, Ordering::SeqCst);
+    for world in [&stopped, &steady] {
+        world.ok(&run);
+    }
+    assert!(stopped.history() == steady.history());
 }
 
 #[test]
@@ -123,7 +176,7 @@ fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
     wait_until("it reports the 503", || troubled.log().contains("queue full"));
     drop(busy);
     wait_until("it reports the absence", || troubled.log().contains("does not answer"));
-    assert_eq!(troubled.years().len(), 2);
+    wait_until("the year before is saved", || troubled.years().len() == 2);
 
     let faults = AtomicUsize::new(0);
     let _back = Mock::on_port(port, move |_| match faults.fetch_add(1, Ordering::SeqCst) {
@@ -158,6 +211,7 @@ fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
                 .to_string(),
             "abort",
         ),
+        ("openai", json!({ "choices": [{ "message": { "content": "", "reasoning_content": ruling("Wait.", "EXPAND") } }] }).to_string(), "empty"),
         ("openai", json!({ "choices": [] }).to_string(), "empty"),
         ("openai", "x".repeat(2 << 20), "1 MiB"),
     ] {
@@ -203,6 +257,15 @@ fn a_prompt_that_does_not_fit_stops_the_world_and_one_that_may_have_been_cut_is_
     }
     world.spawn(&mut world.command(&format!("run --until 2 {}", forgetful.options("ollama")))).succeeds();
     assert_eq!(world.log().matches("counted 200").count(), 1);
+
+    // An Ollama that ignores `truncate` keeps half its window of a prompt that overflows it.
+    let reply = json!({ "message": { "content": ruling("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 4_098 });
+    let halving = Mock::with(move |request| request.is_for_a_decision().then(|| respond(200, &reply)));
+    world.write("long/situation.jinja", "The harvest was fair. ".repeat(2_000));
+    assert_says(
+        &world.fails(&format!("run --prompts long {}", halving.options("ollama")), 1),
+        &["dropped its start"],
+    );
 }
 
 #[test]

@@ -263,6 +263,14 @@ fn no_fault_stops_the_world_or_shows_the_token_and_each_is_reported_once() {
         ),
         (Some(Mock::with(|_| Some(refusal(401, "Unauthorized", None)))), "check TELEGRAM_TOKEN"),
         (Some(polls_get(refusal(409, conflict, None))), "Another program is polling"),
+        (
+            Some(polls_get(refusal(
+                409,
+                "Conflict: can't use getUpdates method while webhook is active",
+                None,
+            ))),
+            "webhook",
+        ),
         (Some(sends_get(refusal(429, "slow down", Some(9_000)))), "flood control"),
         (Some(sends_get(refusal(400, &format!("Bad Request: no chat for {TOKEN}"), None))), "Send /start"),
     ] {

@@ -320,3 +320,35 @@ fn a_film_can_be_asked_for_followed_and_cancelled() {
     let asked = [Capture::ToggleRecording, Capture::Film, Capture::CancelFilm].map(Intent::Capture);
     assert_eq!(harness.state().intents, asked);
 }
+
+#[test]
+fn the_mind_tab_shows_a_deep_ruler_speaks_with_it_and_judges_its_goals() {
+    let world = TestWorld::found(crate::world::Scenario::built_in("two-minds").unwrap());
+    world
+        .live("maintain", 6)
+        .command(CivId::FIRST, Will::Say("Make war on them.".into()))
+        .live("maintain", 7);
+    let goal = world.reader().present().unwrap().courts[0].psyche.as_ref().unwrap().active_goal().unwrap().id;
+    let mut harness = open(&world, [1920.0, 1080.0]);
+    assert_eq!(
+        dials(harness.state().stories.main.scenario(), harness.state().stories.main.shown())
+            [Gauge::Dream.of(CivId::FIRST)],
+        1.0
+    );
+    click(&mut harness, "feels");
+    for text in ["competence", "Make war on them.", "taken as directive", "I dreamed of", "BELIEFS"] {
+        assert!(shows(&harness, text), "{text}");
+    }
+    harness.get_all_by_label("Reject").next().unwrap().click();
+    harness.run_steps(3);
+    harness.get_by_role(Role::TextInput).click();
+    harness.run_steps(3);
+    harness.event(Event::Text("Why?".into()));
+    harness.key_press(Key::Enter);
+    harness.run_steps(3);
+    let wills = [Will::Judge(goal, crate::history::Verdict::Reject), Will::Say("Why?".into())];
+    assert_eq!(
+        harness.state().intents,
+        wills.map(|will| Intent::Command(Command { to: vec![CivId::FIRST], will }))
+    );
+}
