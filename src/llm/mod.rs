@@ -1,6 +1,7 @@
 //! Language models behind one trait: in process, on Ollama, or on any OpenAI-compatible server.
 //! Nothing here knows about the world.
 
+mod compute;
 pub mod embedded;
 mod http;
 pub mod hub;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+pub use compute::compute;
 pub use http::ServerUrl;
 pub use pool::{Pool, Priority};
 pub use request::{Ballot, Blank, Completion, Reply, Request, Sentence, estimate_tokens};

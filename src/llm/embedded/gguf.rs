@@ -34,17 +34,17 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
     let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu);
     let has = |name: &str| content.tensor_infos.contains_key(&format!("{name}.weight"));
     let layers = (0..number(&content, "llama.block_count")?).map(|index| {
-        let linear = |name: &str| Linear::from_quantized(quantized(&format!("blk.{index}.{name}"))?);
+        let linear = |names: &[&str]| {
+            let stack = names.iter().map(|name| quantized(&format!("blk.{index}.{name}")));
+            Linear::from_quantized(stack.collect::<candle_core::Result<_>>()?)
+        };
         Ok(Layer {
             attention_norm: vector(&format!("blk.{index}.attn_norm"))?,
-            query: linear("attn_q")?,
-            key: linear("attn_k")?,
-            value: linear("attn_v")?,
-            attention_out: linear("attn_output")?,
+            query_key_value: linear(&["attn_q", "attn_k", "attn_v"])?,
+            attention_out: linear(&["attn_output"])?,
             mlp_norm: vector(&format!("blk.{index}.ffn_norm"))?,
-            gate: linear("ffn_gate")?,
-            up: linear("ffn_up")?,
-            down: linear("ffn_down")?,
+            gate_and_up: linear(&["ffn_gate", "ffn_up"])?,
+            down: linear(&["ffn_down"])?,
         })
     });
     let mut shape = shape(&content)?;
@@ -59,11 +59,11 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
         shape,
         layers: layers.collect::<candle_core::Result<_>>()?,
         final_norm: vector("output_norm")?,
-        output: Linear::from_quantized(if has("output") {
+        output: Linear::from_quantized(vec![if has("output") {
             quantized("output")?
         } else {
             embeddings.clone()
-        })?,
+        }])?,
         embeddings,
     };
     Ok((llama, chat))

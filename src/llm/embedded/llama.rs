@@ -24,13 +24,10 @@ pub struct Shape {
 
 pub struct Layer {
     pub attention_norm: Tensor,
-    pub query: Linear,
-    pub key: Linear,
-    pub value: Linear,
+    pub query_key_value: Linear,
     pub attention_out: Linear,
     pub mlp_norm: Tensor,
-    pub gate: Linear,
-    pub up: Linear,
+    pub gate_and_up: Linear,
     pub down: Linear,
 }
 
@@ -119,7 +116,9 @@ impl Llama {
             let normed = ops::rms_norm(&hidden, &layer.attention_norm, self.shape.norm_epsilon)?;
             hidden = (self.attend(layer, &normed, kv, &positions)? + hidden)?;
             let normed = ops::rms_norm(&hidden, &layer.mlp_norm, self.shape.norm_epsilon)?;
-            let gated = (layer.gate.forward(&normed)?.silu()? * layer.up.forward(&normed)?)?;
+            let both = layer.gate_and_up.forward(&normed)?;
+            let width = both.dim(1)? / 2;
+            let gated = (both.narrow(1, 0, width)?.silu()? * both.narrow(1, width, width)?)?;
             hidden = (layer.down.forward(&gated)? + hidden)?;
         }
         cache.len += tokens.len();
@@ -141,18 +140,17 @@ impl Llama {
         let Shape { heads, kv_heads, head_size, .. } = self.shape;
         let count = input.dim(0)?;
         let seen = positions.start + count;
-        let by_head = |linear: &Linear, heads| {
-            linear.forward(input)?.reshape((count, heads, head_size))?.transpose(0, 1)?.contiguous()
-        };
+        let all = layer.query_key_value.forward(input)?.reshape((count, heads + 2 * kv_heads, head_size))?;
+        let by_head = |first, heads| all.narrow(1, first, heads)?.transpose(0, 1)?.contiguous();
         let rotate = |tensor: Tensor| {
             let rope = if self.shape.interleaved { rotary_emb::rope_i } else { rotary_emb::rope };
             rope(&tensor.unsqueeze(0)?, &positions.cos, &positions.sin)?.squeeze(0)
         };
-        keys.slice_set(&rotate(by_head(&layer.key, kv_heads)?)?, 1, positions.start)?;
-        values.slice_set(&by_head(&layer.value, kv_heads)?, 1, positions.start)?;
+        keys.slice_set(&rotate(by_head(heads, kv_heads)?)?, 1, positions.start)?;
+        values.slice_set(&by_head(heads + kv_heads, kv_heads)?, 1, positions.start)?;
 
         // The heads that share keys are stacked as rows, which spares copying the keys for each.
-        let queries = (rotate(by_head(&layer.query, heads)?)? / (head_size as f64).sqrt())?;
+        let queries = (rotate(by_head(0, heads)?)? / (head_size as f64).sqrt())?;
         let queries = queries.reshape((kv_heads, heads / kv_heads * count, head_size))?;
         let mut scores = queries.matmul(&keys.narrow(1, 0, seen)?.t()?)?;
         if let Some(mask) = &positions.mask {

@@ -15,6 +15,7 @@ mod source;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 
@@ -23,6 +24,7 @@ pub use self::sizing::CANDIDATES;
 use self::guide::Guide;
 use self::session::Model;
 use self::source::Source;
+use super::compute::{compute, compute_alone};
 use super::hub::{Hub, HubError};
 use super::{Backend, Completion, Failure, Progress, Reporter, Request};
 use crate::sync::lock;
@@ -123,18 +125,15 @@ impl Backend for Embedded {
                 .ok_or_else(|| broken("it is not loaded".into()))?;
             let stop = CancelOnDrop::default();
             let (cancelled, owned) = (stop.0.clone(), request.clone());
-            let answer = compute(move || lock(&guide).answer(&owned, &cancelled)).await;
+            let answer = compute_alone(move || {
+                let started = Instant::now();
+                let completion = lock(&guide).answer(&owned, &cancelled)?;
+                Ok(Completion { latency: started.elapsed(), ..completion })
+            });
+            let answer = answer.await;
             answer.map_err(|error| error.downcast().unwrap_or_else(|error| broken(format!("{error:#}"))))
         })
     }
-}
-
-/// Runs tensor work off the async threads, inside candle's pool so that each of its many small
-/// parallel steps starts without a hand-over.
-pub async fn compute<T: Send + 'static>(
-    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
-) -> anyhow::Result<T> {
-    tokio::task::spawn_blocking(|| candle_core::utils::with_threadpool(work)).await?
 }
 
 /// Stops a blocking computation when the future that awaits it is dropped.

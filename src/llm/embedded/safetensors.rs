@@ -99,17 +99,18 @@ pub fn load(folder: &Path) -> anyhow::Result<(Llama, Chat)> {
     let tensor = |name: &str| weights.load(&format!("{name}.weight"), &Device::Cpu)?.to_dtype(DType::F32);
     let layers = (0..config.num_hidden_layers).into_par_iter().map(|index| {
         let tensor = |name: &str| tensor(&format!("model.layers.{index}.{name}"));
-        let linear = |name: &str| Linear::from_dense(&tensor(name)?);
+        let linear = |names: &[&str]| {
+            Linear::from_dense(
+                &names.iter().map(|name| tensor(name)).collect::<candle_core::Result<Vec<_>>>()?,
+            )
+        };
         Ok(Layer {
             attention_norm: tensor("input_layernorm")?,
-            query: linear("self_attn.q_proj")?,
-            key: linear("self_attn.k_proj")?,
-            value: linear("self_attn.v_proj")?,
-            attention_out: linear("self_attn.o_proj")?,
+            query_key_value: linear(&["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"])?,
+            attention_out: linear(&["self_attn.o_proj"])?,
             mlp_norm: tensor("post_attention_layernorm")?,
-            gate: linear("mlp.gate_proj")?,
-            up: linear("mlp.up_proj")?,
-            down: linear("mlp.down_proj")?,
+            gate_and_up: linear(&["mlp.gate_proj", "mlp.up_proj"])?,
+            down: linear(&["mlp.down_proj"])?,
         })
     });
     let layers = layers.collect::<candle_core::Result<_>>()?;
@@ -119,7 +120,7 @@ pub fn load(folder: &Path) -> anyhow::Result<(Llama, Chat)> {
         shape: config.shape()?,
         layers,
         final_norm: tensor("model.norm")?,
-        output: Linear::from_dense(&if is_tied { embeddings.clone() } else { tensor("lm_head")? })?,
+        output: Linear::from_dense(&[if is_tied { embeddings.clone() } else { tensor("lm_head")? }])?,
         embeddings: Arc::new(QTensor::quantize(&embeddings, GgmlDType::Q8_0)?),
     };
     Ok((llama, load_chat(folder)?))

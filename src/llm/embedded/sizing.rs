@@ -97,19 +97,16 @@ impl Candidate {
 
     fn blank(&self, layers: usize) -> Result<Llama> {
         let zeros = |rows, columns| Tensor::zeros((rows, columns), DType::F32, &Device::Cpu);
-        let linear = |rows, columns| Linear::from_dense(&zeros(rows, columns)?);
+        let linear = |rows, columns| Linear::from_dense(&[zeros(rows, columns)?]);
         let norm = Tensor::ones(self.width, DType::F32, &Device::Cpu)?;
         let (width, kv_width) = (self.width, self.kv_heads * Self::HEAD_SIZE);
         let layer = |_| {
             Ok(Layer {
                 attention_norm: norm.clone(),
-                query: linear(width, width)?,
-                key: linear(kv_width, width)?,
-                value: linear(kv_width, width)?,
+                query_key_value: linear(width + 2 * kv_width, width)?,
                 attention_out: linear(width, width)?,
                 mlp_norm: norm.clone(),
-                gate: linear(self.mlp_width, width)?,
-                up: linear(self.mlp_width, width)?,
+                gate_and_up: linear(2 * self.mlp_width, width)?,
                 down: linear(width, self.mlp_width)?,
             })
         };
