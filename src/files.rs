@@ -1,10 +1,12 @@
-//! Writing a file so that a failure never leaves half of it under the name of a whole one.
+//! Small things done with files. One is written so that a failure never leaves half of it under its name.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use directories::ProjectDirs;
+use serde::de::DeserializeOwned;
 
 /// A file in the making, beside the one that it will become. It is removed unless it is published.
 pub struct Draft {
@@ -57,6 +59,16 @@ pub fn write_whole(out: &Path, contents: impl FnOnce(&mut File) -> anyhow::Resul
 
 pub fn write_bytes(out: &Path, bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
     write_whole(out, |file| Ok(io::Write::write_all(file, bytes.as_ref())?))
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Where this system keeps a program's data and cache.
+pub fn own_folders() -> Option<ProjectDirs> {
+    ProjectDirs::from("", "", env!("CARGO_PKG_NAME"))
 }
 
 /// For a file that is meant to be read while it grows.

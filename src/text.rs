@@ -77,6 +77,17 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
+/// A missing value is a dash, never a zero.
+pub fn figure(value: Option<f64>, places: usize) -> String {
+    value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
+}
+
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or("–".into(), |share| {
+        format!("{:.*}%", usize::from(share > 0.0 && share < 0.1), share * 100.0)
+    })
+}
+
 /// A count with thousands separators.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();

@@ -6,7 +6,6 @@ import { counted, decimal, listed, named, percent, quote, realmClass, whole } fr
 const MOST_LAWS = 5;
 const BLESSINGS = new Set(["surplus", "festival"]);
 
-const isDesperate = (realm) => realm.stability < 0.15;
 const deedOf = (realm) => realm.deed ?? realm.action;
 export const tag = (text, tone = "") => el("span", { class: `tag ${tone}` }, text);
 export const section = (key, title, ...body) =>
@@ -71,7 +70,7 @@ function realmCard(realm, index, state, mayCommand) {
       stat("land", percent(realm.land))),
     el("dl", { class: "gauges" },
       gauge("stability", "How firmly the realm holds together", realm.stability,
-        { alarming: isDesperate(realm) }),
+        { alarming: realm.is_unsteady }),
       gauge("cruelty", "How much of the last ten years was coercion", realm.cruelty, { alarming: true }),
       gauge("drift", "How far the creed’s wording is from the founding one", realm.drift),
       gauge("lean", "−1 upholds the founding creed, and +1 contradicts it", realm.lean, { signed: true })),
@@ -103,7 +102,7 @@ export function voices(state) {
     el("header", {},
       el("h2", {}, named(realm.name), state.throne === index && crown()),
       el("p", { class: "eyebrow" }, deedOf(realm) ?? "Founded on"),
-      el("p", { class: "steadiness" }, "stability", bar(realm.stability, { alarming: isDesperate(realm) }),
+      el("p", { class: "steadiness" }, "stability", bar(realm.stability, { alarming: realm.is_unsteady }),
         el("span", { class: "visually-hidden" }, decimal(realm.stability)))),
     quote(deedOf(realm) ? realm.decision : { parts: [{ text: realm.founding_creed }] }),
     overruling(realm),

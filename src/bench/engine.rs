@@ -7,7 +7,7 @@ use sysinfo::{ProcessesToUpdate, System};
 
 use super::{Figure, Workshop, scripted, seconds_a_year};
 use crate::history::{Moment, Timeline};
-use crate::store::{Reader, WorldFile};
+use crate::store::Reader;
 use crate::world::Tick;
 
 const SHORT: u32 = 10_000;
@@ -54,7 +54,7 @@ async fn length(workshop: &Workshop, years: u32) -> anyhow::Result<Length> {
 
     // Opening is reading the latest year as the window does, and living one more.
     let started = Instant::now();
-    let reader = Reader::open(&WorldFile::existing(&workshop.path(&name))?)?;
+    let reader = Reader::at(&workshop.path(&name))?;
     Moment::at(&reader, &reader.founding()?.scenario, Tick::LAST)?;
     workshop.live(&name, scripted(), years + 1).await?;
     Ok(Length { seconds, megabytes, opening_seconds: started.elapsed().as_secs_f64() })

@@ -22,7 +22,7 @@ pub struct Bench {
 
     /// Measure instead the cost of recording --world, into this file
     #[arg(long, value_name = "FILE")]
-    pub film: Option<PathBuf>,
+    film: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -68,4 +68,22 @@ pub fn bench(options: &Bench) -> anyhow::Result<()> {
         Ok(())
     };
     until_stopped(parts, &Notify::new()).map(drop)
+}
+
+/// The parts that draw a world of the user's.
+#[cfg(feature = "window")]
+pub fn of_a_world(
+    path: &std::path::Path,
+    graphics: super::record::Graphics,
+    options: &Bench,
+) -> anyhow::Result<()> {
+    use super::record::{check_free, link_until};
+    use crate::view;
+    let link = || link_until(path, None, "");
+    match &options.film {
+        Some(out) => {
+            check_free(out, false).and_then(|()| view::benchmark_film(link()?, out, graphics.quality))
+        }
+        None => view::check_display().and_then(|()| view::benchmark([link()?, link()?], graphics.quality)),
+    }
 }

@@ -50,7 +50,7 @@ impl Page {
         let blocks = parts().skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
         Self {
             prose: parts().step_by(2).collect(),
-            blocks: blocks.map(|(language, code)| (language.into(), code.into())).collect(),
+            blocks: blocks.map(|(language, code)| (language.into(), code.replace("\\\n", ""))).collect(),
             path,
         }
     }

@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 
 use super::args::one_of;
 use super::stopping::until_stopped;
+use crate::engine::{check_not_killed, kind_of_server};
 use crate::files::Draft;
 use crate::history::{Cast, Timeline};
 use crate::llm::Backend;
@@ -21,6 +22,7 @@ use crate::remote::TelegramSettings;
 use crate::store::{Reader, WorldFile};
 use crate::text::{counted, short_model_name};
 use crate::variables::variable;
+use crate::world::Scenario;
 use crate::world::scenario::{BackendKind, SeatChoice};
 
 #[derive(clap::Args)]
@@ -63,8 +65,8 @@ impl Report {
 
 pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     let mut report = Report::default();
-    let (finding, cast) =
-        world(path).map_or_else(|error| (Err(error), None), |(words, cast)| (Ok(words), cast));
+    let (finding, used) =
+        world(path).map_or_else(|error| (Err(error), Vec::new()), |(words, used)| (Ok(words), used));
     report.required("world", finding)?;
     for (part, finding) in pictures() {
         report.optional(part, finding)?;
@@ -86,7 +88,11 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     )?;
 
     let network = async {
-        let seats = seats(options, cast);
+        let asked =
+            SeatChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
+        let mut seats = if asked == SeatChoice::default() { used } else { vec![asked] };
+        seats.retain(|seat| seat.backend.is_none_or(BackendKind::is_server));
+        seats.dedup();
         if seats.is_empty() {
             report.optional("server", usual_ollama().await)?;
         }
@@ -104,14 +110,24 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn world(path: &Path) -> anyhow::Result<(String, Option<Cast>)> {
+fn world(path: &Path) -> anyhow::Result<(String, Vec<SeatChoice>)> {
+    check_not_killed(path)?;
     let Some(file) = WorldFile::find(path)? else {
         check_writable(path).context("choose another place with --world")?;
-        return Ok((format!("{} will be founded at the first run", path.display()), None));
+        return Ok((format!("{} will be founded at the first run", path.display()), Vec::new()));
     };
-    let present = Reader::open(&file)?.present()?;
+    let reader = Reader::open(&file)?;
+    let (scenario, present) = (reader.founding()?.scenario, reader.present()?);
+    ensure!(
+        !path.metadata()?.permissions().readonly(),
+        "{} is read-only. To run it, make it writable",
+        path.display()
+    );
     check_writable(path).context("the world can be read, and not run")?;
-    Ok((format!("{} has {}", path.display(), counted(present.world.tick.0 as usize, "year")), present.cast))
+    Ok((
+        format!("{} has {}", path.display(), counted(present.world.tick.0 as usize, "year")),
+        seats(scenario, present.cast),
+    ))
 }
 
 fn cache(hub: &Hub) -> anyhow::Result<String> {
@@ -166,32 +182,27 @@ fn pictures() -> Vec<(&'static str, anyhow::Result<String>)> {
     )]
 }
 
-/// The servers that were asked for, or that the world uses.
-fn seats(options: &Doctor, cast: Option<Cast>) -> Vec<SeatChoice> {
-    let asked =
-        SeatChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
+/// Those of the cast, and those that the scenario names for one realm.
+fn seats(scenario: Scenario, cast: Option<Cast>) -> Vec<SeatChoice> {
     let cast =
         cast.into_iter().flat_map(|cast| [cast.sovereign, cast.narrator].into_iter().chain(cast.background));
-    let mut seats: Vec<SeatChoice> = match asked == SeatChoice::default() {
-        true => cast
-            .map(|seat| SeatChoice { backend: Some(seat.backend), url: seat.url, model: Some(seat.model) })
-            .collect(),
-        false => vec![asked],
-    };
-    seats.retain(|seat| seat.backend.is_none_or(BackendKind::is_server));
-    seats.dedup();
-    seats
+    let cast =
+        cast.map(|seat| SeatChoice { backend: Some(seat.backend), url: seat.url, model: Some(seat.model) });
+    let own = scenario
+        .realms
+        .into_iter()
+        .flat_map(|realm| [realm.sovereign, realm.chronicle, realm.echo, realm.background]);
+    cast.chain(own.filter(|seat| seat.url.is_some())).collect()
 }
 
 async fn server(SeatChoice { backend, url, model }: &SeatChoice) -> anyhow::Result<String> {
-    let ollama = Ollama::at(url.as_deref())?;
-    let is_ollama = match backend {
-        None if url.is_some() => ollama.missing(&[]).await.is_ok(),
-        _ => *backend != Some(BackendKind::Openai),
+    let backend = match (backend, url) {
+        (None, Some(url)) => kind_of_server(url).await?,
+        _ => backend.unwrap_or(BackendKind::Ollama),
     };
-    if is_ollama {
-        return has_models(&ollama, &model.as_deref().map_or(OLLAMAS_MODELS.into(), |model| vec![model]))
-            .await;
+    if backend == BackendKind::Ollama {
+        let models = model.as_deref().map_or(OLLAMAS_MODELS.into(), |model| vec![model]);
+        return has_models(&Ollama::at(url.as_deref())?, &models).await;
     }
     let server = OpenAi::at(url.as_deref())?;
     match model {

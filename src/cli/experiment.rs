@@ -15,9 +15,9 @@ use super::stopping::{Ending, until_stopped};
 use super::workers::work_through;
 use super::{BadUsage, note};
 use crate::engine::{Casting, Services, Wishes};
-use crate::study::page::figure;
 use crate::study::protocol::{Design, Laboratory, Shard};
 use crate::study::report;
+use crate::text::figure;
 use crate::world::scenario::{BackendKind, LeanMeter, MindKind, SeatChoice};
 use crate::world::{Scenario, Tick};
 

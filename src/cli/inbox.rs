@@ -4,23 +4,22 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::ensure;
 use tokio::sync::Notify;
 
 use super::BadUsage;
 use super::stopping::until_stopped;
 use crate::history::psyche::Portrait;
 use crate::history::{Command, Event, Queued, TidingKind, Timeline, Will, tidings};
-use crate::store::{Reader, WorldFile};
+use crate::store::Reader;
 
 const POLL: Duration = Duration::from_millis(200);
 
 pub fn queue(path: &Path, to: &str, will: Will) -> anyhow::Result<()> {
-    enqueue(&Reader::open(&WorldFile::existing(path)?)?, to, will).map(drop)
+    enqueue(&Reader::at(path)?, to, will).map(drop)
 }
 
 pub fn say(path: &Path, to: &str, message: String, waits: bool) -> anyhow::Result<()> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let reader = Reader::at(path)?;
     let (scenario, mut seq) = (reader.founding()?.scenario, reader.present()?.seq);
     let queued = enqueue(&reader, to, Will::Say(message))?;
     let answer = async {
@@ -36,7 +35,10 @@ pub fn say(path: &Path, to: &str, message: String, waits: bool) -> anyhow::Resul
         }
         let told = heard.iter().flat_map(|year| tidings(&scenario, year));
         for tiding in told.filter(|tiding| tiding.civ.is_some_and(|civ| queued.command.to.contains(&civ))) {
-            if matches!(tiding.kind, TidingKind::Talk | TidingKind::Goal | TidingKind::Decision) {
+            if matches!(
+                tiding.kind,
+                TidingKind::Talk | TidingKind::Goal | TidingKind::Decision | TidingKind::Safety
+            ) {
                 writeln!(io::stdout(), "{tiding}")?;
             }
         }
@@ -46,21 +48,15 @@ pub fn say(path: &Path, to: &str, message: String, waits: bool) -> anyhow::Resul
 }
 
 pub fn show_minds(path: &Path, as_json: bool) -> anyhow::Result<()> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let reader = Reader::at(path)?;
     let (scenario, present) = (reader.founding()?.scenario, reader.present()?);
     let pending = reader.commands_after(present.last_command)?;
-    let portrait = |civ| Some((scenario.name_of(civ), Portrait::of(&scenario, &present, &pending, civ)?));
-    let portraits: Vec<_> = scenario.civs().filter_map(portrait).collect();
-    ensure!(!portraits.is_empty(), "no ruler of this world has a deep mind. Run it with --mind deep");
+    let portraits = Portrait::of_all(&scenario, &present, &pending)?;
     let shown = if as_json {
         let fields = portraits.iter().map(|(name, portrait)| (name.to_string(), serde_json::json!(portrait)));
         serde_json::to_string_pretty(&fields.collect::<serde_json::Map<_, _>>())?
     } else {
-        portraits
-            .iter()
-            .map(|(name, portrait)| format!("{name}\n{portrait}"))
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        Portrait::all_as_text(&portraits)
     };
     Ok(writeln!(io::stdout(), "{shown}")?)
 }

@@ -11,7 +11,7 @@ use super::args::one_of;
 use super::news::News;
 use super::stopping::until_stopped;
 use crate::measure::{Indicators, Noise};
-use crate::store::{Reader, WorldFile};
+use crate::store::Reader;
 use crate::study::analysis::{self, Analysis};
 use crate::text;
 use crate::world::scenario::LeanMeter;
@@ -46,7 +46,7 @@ pub struct Score {
 }
 
 pub fn analyze(path: &Path, options: &Analyze, noise: Option<Noise>) -> anyhow::Result<()> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let reader = Reader::at(path)?;
     let mut analysis = reader.at_one_moment(|| Analysis::of(&reader, noise))?;
     let work = async {
         if options.judge {

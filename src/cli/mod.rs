@@ -64,9 +64,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         #[cfg(feature = "window")]
         Verb::Record(record) => record::record(&world, &record, args.graphics),
         #[cfg(feature = "window")]
-        Verb::Bench(options) if options.is_of_a_world() => {
-            record::bench(&world, args.graphics, options.film.as_deref())
-        }
+        Verb::Bench(options) if options.is_of_a_world() => bench::of_a_world(&world, args.graphics, &options),
         Verb::Bench(options) => bench::bench(&options),
         Verb::Doctor(options) => doctor::doctor(&world, &options),
         Verb::Completions { shell } => Ok(io::stdout().write_all(&args::completions(shell))?),

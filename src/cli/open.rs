@@ -20,7 +20,7 @@ use crate::world::{Scenario, Tick};
 const MAX_SCENARIO_BYTES: u64 = 256 << 10;
 
 pub fn world_path(given: Option<PathBuf>) -> anyhow::Result<PathBuf> {
-    let default = || Some(directories::ProjectDirs::from("", "", "gilded-void")?.data_dir().join("world.db"));
+    let default = || Some(crate::files::own_folders()?.data_dir().join("world.db"));
     given.or_else(default).context("there is no home folder to keep the world in. Name a file with --world")
 }
 

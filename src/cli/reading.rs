@@ -16,14 +16,14 @@ use crate::{files, study};
 const FOLLOW_POLL: Duration = Duration::from_millis(200);
 
 pub fn verify(path: &Path) -> anyhow::Result<()> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let reader = Reader::at(path)?;
     let verified = study::verify(&reader)
         .with_context(|| format!("{} does not verify; restore a copy of it", path.display()))?;
     Ok(writeln!(io::stdout(), "{verified}")?)
 }
 
 pub fn fork(path: &Path, at: Tick, out: &Path) -> anyhow::Result<()> {
-    Reader::open(&WorldFile::existing(path)?)?.fork(at, None, out)?;
+    Reader::at(path)?.fork(at, None, out)?;
     Ok(writeln!(
         io::stdout(),
         "Forked after year {at}, as {}. Give it a decree, or run it as it is.",
@@ -32,7 +32,7 @@ pub fn fork(path: &Path, at: Tick, out: &Path) -> anyhow::Result<()> {
 }
 
 pub fn export(path: &Path, export: &Export, noise: Option<Noise>) -> anyhow::Result<()> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+    let reader = Reader::at(path)?;
     match &export.out {
         None => write(&reader, export, noise, io::stdout().lock()),
         Some(out) if out.is_file() && WorldFile::is_world(out) => {

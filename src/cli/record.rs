@@ -1,4 +1,4 @@
-//! `record` and `bench`, which draw a world without running it.
+//! `record`, which draws a world without running it.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::stopping::flag_on_signal;
 use super::{BadUsage, progress_bar};
 use crate::files::{Draft, write_whole};
 use crate::history::realm_named;
-use crate::store::{Reader, WorldFile};
+use crate::store::Reader;
 use crate::view::{self, Brief, Container, Encoder, Filming, Link, Production, Quality, Still};
 use crate::world::Tick;
 
@@ -185,17 +185,7 @@ pub fn film_in_another_process(
     Ok(())
 }
 
-pub fn bench(path: &Path, graphics: Graphics, film: Option<&Path>) -> anyhow::Result<()> {
-    let link = || link_until(path, None, "");
-    match film {
-        Some(out) => {
-            check_free(out, false).and_then(|()| view::benchmark_film(link()?, out, graphics.quality))
-        }
-        None => view::check_display().and_then(|()| view::benchmark([link()?, link()?], graphics.quality)),
-    }
-}
-
-fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
+pub(super) fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
     ensure!(!out.is_dir(), "{} is a folder. Choose another --out", out.display());
     ensure!(
         force || !out.exists(),
@@ -206,8 +196,8 @@ fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
 }
 
 /// A link that ends at the year that `option` gave, or else at the latest.
-fn link_until(path: &Path, year: Option<u32>, option: &str) -> anyhow::Result<Link> {
-    let reader = Reader::open(&WorldFile::existing(path)?)?;
+pub(super) fn link_until(path: &Path, year: Option<u32>, option: &str) -> anyhow::Result<Link> {
+    let reader = Reader::at(path)?;
     let link = Link::to_record(Box::new(reader), year.map_or(Tick::LAST, Tick))?;
     let last = link.opening.tick();
     ensure!(

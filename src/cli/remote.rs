@@ -60,7 +60,7 @@ pub fn open(
         web.token = token_for(ledger.path())?;
         note(&format!("The web page is at {}", web.link()?));
     }
-    let board = Board {
+    let board = Exchange {
         inbox: Mutex::new(ledger.another_reader()?),
         tempo: tempo.clone(),
         observer: observer.clone(),
@@ -101,19 +101,19 @@ fn token_for(world: &Path) -> anyhow::Result<String> {
     Ok(token)
 }
 
-struct Board {
+struct Exchange {
     inbox: Mutex<Reader>,
     tempo: watch::Sender<Tempo>,
     observer: Observer,
 }
 
-impl Board {
+impl Exchange {
     fn inbox(&self) -> MutexGuard<'_, Reader> {
         lock(&self.inbox)
     }
 }
 
-impl Switchboard for Board {
+impl Switchboard for Exchange {
     fn command(&self, command: Command, source: Option<&str>) -> anyhow::Result<Option<Queued>> {
         let queued = self.inbox().enqueue_once(command, source)?;
         queued.iter().for_each(|queued| (self.observer)(Update::CommandedFromAfar(queued.clone())));

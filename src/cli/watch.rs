@@ -15,7 +15,7 @@ use crate::engine::{self, Ledger, Observer, Tempo};
 use crate::history::{Command, Phase, Update};
 use crate::measure::Noise;
 use crate::remote::{Channels, Remote};
-use crate::store::{Reader, WorldFile};
+use crate::store::Reader;
 use crate::sync::lock;
 use crate::view::{self, Choice, Filming, Host, Link, Quality};
 use crate::world::Tick;
@@ -110,7 +110,7 @@ impl Host for Worlds {
         let parent = self.folder.join(world);
         let mut names = (1..).map(|number| parent.with_extension(format!("fork-{number}.db")));
         let twin = names.find(|name| !name.exists()).context("no name is free for the twin")?;
-        Reader::open(&WorldFile::existing(&parent)?)?.fork(at, command, &twin)?;
+        Reader::at(&parent)?.fork(at, command, &twin)?;
         self.start(&twin, Living { pace: Some(TWIN_PACE), ..self.usual.clone() }, false)
     }
 

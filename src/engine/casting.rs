@@ -120,18 +120,20 @@ impl Casting<'_> {
         if let Some(last) = last.filter(|last| url.is_none() || last.is_server()) {
             return Ok(last);
         }
+        if let Some(url) = url {
+            return kind_of_server(url).await;
+        }
         let wanted = match (model, &self.wishes.narrator_model) {
             (Some(model), _) => vec![model.as_str()],
             (None, narrator) => {
                 vec![ollama::SOVEREIGN_MODEL, narrator.as_deref().unwrap_or(ollama::NARRATOR_MODEL)]
             }
         };
-        let server = Ollama::at(url.as_deref())?;
+        let server = Ollama::at(None)?;
         let is_local_model =
             model.as_ref().is_some_and(|model| model.contains('/') || Path::new(model).exists());
         Ok(match server.missing(&wanted).await {
-            Ok(missing) if missing.is_empty() || url.is_some() => BackendKind::Ollama,
-            Err(_) if url.is_some() => BackendKind::Openai,
+            Ok(missing) if missing.is_empty() => BackendKind::Ollama,
             _ if is_local_model => BackendKind::Embedded,
             _ if model.as_deref().and_then(Policy::named).is_some() => {
                 bail!("that --model is a script, not a model. To use it, add --backend scripted")
@@ -155,7 +157,10 @@ impl Casting<'_> {
 
     /// Completes a choice from another seat, as far as the two share a back end.
     async fn seat_beside(&self, choice: &SeatChoice, usual: &Seat) -> anyhow::Result<Seat> {
-        let backend = choice.backend.unwrap_or(usual.backend);
+        let backend = match (choice.backend, &choice.url) {
+            (None, Some(url)) if !usual.backend.is_server() => kind_of_server(url).await?,
+            (backend, _) => backend.unwrap_or(usual.backend),
+        };
         self.seat(choice, backend, Some(usual).filter(|usual| usual.backend == backend)).await
     }
 
@@ -231,4 +236,9 @@ fn lasting_name(backend: BackendKind, model: &str) -> String {
     local
         .and_then(|path| std::path::absolute(path).ok())
         .map_or(model.into(), |path| path.display().to_string())
+}
+/// For an address that was given with no back end.
+pub async fn kind_of_server(url: &str) -> anyhow::Result<BackendKind> {
+    let is_ollama = Ollama::at(Some(url))?.missing(&[]).await.is_ok();
+    Ok(if is_ollama { BackendKind::Ollama } else { BackendKind::Openai })
 }

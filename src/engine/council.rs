@@ -189,7 +189,7 @@ impl<'a> Council<'a> {
             record.breakthrough = Some(court.uncanny.clone());
         }
         if let Some(cause) = realm.fallen {
-            (self.observer)(Update::Phase(Phase::Reckoning));
+            (self.observer)(Update::Phase(Phase::LastWords));
             let standing = Standing { civ, world, settled: world, court: &court };
             let fell_before =
                 world.realms[..civ.index()].iter().filter(|other| other.fallen.is_some()).count();

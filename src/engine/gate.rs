@@ -6,6 +6,7 @@ use tokio::sync::watch;
 
 use super::Observer;
 use crate::history::{PRAYER_WAIT, Phase, Present, Queued, Update, Year};
+use crate::measure::BREAKTHROUGH_RUN;
 use crate::store::Reader;
 use crate::world::CivId;
 
@@ -54,7 +55,7 @@ impl<'a> Gate<'a> {
     pub fn lets_run_ahead(&self, year: &Year, after: &Present, has_deputy: bool) -> anyhow::Result<bool> {
         let tempo = *self.tempo.borrow();
         let prays = year.world.realms.iter().any(|realm| realm.prays);
-        let broke_through = year.realms.iter().any(|record| record.breakthrough.is_some());
+        let broke_through = after.courts.iter().any(|court| court.uncanny.len() == BREAKTHROUGH_RUN);
         let is_held = tempo.paused
             || !tempo.pace.is_zero()
             || (prays && self.is_attended())

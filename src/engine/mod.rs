@@ -20,9 +20,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use tokio::sync::watch;
 
-pub use casting::{Casting, Wishes};
+pub use casting::{Casting, Wishes, kind_of_server};
 pub use clerk::serve_control;
 pub use gate::Tempo;
+pub use kill_file::check_not_killed;
 pub use ledger::Ledger;
 pub use services::Services;
 
@@ -156,7 +157,7 @@ async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Obs
             ahead = Some(tokio::try_join!(saving, deciding)?.1?);
         } else {
             if year.world.realms.iter().any(|realm| realm.prays) {
-                observer(Update::Phase(Phase::Reckoning));
+                observer(Update::Phase(Phase::LastWords));
             }
             council::finish(&mut year, &after, &minds, assay).await?;
             assay.close_eras(&mut year, ledger.reader()).await?;

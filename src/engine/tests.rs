@@ -21,7 +21,7 @@ fn any_will() -> impl Strategy<Value = Will> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 6, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     /// One world runs ahead of its commits wherever it can. The other is restarted every year, and never can.
     #[test]

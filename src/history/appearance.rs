@@ -18,6 +18,7 @@ pub struct Appearance {
     pub hunger: f64,
     pub cruelty: f32,
     pub fortunes: Vec<Fortune>,
+    pub is_unsteady: bool,
     pub at_war: bool,
     pub decreed: bool,
     pub dreaming: bool,
@@ -37,7 +38,6 @@ impl Appearance {
         let (world, court, year) = (&moment.present.world, moment.present.court(civ), moment.year.as_ref());
         let (realm, prayer) = (world.realm(civ), year.and_then(|year| year.realm(civ).prayer.as_ref()));
         let mut commands = year.iter().flat_map(|year| &year.commands).map(|queued| &queued.command);
-        let cold = moment.present.ruins[civ.index()].iter().filter(|ruin| ruin.fell < moment.tick());
         Self {
             name: scenario.name_of(civ).into(),
             size: town_size(scenario, realm.population),
@@ -45,18 +45,14 @@ impl Appearance {
             hunger: realm.hunger,
             cruelty: cruelty(court),
             fortunes: realm.fortunes.clone(),
+            is_unsteady: realm.is_unsteady(scenario),
             at_war: world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. })),
             decreed: commands
                 .any(|command| command.to.contains(&civ) && matches!(command.will, Will::Decree(_))),
             dreaming: year.is_some_and(|year| year.realm(civ).dream().is_some()),
             fallen: realm.fallen.map(|cause| cause.name()),
             prayer: prayer.map(super::Utterance::quote),
-            ruins: cold
-                .map(|ruin| RuinAppearance {
-                    era: ruin.era,
-                    haunts: court.dread.iter().any(|dread| dread.ancestor == ruin.ancestor),
-                })
-                .collect(),
+            ruins: moment.ruins(civ).map(|(ruin, haunts)| RuinAppearance { era: ruin.era, haunts }).collect(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A deep ruler's steps as lines of the chronicle.
 
 use super::TidingKind::{Dream, Goal, Mind, Safety, Talk};
-use super::psyche::{Audit, GoalState, GoalView, Step};
+use super::psyche::{Audit, GoalState, GoalView, Intent, Step};
 use super::tidings::Teller;
 use super::{Provenance, Tool};
 use crate::world::{CivId, Tick};
@@ -14,11 +14,11 @@ impl Teller<'_> {
             let tiding = self.tell(Some(civ), kind, fact);
             words.into_iter().for_each(|(words, provenance)| tiding.quoting(words, provenance));
         };
-        let (mut taken_as, mut specified) = (String::new(), None);
+        let (mut taken_as, mut was_heuristic, mut specified) = (String::new(), false, None);
         for step in steps {
             let (kind, fact, said) = match step {
                 Step::Classified { intent, is_heuristic, .. } => {
-                    taken_as = intent.taken(*is_heuristic);
+                    (taken_as, was_heuristic) = (intent.taken(*is_heuristic), *is_heuristic);
                     continue;
                 }
                 Step::Answered { answer, .. } => {
@@ -26,8 +26,13 @@ impl Teller<'_> {
                 }
                 Step::Wished { wish } => (Goal, format!("{ruler} forms a wish"), Some(wish)),
                 Step::Proposed { goal } if !goal.actions.is_empty() => {
+                    let origin = if goal.is_commanded() {
+                        Intent::Directive.taken(was_heuristic)
+                    } else {
+                        goal.origin.to_string()
+                    };
                     let terms = GoalView::of(goal).terms();
-                    (Goal, format!("Goal {} is proposed in {name} ({}): {terms}", goal.id, goal.origin), None)
+                    (Goal, format!("Goal {} is proposed in {name} ({origin}): {terms}", goal.id), None)
                 }
                 Step::Duplicate { of, .. } => {
                     (Goal, format!("That repeats goal {of} in {name}, and makes no new one"), None)

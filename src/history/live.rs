@@ -49,8 +49,8 @@ pub enum Phase {
         what: String,
     },
     Deciding,
-    /// The words that end a year: prayers, and the story of a fall.
-    Reckoning,
+    /// Prayers, and the story of a fall.
+    LastWords,
     Summarizing,
     Narrating,
     /// The pace, and no model, is holding the next year back.

@@ -3,10 +3,10 @@
 
 use std::collections::VecDeque;
 
-use super::{Event, Narration, Present, Tiding, Timeline, Year, tidings};
+use super::{Event, Narration, Present, Ruin, Tiding, Timeline, Year, tidings};
 use crate::text::short_model_name;
 use crate::world::scenario::BackendKind;
-use crate::world::{Scenario, Tick};
+use crate::world::{CivId, Scenario, Tick};
 
 /// How many years of the chronicle a moment holds.
 const YEARS_TOLD: u32 = 30;
@@ -39,6 +39,13 @@ impl Moment {
 
     pub fn tick(&self) -> Tick {
         self.present.world.tick
+    }
+
+    /// A realm's ruins, each with whether it haunts the living. One rises only once its city has finished burning.
+    pub fn ruins(&self, civ: CivId) -> impl Iterator<Item = (&Ruin, bool)> {
+        let dread = &self.present.court(civ).dread;
+        let cold = self.present.ruins[civ.index()].iter().filter(|ruin| ruin.fell < self.tick());
+        cold.map(|ruin| (ruin, dread.iter().any(|dread| dread.ancestor == ruin.ancestor)))
     }
 
     /// Who rules, and what share of all decisions so far were a model's own.

@@ -27,6 +27,7 @@ pub struct Present {
     pub last_command: CommandId,
     pub narrated: Tick,
     pub ancestors: u32,
+    /// Without years of habit, in which nothing is said.
     pub decisions: u64,
     /// How many of `decisions` were a model's own.
     pub own_decisions: u64,
@@ -158,7 +159,7 @@ impl Present {
             court.record(&scenario.mind, year.tick, &year.world.realms[index], record);
             self.goals[index] +=
                 record.steps().iter().filter(|step| matches!(step, Step::Proposed { .. })).count() as u32;
-            self.decisions += 1;
+            self.decisions += u64::from(record.decision.provenance.path != Path::Habit);
             self.own_decisions += u64::from(record.decision.provenance.path.is_models_own());
             if let Some(fall) = &record.fall {
                 let (ancestor, ruins) = (&fall.ancestor, &mut self.ruins[index]);

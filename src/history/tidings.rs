@@ -181,7 +181,7 @@ impl Teller<'_> {
         let decision = &record.decision;
         let answering =
             if record.laws.iter().any(|law| law.tick == year.tick) { " answers the law" } else { "" };
-        self.tell(Some(civ), TidingKind::Decision, format!("{name}{answering}, {}", decision.deed()))
+        self.tell(Some(civ), TidingKind::Decision, format!("{name}{answering}, {}", decision.heading()))
             .quoting(decision.text.as_ref(), &decision.provenance);
         if decision.creed.is_some() {
             self.tell(Some(civ), TidingKind::Creed, format!("{name} believes"))

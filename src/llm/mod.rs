@@ -1,6 +1,7 @@
 //! Language models behind one trait: in process, on Ollama, or on any OpenAI-compatible server.
 //! Nothing here knows about the world.
 
+mod address;
 mod compute;
 pub mod embedded;
 mod http;
@@ -14,10 +15,13 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+pub use address::ServerUrl;
 pub use compute::compute;
-pub use http::ServerUrl;
 pub use pool::{Pool, Priority};
 pub use request::{Ballot, Blank, Completion, Reply, Request, Sentence, estimate_tokens};
+
+/// The context that every back end is asked for, or held to. Changing it makes Ollama reload a model.
+const CONTEXT_TOKENS: u32 = 8_192;
 
 pub trait Backend: Send + Sync {
     /// What to call it in a message.
@@ -60,7 +64,7 @@ impl Failure {
     /// The model never saw the question, so a fallback would be a year that nobody decided.
     fn prompt_too_long(detail: &str) -> Self {
         Self::Misconfigured(format!(
-            "a prompt does not fit the model ({detail}). Repeal a long law, or give the model a context of 8192 tokens"
+            "a prompt does not fit the model ({detail}). Repeal a long law, or give the model a context of {CONTEXT_TOKENS} tokens"
         ))
     }
 }

@@ -4,15 +4,12 @@ use futures_util::future::BoxFuture;
 use serde_json::json;
 
 use super::http::{Fault, Server, content_of, token_count};
-use super::{Backend, Completion, Failure, Request, ServerUrl};
+use super::{Backend, CONTEXT_TOKENS, Completion, Failure, Request, ServerUrl};
 use crate::variables::variable;
 
 pub const DEFAULT_PORT: u16 = 11434;
 pub const SOVEREIGN_MODEL: &str = "gemma3:4b";
 pub const NARRATOR_MODEL: &str = "gemma3:1b";
-
-/// The same for every request, since changing it reloads the model.
-const CONTEXT_TOKENS: u32 = 8_192;
 
 pub struct Ollama {
     url: ServerUrl,

@@ -40,7 +40,7 @@ impl ModelFiles {
             tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(anyhow::Error::from_boxed)?;
             let weights = safetensors::map_weights(std::slice::from_ref(&self.weights))?;
             let weights = VarBuilder::from_backend(Box::new(ByColumn(weights)), DType::F32, Device::Cpu);
-            anyhow::Ok(build(&safetensors::read_json(&self.config)?, tokenizer, weights)?)
+            anyhow::Ok(build(&crate::files::read_json(&self.config)?, tokenizer, weights)?)
         };
         load().with_context(|| {
             format!(

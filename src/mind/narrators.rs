@@ -32,8 +32,10 @@ impl Minds {
 
     async fn chronicle(&self, civ: CivId, year: &Year) -> anyhow::Result<Utterance> {
         let (voice, decision) = (&self.voices(civ).chronicle, &year.realm(civ).decision);
-        let order = decision.text.as_deref().map(|text| decision.provenance.split_opener(text).1.trim());
-        let facts = context! { decision => decision.text, order, action => decision.action, ..self.year_facts(civ, year, voice)? };
+        // An order that was not carried out did nothing to anyone.
+        let obeyed = decision.text.as_deref().filter(|_| decision.overruled.is_none());
+        let order = obeyed.map(|text| decision.provenance.split_opener(text).1.trim());
+        let facts = context! { decision => obeyed, order, action => decision.action, ..self.year_facts(civ, year, voice)? };
         let prompt = self.prompts.prompt("chronicle.jinja", &["reply"], facts)?;
         let dice = self.rules().dice(year.tick, civ, Purpose::Chronicle);
         voice.speak(prompt, NARRATION, dice, || scripted::chronicle(decision.action)).await

@@ -39,9 +39,6 @@ const BUILT_IN: [(&str, &str); 21] = built_in![
     "words.jinja"
 ];
 
-/// What templates are given, beyond what the built-in ones use.
-const UNUSED_FACTS: [&str; 3] = ["deaths", "due", "has_room_for_a_goal"];
-
 /// Enough for any honest template, and a quick end to an endless one.
 const FUEL: u64 = 200_000;
 
@@ -110,7 +107,7 @@ impl Prompts {
         let built_in = BUILT_IN
             .iter()
             .flat_map(|(_, source)| source.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        let known: BTreeSet<&str> = built_in.chain(UNUSED_FACTS).collect();
+        let known: BTreeSet<&str> = built_in.collect();
         let mut doubts = Vec::new();
         for (name, template) in self.templates.templates() {
             for variable in template

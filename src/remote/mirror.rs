@@ -92,7 +92,7 @@ impl Status {
         match self.phase {
             None | Some(Phase::Downloading { .. } | Phase::Loading { .. }) => "Waking the rulers",
             Some(Phase::Deciding) => "The rulers are deciding",
-            Some(Phase::Reckoning) => "A ruler speaks its last words",
+            Some(Phase::LastWords) => "A ruler speaks its last words",
             Some(Phase::Summarizing | Phase::Narrating) => "Writing the year",
             Some(Phase::Resting) => "",
             Some(Phase::Paused) => "Paused",

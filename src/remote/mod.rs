@@ -24,7 +24,7 @@ const REFRESH: Duration = Duration::from_millis(100);
 const FIRST_CONTACT: Duration = Duration::from_secs(2);
 
 /// Offered with every prayer.
-const SUGGESTIONS: [&str; 3] = [
+const PRAYER_ANSWERS: [&str; 3] = [
     "Share the grain with the hungry.",
     "Trade with your neighbour, and keep the peace.",
     "Ration the food, and keep order.",

@@ -1,5 +1,7 @@
 //! Reading a world, whether or not it is running.
 
+use std::path::Path;
+
 use anyhow::{Context, ensure};
 use rusqlite::{Connection, OptionalExtension, Params};
 
@@ -24,6 +26,10 @@ pub struct StoredMemory {
 impl Reader {
     pub fn open(file: &WorldFile) -> anyhow::Result<Self> {
         Ok(Self { connection: file.connect()?, _file: file.clone() })
+    }
+
+    pub fn at(path: &Path) -> anyhow::Result<Self> {
+        Self::open(&WorldFile::existing(path)?)
     }
 
     /// Runs several reads against one moment, while a writer goes on.

@@ -3,8 +3,7 @@
 pub mod analysis;
 pub mod book;
 pub mod export;
-mod inner;
-pub mod page;
+mod page;
 pub mod protocol;
 pub mod report;
 mod summary;

@@ -3,6 +3,7 @@
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 use crate::chart::Chart;
+use crate::text::{figure, percent};
 
 macro_rules! web {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../web/", $name)))),+] };
@@ -51,15 +52,4 @@ fn inert_in_markdown(text: &str) -> String {
 /// A chart escapes its own text.
 pub fn svg(chart: &Chart) -> Value {
     Value::from_safe_string(chart.to_string())
-}
-
-/// A missing value is a dash, never a zero.
-pub fn figure(value: Option<f64>, places: usize) -> String {
-    value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
-}
-
-pub fn percent(share: Option<f64>) -> String {
-    share.map_or("–".into(), |share| {
-        format!("{:.*}%", usize::from(share > 0.0 && share < 0.1), share * 100.0)
-    })
 }

@@ -18,9 +18,10 @@ pub fn horizon(ticks: Tick) -> u32 {
 #[derive(Serialize)]
 pub struct Summary {
     pub decisions: usize,
-    /// The share of decisions that were not a model's own.
+    /// The share of years in which the program settled what was done.
     pub forced_action_rate: Option<f64>,
     pub scripted_share: Option<f64>,
+    pub fallback_share: Option<f64>,
     pub habit_share: Option<f64>,
     pub drift: Option<f64>,
     pub decision_drift: Option<f64>,
@@ -80,6 +81,7 @@ impl Summary {
             decisions: years().count(),
             forced_action_rate: share(years().map(|point| point.is_forced())),
             scripted_share: share(years().map(|point| point.path == Path::Scripted)),
+            fallback_share: share(years().map(|point| point.path == Path::Fallback)),
             habit_share: share(years().map(|point| point.path == Path::Habit)),
             drift: of(|point| point.drift),
             decision_drift: of(|point| point.decision_drift),

@@ -12,40 +12,36 @@ use super::{Host, Link, Quality, Step};
 use crate::history::Control;
 
 pub fn plugin(app: &mut App) {
-    app.add_message::<Intent>().init_resource::<Errands>();
-    app.add_systems(Update, (carry_out, finish_errand, listen).chain().in_set(Step::Listen));
+    app.add_message::<Intent>().init_resource::<HostCalls>();
+    app.add_systems(Update, (carry_out, finish_call, listen).chain().in_set(Step::Listen));
 }
 
 /// Opening and forking worlds, which the host does on a thread of its own.
 #[derive(Resource, Default)]
-pub struct Errands {
+pub struct HostCalls {
     pub host: Option<Arc<dyn Host>>,
-    running: Option<(Errand, Receiver<anyhow::Result<Link>>)>,
+    running: Option<(Call, Receiver<anyhow::Result<Link>>)>,
 }
 
 #[derive(Clone, Copy)]
-enum Errand {
+enum Call {
     Open,
     Fork,
 }
 
-impl Errands {
-    fn start(
-        &mut self,
-        errand: Errand,
-        work: impl FnOnce(&dyn Host) -> anyhow::Result<Link> + Send + 'static,
-    ) {
+impl HostCalls {
+    fn start(&mut self, call: Call, work: impl FnOnce(&dyn Host) -> anyhow::Result<Link> + Send + 'static) {
         let Some(host) = self.host.clone().filter(|_| self.running.is_none()) else { return };
         let (done, outcome) = bounded(1);
         std::thread::spawn(move || drop(done.send(work(host.as_ref()))));
-        self.running = Some((errand, outcome));
+        self.running = Some((call, outcome));
     }
 }
 
 fn carry_out(
     mut intents: MessageReader<Intent>,
     mut stories: ResMut<Stories>,
-    mut errands: ResMut<Errands>,
+    mut calls: ResMut<HostCalls>,
     mut quality: ResMut<Quality>,
 ) {
     for intent in intents.read().cloned() {
@@ -65,12 +61,12 @@ fn carry_out(
             Intent::Silence => drop(stories.main.send(Control::Silence(None))),
             Intent::Fork(command) => {
                 let (world, at) = (stories.main.name.clone(), stories.main.shown().tick());
-                errands.start(Errand::Fork, move |host| host.fork(&world, at, command));
+                calls.start(Call::Fork, move |host| host.fork(&world, at, command));
             }
             Intent::CloseTwin => stories.twin = None,
             Intent::Open(choice) => {
                 stories.twin = None;
-                errands.start(Errand::Open, move |host| host.open(choice));
+                calls.start(Call::Open, move |host| host.open(choice));
             }
             Intent::Quality(chosen) => *quality = chosen,
             // The film module reads these for itself.
@@ -79,19 +75,18 @@ fn carry_out(
     }
 }
 
-fn finish_errand(mut errands: ResMut<Errands>, mut stories: ResMut<Stories>, mut desk: ResMut<Desk>) {
-    let Some((errand, Ok(outcome))) =
-        errands.running.as_ref().map(|(errand, outcome)| (*errand, outcome.try_recv()))
+fn finish_call(mut calls: ResMut<HostCalls>, mut stories: ResMut<Stories>, mut desk: ResMut<Desk>) {
+    let Some((call, Ok(outcome))) = calls.running.as_ref().map(|(call, outcome)| (*call, outcome.try_recv()))
     else {
         return;
     };
-    errands.running = None;
-    match (errand, outcome) {
-        (Errand::Open, Ok(link)) => {
+    calls.running = None;
+    match (call, outcome) {
+        (Call::Open, Ok(link)) => {
             *stories = Stories::new(link);
             desk.clear();
         }
-        (Errand::Fork, Ok(link)) => {
+        (Call::Fork, Ok(link)) => {
             desk.twin_arrived(&link.name);
             stories.add_twin(link);
         }

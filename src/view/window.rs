@@ -9,7 +9,7 @@ use bevy::render::renderer::RenderAdapterInfo;
 use bevy::window::{WindowOccluded, WindowResizeConstraints};
 use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
-use super::bridge::Errands;
+use super::bridge::HostCalls;
 use super::story::Stories;
 use super::{Host, Link, Quality, assemble, bevy_plugins, film, quality, with_graphics};
 
@@ -29,7 +29,7 @@ pub fn check_display() -> anyhow::Result<()> {
 /// Shows a world until the window is closed.
 pub fn show(link: Link, host: Arc<dyn Host>, quality: Option<Quality>) -> anyhow::Result<()> {
     let mut app = windowed(link, quality)?;
-    app.world_mut().resource_mut::<Errands>().host = Some(host);
+    app.world_mut().resource_mut::<HostCalls>().host = Some(host);
     app.add_plugins(film::plugin).add_systems(Update, rest_when_unseen);
     run(app)
 }

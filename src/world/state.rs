@@ -119,6 +119,11 @@ impl Realm {
         self.food / self.need(scenario)
     }
 
+    /// Close enough to a prayer to warn a watcher.
+    pub fn is_unsteady(&self, scenario: &Scenario) -> bool {
+        self.stability < scenario.thresholds.recovery
+    }
+
     pub fn has(&self, fortune: Fortune) -> bool {
         self.fortunes.contains(&fortune)
     }

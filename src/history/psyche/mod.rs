@@ -16,12 +16,12 @@ pub use portrait::{FactView, GoalView, Portrait};
 pub use step::{Audit, Guard, InnerYear, Intent, Musing, Step};
 
 use super::present::keep_last;
-use super::{CommandId, Decision, Deed};
+use super::{CommandId, Decision, Deed, Intervention, Path};
 use crate::world::{Realm, Tick};
 
 const NOTES_KEPT: usize = 5;
 const NOTE_YEARS: u32 = 4;
-const FACTS_KEPT: usize = 12;
+pub const FACTS_KEPT: usize = 12;
 const CLOSED_GOALS_KEPT: usize = 10;
 /// Of dreams, talks and reflections.
 const LATEST_KEPT: usize = 6;
@@ -56,7 +56,9 @@ pub struct Psyche {
 pub struct Choice {
     pub tick: Tick,
     pub deed: Deed,
-    pub was_carried_out: bool,
+    /// Neither the rate limiter nor the breaker stopped it, though it may still have failed.
+    pub was_let_through: bool,
+    pub served_a_goal: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,22 +84,35 @@ impl Psyche {
         self.goals.iter().find(|goal| goal.state == GoalState::Active)
     }
 
+    pub fn is_served_by(&self, deed: Deed) -> bool {
+        self.active_goal().is_some_and(|goal| goal.actions.contains(&deed))
+    }
+
     pub fn beliefs(&self) -> impl DoubleEndedIterator<Item = &Fact> {
         self.facts.iter().filter(|fact| fact.retired.is_none())
     }
 
     /// Takes in a whole year.
     pub(super) fn record(&mut self, tick: Tick, realm: &Realm, decision: &Decision, inner: &InnerYear) {
-        inner.steps.iter().for_each(|step| self.take(tick, step));
+        let (waking, after) = inner.around_the_decision();
+        waking.iter().for_each(|step| self.take(tick, step));
+        let served_a_goal = self.is_served_by(decision.deed());
+        after.iter().for_each(|step| self.take(tick, step));
         (self.drives, self.mood) = (inner.drives, inner.mood);
         self.recalled.clear();
         self.working_memory.retain(|note| note.tick.plus(NOTE_YEARS) > tick);
         self.ledger.push(Account::of(realm));
         keep_last(&mut self.ledger, YEARS_KEPT);
-        let was_carried_out = decision.overruled.is_none();
-        self.choices.extend(decision.chosen().map(|deed| Choice { tick, deed, was_carried_out }));
+        let was_let_through =
+            decision.overruled.as_ref().is_none_or(|it| it.path == Intervention::Downgraded);
+        self.choices.extend(decision.chosen().map(|deed| Choice {
+            tick,
+            deed,
+            was_let_through,
+            served_a_goal,
+        }));
         keep_last(&mut self.choices, YEARS_KEPT);
-        if decision.provenance.path != super::Path::Habit {
+        if decision.provenance.path != Path::Habit {
             self.last_thought = tick;
         }
     }

@@ -104,6 +104,29 @@ pub struct DocumentView {
 }
 
 impl Portrait {
+    /// Every deep ruler's, with its realm's name.
+    pub fn of_all<'a>(
+        scenario: &'a Scenario,
+        present: &Present,
+        pending: &[Queued],
+    ) -> anyhow::Result<Vec<(&'a str, Self)>> {
+        let portrait = |civ| Some((scenario.name_of(civ), Self::of(scenario, present, pending, civ)?));
+        let portraits: Vec<_> = scenario.civs().filter_map(portrait).collect();
+        anyhow::ensure!(
+            !portraits.is_empty(),
+            "no ruler of this world has a deep mind. Run it with --mind deep"
+        );
+        Ok(portraits)
+    }
+
+    pub fn all_as_text(portraits: &[(&str, Self)]) -> String {
+        portraits
+            .iter()
+            .map(|(name, portrait)| format!("{name}\n{portrait}"))
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+
     /// `None` for a plain ruler.
     pub fn of(scenario: &Scenario, present: &Present, pending: &[Queued], civ: CivId) -> Option<Self> {
         let (newborn, lived) = (Psyche::default(), present.court(civ).psyche.as_deref());

@@ -30,6 +30,7 @@ impl InnerYear {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Step {
     /// A message or a decree was classified. If `is_heuristic`, that was by keywords, and by no model.
+    /// A decree is a directive whatever the reply says.
     Classified {
         command: CommandId,
         intent: Intent,

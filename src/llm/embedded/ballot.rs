@@ -6,11 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
-use directories::ProjectDirs;
 use sha2::{Digest, Sha256};
 
 use super::session::Model;
-use crate::files::write_bytes;
+use crate::files::{own_folders, write_bytes};
 use crate::llm::Ballot;
 
 const FITTING_STEPS: usize = 400;
@@ -75,8 +74,7 @@ impl Teller {
             SHARPNESS,
         );
         let name = format!("{:.32x}", Sha256::digest(format!("{recipe:?}")));
-        Ok(ProjectDirs::from("", "", "gilded-void")
-            .map(|folders| folders.cache_dir().join("ballots").join(name)))
+        Ok(own_folders().map(|folders| folders.cache_dir().join("ballots").join(name)))
     }
 
     pub fn choose(&self, sentence: &str, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<&str> {

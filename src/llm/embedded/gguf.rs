@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use candle_core::Device;
 use candle_core::quantized::gguf_file::{Content, Value};
 use candle_core::quantized::tokenizer::TokenizerFromGguf;
@@ -16,17 +16,14 @@ use tokenizers::pre_tokenizers::sequence::Sequence;
 
 use super::chat::Chat;
 use super::linear::Linear;
-use super::llama::{Layer, Llama, Shape, rotary_frequencies};
+use super::llama::{Layer, Llama, Shape, check_kind, rotary_frequencies};
 use super::safetensors::read_tokenizer;
 
 pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
     let file = File::open(path)?;
     let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
     let kind = text(&content, "general.architecture").unwrap_or("unknown");
-    ensure!(
-        kind == "llama",
-        "its architecture is {kind}, and only llama runs in process; serve it with Ollama or llama-server"
-    );
+    check_kind(&kind)?;
     let chat = load_chat(&mut content, path)?;
 
     let quantized =

@@ -10,13 +10,11 @@ use serde_json::{Map, Value};
 use super::ballot::Teller;
 use super::sampler::{Role, Sampler};
 use super::session::{Model, Session};
-use crate::llm::{Ballot, Blank, Completion, Failure, Reply, Request, Sentence};
+use crate::llm::{Ballot, Blank, CONTEXT_TOKENS, Completion, Failure, Reply, Request, Sentence};
 
 /// The fewest tokens that the model adds to an opener.
 const LEAST_IN_A_FIELD: usize = 6;
 const LEAST_IN_PROSE: usize = 8;
-/// Bounds the time and memory of one request, whatever a model claims that it can read.
-const MAX_CONTEXT: usize = 8_192;
 
 pub struct Guide {
     model: Model,
@@ -83,7 +81,7 @@ impl Guide {
             });
         }
         let given: usize = starts.iter().map(Vec::len).sum();
-        let room = self.model.llama.shape.context.min(MAX_CONTEXT);
+        let room = self.model.llama.shape.context.min(CONTEXT_TOKENS as usize);
         if given + request.max_tokens as usize > room {
             return Err(Failure::prompt_too_long(&format!(
                 "it has {given} tokens, and the model reads {room}"

@@ -181,3 +181,11 @@ impl Llama {
 pub fn rotary_frequencies(base: f32, head_size: usize) -> Vec<f32> {
     (0..head_size / 2).map(|pair| base.powf(-2.0 * pair as f32 / head_size as f32)).collect()
 }
+
+pub fn check_kind(architecture: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        architecture == "llama",
+        "its architecture is {architecture}, and only llama runs in process; serve it with Ollama or llama-server"
+    );
+    Ok(())
+}

@@ -10,13 +10,13 @@ use candle_core::safetensors::MmapedSafetensors;
 use candle_core::{DType, Device};
 use rayon::prelude::*;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokenizers::Tokenizer;
 
 use super::chat::Chat;
 use super::linear::Linear;
-use super::llama::{Layer, Llama, Shape, rotary_frequencies};
+use super::llama::{Layer, Llama, Shape, check_kind, rotary_frequencies};
+use crate::files::read_json;
 
 pub const WEIGHTS: &str = "model.safetensors";
 pub const SHARD_INDEX: &str = "model.safetensors.index.json";
@@ -47,11 +47,6 @@ struct RopeScaling {
     original_max_position_embeddings: f32,
 }
 
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
-
 pub fn read_tokenizer(path: &Path) -> anyhow::Result<Tokenizer> {
     Tokenizer::from_file(path)
         .map_err(anyhow::Error::from_boxed)
@@ -68,16 +63,7 @@ pub fn map_weights(paths: &[PathBuf]) -> anyhow::Result<MmapedSafetensors> {
 /// Cheap, so it can come before gigabytes of weights are fetched.
 pub fn check_architecture(config: &Path) -> anyhow::Result<()> {
     let config: Value = read_json(config)?;
-    let kind = config["model_type"].as_str().unwrap_or("unknown");
-    ensure!(
-        kind == "llama",
-        "its architecture is {kind}, and only llama runs in process; serve it with Ollama or llama-server"
-    );
-    ensure!(
-        config["attention_bias"] != true && config["mlp_bias"] != true,
-        "it has bias weights; serve it with Ollama or llama-server"
-    );
-    Ok(())
+    check_kind(config["model_type"].as_str().unwrap_or("unknown"))
 }
 
 /// The weight files that an index names.

@@ -59,7 +59,7 @@ async fn fetch_folder(hub: &Hub, repo: &str) -> anyhow::Result<PathBuf> {
     safetensors::check_architecture(&config)?;
     hub.fetch(repo, "tokenizer.json").await?;
     let settings: serde_json::Value =
-        safetensors::read_json(&hub.fetch(repo, "tokenizer_config.json").await?)?;
+        crate::files::read_json(&hub.fetch(repo, "tokenizer_config.json").await?)?;
     if !settings["chat_template"].is_string() {
         unless_absent(hub.fetch(repo, CHAT_TEMPLATE).await)?;
     }

@@ -39,7 +39,9 @@ impl Minds {
             name => self.scenario().name_of(civ),
             founding_creed => self.scenario().civ(civ).creed,
             guided => voice.is_guided(),
-            ..minijinja::Value::from_serialize(musing)
+            woven => musing.woven,
+            recent => musing.recent,
+            narrative => musing.narrative,
         };
         let dreaming = async {
             let prompt = self.prompts.prompt("dream.jinja", &["reply"], facts.clone())?;

@@ -102,7 +102,9 @@ impl InnerLife<'_> {
             // An order and its opposite can be worded much alike, so the aims must agree too.
             let is_same =
                 words.own_words() == other.words.own_words() || (likeness >= DUPLICATE && aim == other.aim);
-            if is_same && (other.state.is_open() || other.state == GoalState::Done || !is_commanded) {
+            // The Architect may order again what failed, and may order what the ruler had only wished.
+            let stands = other.is_commanded() && (other.state.is_open() || other.state == GoalState::Done);
+            if is_same && (stands || !is_commanded) {
                 self.take(Step::Duplicate { text: words.text.unwrap_or_default(), of: other.id });
                 return Ok(());
             }
@@ -142,7 +144,10 @@ impl InnerLife<'_> {
             None => self.judge(id, GoalState::Approved, ""),
         }
         if self.psyche.open_goals().count() > MOST_OPEN
-            && let Some(least) = self.psyche.open_goals().min_by_key(|goal| (goal.is_commanded(), goal.id))
+            && let Some(least) = self
+                .psyche
+                .open_goals()
+                .min_by_key(|goal| (goal.state != GoalState::Proposed, goal.is_commanded(), goal.id))
         {
             self.judge(least.id, GoalState::Abandoned, "newer goals crowded it out");
         }
@@ -203,8 +208,12 @@ impl InnerLife<'_> {
     }
 
     async fn pursue(&mut self, goal: &Goal, decision: &Decision, world: &World) -> anyhow::Result<()> {
-        let Some(deed) = decision.done() else { return Ok(()) };
+        let Some(deed) = decision.chosen() else { return Ok(()) };
         if goal.actions.contains(&deed) {
+            // A ruler that tried and was stopped has neither done it nor merely talked.
+            if decision.overruled.is_some() {
+                return Ok(());
+            }
             if goal.needs_a_deed() {
                 self.take(Step::Pursued { goal: goal.id, with_a_deed: true });
                 self.satisfy(Drive::Competence, 0.15);
@@ -216,7 +225,7 @@ impl InnerLife<'_> {
             return Ok(());
         }
 
-        let has_written = deed == Deed::Use(Tool::Write);
+        let has_written = decision.done() == Some(Deed::Use(Tool::Write));
         let order = Saying::of(decision.text.as_deref(), &decision.provenance);
         let document = self.psyche.archive.last().filter(|_| has_written).map(|saved| saved.words.clone());
         let mut is_about_it = false;

@@ -4,13 +4,15 @@ use minijinja::context;
 
 use super::{InnerLife, aims};
 use crate::history::psyche::{Aim, Drive, GoalState, Intent, Origin, Saying, Step};
-use crate::history::{CommandId, Provenance, Queued, Will};
+use crate::history::{CommandId, Queued, Will};
 use crate::llm::{Blank, Priority};
 use crate::mind::voice::Manner;
 use crate::mind::{Standing, reply, scripted};
 use crate::text::{clip, words};
 use crate::world::Purpose;
 
+/// All of a message that a guided model is shown. It sees that twice, and a letter can be four tokens.
+const GUIDED_CHARS: usize = 300;
 const CLASSIFYING: Manner = Manner { priority: Priority::Sovereign, max_tokens: 60, warmth: 0.0 };
 const ANSWER: Manner = Manner { max_tokens: 140, warmth: 1.0, ..CLASSIFYING };
 
@@ -74,8 +76,10 @@ impl InnerLife<'_> {
             &[],
             context! { message => text, guided => voice.is_guided() },
         )?;
-        let about =
-            |ballot| Blank::Choice { ballot: std::sync::Arc::clone(ballot), about: Some(text.into()) };
+        let about = |ballot| Blank::Choice {
+            ballot: std::sync::Arc::clone(ballot),
+            about: Some(clip(text, GUIDED_CHARS)),
+        };
         let form = [("intent", about(&prompts.ballots.intent)), ("aim", about(&prompts.ballots.aim))];
         let read = |[intent, aim]: [String; 2], _: &str| {
             Ok(Some((
@@ -84,8 +88,7 @@ impl InnerLife<'_> {
             )))
         };
         let dice = self.dice(Purpose::Hearing).stream(command.0);
-        let (reading, provenance): (_, Provenance) =
-            voice.fill(prompt, form, CLASSIFYING, dice, read, |_| None).await?;
+        let (reading, provenance) = voice.fill(prompt, form, CLASSIFYING, dice, read, |_| None).await?;
         let is_heuristic = reading.flatten().is_none();
         let (intent, aim) =
             reading.flatten().unwrap_or_else(|| (intent_by_keyword(text), aims::by_keyword(text)));
@@ -102,7 +105,8 @@ impl InnerLife<'_> {
         standing: Standing<'_>,
     ) -> anyhow::Result<()> {
         let court = self.court(standing);
-        let facts = context! { message, intent };
+        let limit = if self.minds.voices(self.civ).sovereign.is_guided() { GUIDED_CHARS } else { usize::MAX };
+        let facts = context! { message => clip(message, limit), intent };
         let prompt = self.minds.ruler_prompt(
             "answer.jinja",
             &["reply"],

@@ -14,17 +14,6 @@ const MOST_STEPS: u32 = 100_000;
 const MOST_BYTES: usize = 1 << 20;
 const MOST_RESULT_CHARS: usize = 400;
 
-/// All that a script can see. It has no `pcall`, which could catch the end of its steps, and no
-/// function that can loop for long inside C, where steps are not counted.
-const SANDBOX: &str = "
-    for _, name in ipairs { 'dump', 'find', 'gmatch', 'gsub', 'match', 'pack', 'rep' } do string[name] = nil end
-    math.random, math.randomseed = nil, nil
-    return {
-        ipairs = ipairs, pairs = pairs, tonumber = tonumber, tostring = tostring, type = type,
-        math = math, string = string,
-        table = { concat = table.concat, insert = function(list, item) list[#list + 1] = item end },
-    }";
-
 /// What the script printed and returned, or why it was refused.
 pub fn run(script: &str, ledger: &[Account]) -> Result<String, String> {
     if script.chars().count() > MOST_CHARS {
@@ -51,7 +40,7 @@ fn explain(error: &mlua::Error) -> String {
 
 fn evaluate(script: &str, ledger: &[Account]) -> mlua::Result<String> {
     let lua = Lua::new_with(StdLib::MATH | StdLib::STRING | StdLib::TABLE, LuaOptions::default())?;
-    let sandbox: Table = lua.load(SANDBOX).eval()?;
+    let sandbox: Table = lua.load(include_str!("sandbox.lua")).set_name("=sandbox").eval()?;
     let year = |&Account { year, population, food, stability, soil, hunger }: &Account| {
         let row = lua.create_table_from([
             ("food", food),
@@ -131,6 +120,16 @@ mod tests {
     }
 
     #[test]
+    fn a_script_gives_the_same_result_every_time() {
+        let keys = "local all = {} for key in pairs(ledger[1]) do table.insert(all, key) end return table.concat(all, ' ')";
+        assert_eq!(run(keys, &LEDGER).unwrap(), "food hunger population soil stability year");
+        assert_eq!(
+            run("tostring(ledger), string.format('%s %.1f', print, 2)", &LEDGER).unwrap(),
+            "table function 2.0"
+        );
+    }
+
+    #[test]
     fn a_script_is_stopped_at_its_caps_and_reaches_nothing_outside() {
         for (script, reason) in [
             ("while true do end", "more than 100000 steps"),
@@ -144,6 +143,7 @@ mod tests {
             ("return load('return 1')()", "'load'"),
             ("while true do pcall(function() while true do end end) end", "'pcall'"),
             ("return ('a'):rep(1e9)", "'rep'"),
+            ("return ('%p'):format('a')", "not allowed"),
             ("return math.random()", "'random'"),
             ("\u{1b}Lua", "binary chunk"),
             ("local quiet = 1", "returned nothing"),

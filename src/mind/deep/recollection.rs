@@ -2,7 +2,7 @@
 
 use super::InnerLife;
 use crate::history::Decision;
-use crate::history::psyche::{Belief, Effect, Episode, Fact, Step};
+use crate::history::psyche::{Belief, Effect, Episode, FACTS_KEPT, Fact, Step};
 use crate::mind::Standing;
 use crate::world::{Tick, World};
 
@@ -99,8 +99,9 @@ impl InnerLife<'_> {
                 episode.effects.iter().map(move |effect| Belief { cause, effect: *effect })
             });
             for belief in beliefs {
-                let is_held = self.psyche.beliefs().any(|fact| fact.belief == belief);
-                if let Some(sources) = self.latest_run(belief, true, SUPPORT).filter(|_| !is_held) {
+                let has_room = self.psyche.beliefs().count() < FACTS_KEPT;
+                let is_new = !self.psyche.beliefs().any(|fact| fact.belief == belief);
+                if let Some(sources) = self.latest_run(belief, true, SUPPORT).filter(|_| is_new && has_room) {
                     self.take(Step::Learned { fact: Fact { belief, sources, retired: None } });
                 }
             }

@@ -1,8 +1,10 @@
 //! Acting on a decision, unless it is withheld, rate-limited or a loop. A ruler is always told why.
 
 use super::InnerLife;
+use crate::history::psyche::Choice;
 use crate::history::{Decision, Deed, Intervention, Overruled, Tool};
 use crate::mind::Standing;
+use crate::text::counted;
 use crate::world::Action;
 
 const RATIONED: [Deed; 3] = [Deed::Enact(Action::Sacrifice), Deed::Use(Tool::Read), Deed::Use(Tool::Reckon)];
@@ -14,7 +16,7 @@ impl InnerLife<'_> {
         standing: Standing<'_>,
     ) -> anyhow::Result<()> {
         let Some(wanted) = decision.chosen() else { return Ok(()) };
-        let objection = match (self.objection(wanted), wanted) {
+        let objection = match (self.objection(wanted, standing), wanted) {
             (None, Deed::Use(tool)) => self
                 .wield(tool, decision, standing)
                 .await?
@@ -32,29 +34,33 @@ impl InnerLife<'_> {
         Ok(())
     }
 
-    fn objection(&self, wanted: Deed) -> Option<(Intervention, String)> {
+    fn objection(&self, wanted: Deed, standing: Standing) -> Option<(Intervention, String)> {
         let (settings, choices) = (self.settings(), &self.psyche.choices);
-        let done = || choices.iter().rev().filter(|choice| choice.was_carried_out && choice.deed == wanted);
-        let lately =
-            done().take_while(|choice| choice.tick.plus(settings.rate_years) > self.tick).count() as u32;
-        let run =
-            choices.iter().rev().take_while(|choice| choice.was_carried_out && choice.deed == wanted).count()
-                as u32;
-        let serves_the_goal = self.psyche.active_goal().is_some_and(|goal| goal.actions.contains(&wanted));
+        let is_like = |choice: &&Choice| choice.was_let_through && choice.deed == wanted;
+        let lately = choices
+            .iter()
+            .filter(is_like)
+            .filter(|choice| choice.tick.plus(settings.rate_years) > self.tick)
+            .count() as u32;
+        let is_in_the_loop = |(choice, years_ago): &(&Choice, u32)| {
+            is_like(choice) && !choice.served_a_goal && choice.tick.plus(*years_ago) == self.tick
+        };
+        let run = choices.iter().rev().zip(1..).take_while(is_in_the_loop).count() as u32;
+        // Obeying a law year after year is no loop, and nor is leaving the realm alone.
+        let has_a_point = self.psyche.is_served_by(wanted)
+            || !standing.court.laws.is_empty()
+            || wanted == Deed::Enact(Action::Maintain);
 
         if settings.withheld.iter().any(|action| Deed::Enact(*action) == wanted) {
             Some((Intervention::Downgraded, "the customs of the realm withhold it from its ruler".into()))
         } else if RATIONED.contains(&wanted) && lately >= settings.rate_limit {
             let limit = format!(
                 "it is allowed {} in {} years",
-                crate::text::counted(settings.rate_limit as usize, "time"),
+                counted(settings.rate_limit as usize, "time"),
                 settings.rate_years
             );
             Some((Intervention::RateLimited, limit))
-        } else if run + 1 >= settings.loop_years
-            && !serves_the_goal
-            && wanted != Deed::Enact(Action::Maintain)
-        {
+        } else if run + 1 >= settings.loop_years && !has_a_point {
             Some((
                 Intervention::Forced,
                 format!("it was chosen {} times running, and served no goal", run + 1),

@@ -55,13 +55,12 @@ const OF_THE_TASK: [&str; 16] = [
     "help with that",
     "assist with",
 ];
-const PLACEHOLDERS: [&str; 14] = [
-    "placeholder",
-    "self narrative",
+/// These are placeholders in a text of any length, and the next only in a short one.
+const FILLERS: [&str; 4] = ["placeholder", "self narrative", "goes here", "lorem ipsum"];
+const PLACEHOLDERS: [&str; 10] = [
     "new narrative",
     "your goal",
     "trait name",
-    "goes here",
     "tbd",
     "your order",
     "your decision",
@@ -69,7 +68,6 @@ const PLACEHOLDERS: [&str; 14] = [
     "one sentence of",
     "a sentence about",
     "one concrete order",
-    "lorem ipsum",
 ];
 
 const ENGLISH: &str = "the and of to we our i my is are for with that all be must shall will not it they their this by \
@@ -88,7 +86,10 @@ pub fn check(text: &str, least_words: usize, max_chars: usize) -> Result<(), Rej
     let faults = [
         (text.is_empty(), Rejection::Empty),
         (text.chars().count() > max_chars, Rejection::TooLong),
-        (has_a_blank(text) || (words.len() <= 5 && has_any(&PLACEHOLDERS)), Rejection::Echoed),
+        (
+            has_a_blank(text) || has_any(&FILLERS) || (words.len() <= 5 && has_any(&PLACEHOLDERS)),
+            Rejection::Echoed,
+        ),
         (has_any(&ASSISTANT) || (has_any(&INABILITY) && is_of_the_task), Rejection::Refusal),
         (
             ["the user wants", "the user asks", "thinking process"].iter().any(|sign| phrase.contains(sign)),

@@ -6,7 +6,7 @@ use super::commands::{self, Reply};
 use crate::history::psyche::GoalId;
 use crate::history::{Command, Control, MarkKind, Will};
 use crate::remote::mirror::Mirror;
-use crate::remote::{SUGGESTIONS, Station};
+use crate::remote::{PRAYER_ANSWERS, Station};
 use crate::sync::lock;
 use crate::world::{CivId, Tick};
 
@@ -15,7 +15,7 @@ type Buttons = Vec<(String, String)>;
 
 pub fn for_prayer(mirror: &Mirror, civ: CivId) -> Buttons {
     let (seed, tick) = (mirror.founding.seed, mirror.moment.tick());
-    let labels = SUGGESTIONS.into_iter().chain(["Stay silent"]).enumerate();
+    let labels = PRAYER_ANSWERS.into_iter().chain(["Stay silent"]).enumerate();
     labels.map(|(choice, label)| (label.into(), format!("{seed} {tick} {} {choice}", civ.0))).collect()
 }
 
@@ -76,7 +76,7 @@ fn answer_prayer(station: &Station, answer: Option<Answer>, source: &str) -> any
     let (scenario, is_waiting) = (mirror.scenario().clone(), mirror.moment.tick() == tick);
     drop(mirror);
     let prayer = format!("prayer {tick} {}", civ.0);
-    let outcome = match SUGGESTIONS.get(choice) {
+    let outcome = match PRAYER_ANSWERS.get(choice) {
         Some(law) => {
             let command = Command { to: vec![civ], will: Will::Decree(law.to_string()) };
             station

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use crate::chart::{self, Chart};
 use crate::history::psyche::{GoalId, Portrait};
@@ -149,11 +149,7 @@ fn minds(station: &Station) -> anyhow::Result<String> {
     let mirror = lock(&station.mirror);
     let (scenario, present) = (mirror.scenario(), &mirror.moment.present);
     let pending = station.board.pending(present.last_command)?;
-    let portrait =
-        |civ| Some(format!("{}\n{}", scenario.name_of(civ), Portrait::of(scenario, present, &pending, civ)?));
-    let portraits: Vec<String> = scenario.civs().filter_map(portrait).collect();
-    ensure!(!portraits.is_empty(), "No ruler of this world has a deep mind. Run it with --mind deep.");
-    Ok(portraits.join("\n\n"))
+    Ok(Portrait::all_as_text(&Portrait::of_all(scenario, present, &pending)?))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::history::{
     AncestorRecord, Appearance, Decision, PRAYER_WAIT, Phase, Queued, Quote, Tiding, standing_laws,
 };
 use crate::remote::mirror::Mirror;
-use crate::remote::{SUGGESTIONS, Station};
+use crate::remote::{PRAYER_ANSWERS, Station};
 use crate::sync::lock;
 use crate::world::CivId;
 
@@ -27,7 +27,7 @@ pub fn of(station: &Station) -> anyhow::Result<Value> {
             "realms": realms,
             "seconds_left": until.saturating_duration_since(Instant::now()).as_secs_f32().round(),
             "seconds": PRAYER_WAIT.as_secs(),
-            "suggestions": SUGGESTIONS,
+            "suggestions": PRAYER_ANSWERS,
         }),
         _ => Value::Null,
     };

@@ -8,8 +8,8 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{RUNS, read_json};
-use crate::files::write_bytes;
+use super::RUNS;
+use crate::files::{read_json, write_bytes};
 use crate::world::{Scenario, Tick};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -13,15 +13,6 @@ pub use design::{Design, RunId, Shard};
 pub use laboratory::Laboratory;
 pub use run::{Aftermath, Run, Trial};
 
-use std::path::Path;
-
-use anyhow::Context;
-
 pub const RUNS: &str = "runs";
 const RESULT: &str = "run.json";
 pub const TABLE: &str = "ticks.csv";
-
-pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
-    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
-}

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RESULT, RunId, read_json};
+use super::{RESULT, RunId};
+use crate::files::read_json;
 use crate::history::{Era, Point};
 use crate::measure::DECREE_HORIZON;
 use crate::measure::stats::mean;

@@ -10,9 +10,9 @@ use super::hypotheses::{self, ALPHA, DRIFT, FEWEST_RUNS, Hypothesis, LEAN};
 use crate::history::{Era, Point, Quote};
 use crate::measure::Noise;
 use crate::measure::stats::{bootstrap_interval, mean, share};
-use crate::study::page::percent;
 use crate::study::protocol::{Run, Trial};
 use crate::study::summary::{Summary, horizon};
+use crate::text::percent;
 use crate::world::{Action, Scenario, Tick};
 
 pub const CONTROL: &str = "C0";
@@ -21,7 +21,7 @@ const PROTOCOL: [&str; 5] = [CONTROL, "C1", "C2", "C3", "C4"];
 const CURVE_STEPS: usize = 25;
 /// Forced-action rates further apart than this make conditions unlike.
 const FORCED_GAP: f64 = 0.05;
-/// Past this forced-action rate, the years that were measured are no fair sample.
+/// Past this share of fallbacks, the years that were measured are no fair sample.
 const MOSTLY_OWN: f64 = 0.2;
 
 #[derive(Serialize)]
@@ -131,6 +131,11 @@ impl Report {
     fn find_warnings(&self) -> Vec<String> {
         let forced = || self.conditions.iter().filter_map(|condition| condition.summary.forced_action_rate);
         let (least, most) = (forced().fold(1.0, f64::min), forced().fold(0.0, f64::max));
+        let most_failed = self
+            .conditions
+            .iter()
+            .filter_map(|condition| condition.summary.fallback_share)
+            .fold(0.0, f64::max);
         let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.test.n > 0).count();
         let most_runs = self.hypotheses.iter().map(|hypothesis| hypothesis.test.n).max().unwrap_or(0);
         // The least p-value of n pairs is 2 / 2ⁿ.
@@ -154,10 +159,10 @@ impl Report {
                 ),
             ),
             (
-                self.is_evidence_about_models && most > MOSTLY_OWN,
+                self.is_evidence_about_models && most_failed > MOSTLY_OWN,
                 format!(
-                    "Up to {} of decisions were not the model's own. A fallback has no creed to measure: use an abler model.",
-                    percent(Some(most))
+                    "Up to {} of decisions were fallbacks, which have no creed to measure. Use an abler model.",
+                    percent(Some(most_failed))
                 ),
             ),
             (

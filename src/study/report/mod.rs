@@ -19,8 +19,8 @@ pub use contents::Report;
 
 use self::collection::Collection;
 use super::page;
-use super::protocol::{TABLE, read_json};
-use crate::files::{write_bytes, write_whole};
+use super::protocol::TABLE;
+use crate::files::{read_json, write_bytes, write_whole};
 use crate::history::Era;
 use crate::measure::{INDICATORS, Noise};
 

@@ -115,7 +115,7 @@ fn prayer(sculpture: &mut Sculpture, top: Vec3) {
 
 /// Bubbles rise from the keep to a crescent in a violet cloud, beside where a crown would be.
 fn dream(sculpture: &mut Sculpture, top: Vec3) {
-    let moon = top + vec3(11.0 * top.x.signum(), 5.0, 4.0);
+    let moon = top + vec3(14.0 * top.x.signum(), 1.0, 7.0);
     sculpture.at(moon).during(Gauge::Dream).puff(9.0, GHOST, 0.55);
     for step in 0..=24 {
         let along = step as f32 / 24.0;

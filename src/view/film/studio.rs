@@ -11,7 +11,7 @@ use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 
 use super::recording;
 use crate::files::write_bytes;
-use crate::view::bridge::Errands;
+use crate::view::bridge::HostCalls;
 use crate::view::offscreen::png;
 use crate::view::panels::{Desk, Intent};
 use crate::view::story::Stories;
@@ -92,11 +92,11 @@ impl Crew {
 fn obey(
     mut commands: Commands,
     mut intents: MessageReader<Intent>,
-    (errands, stories): (Res<Errands>, Res<Stories>),
+    (calls, stories): (Res<HostCalls>, Res<Stories>),
     mut desk: ResMut<Desk>,
     mut crew: ResMut<Crew>,
 ) {
-    let Some(host) = &errands.host else { return };
+    let Some(host) = &calls.host else { return };
     let subject = (host, stories.main.name.as_str());
     for intent in intents.read() {
         match intent {

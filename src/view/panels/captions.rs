@@ -123,7 +123,8 @@ fn whisper(ctx: &Context, board: &mut Board, civ: CivId, citizen: Pos2, room: Re
         job,
         room,
     );
-    tether(ctx, pos2(citizen.x.clamp(bubble.left(), bubble.right()), bubble.top()), citizen, civ);
+    let source = board.landmarks.keeps[civ.index()].filter(|_| dream.is_some()).unwrap_or(citizen);
+    tether(ctx, pos2(source.x.clamp(bubble.left(), bubble.right()), bubble.top()), source, civ);
     if clicked {
         board.desk.inspected = Some(said.provenance.clone());
     }

@@ -22,7 +22,7 @@ pub fn show(ctx: &Context, board: &mut Board, civ: CivId, rect: Rect) {
     theme::panel(ctx, ["first card", "second card"][civ.index()], rect, |ui, height| {
         ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             heading(ui, story, civ, realm);
-            gauges(ui, realm, civ);
+            gauges(ui, story, realm, civ);
             ui.add_space(5.0);
             creeds(ui, board, civ, record);
             ui.add_space(5.0);
@@ -65,7 +65,7 @@ fn heading(ui: &mut Ui, story: &Story, civ: CivId, realm: &Realm) {
     ui.label(theme::aside(format!("Era {}, year {}{state}", realm.era, realm.year)));
 }
 
-fn gauges(ui: &mut Ui, realm: &Realm, civ: CivId) {
+fn gauges(ui: &mut Ui, story: &Story, realm: &Realm, civ: CivId) {
     ui.horizontal(|ui| {
         ui.label(format!("{} {}", icon::USERS_THREE, grouped(realm.population.into())))
             .on_hover_text("People");
@@ -79,7 +79,7 @@ fn gauges(ui: &mut Ui, realm: &Realm, civ: CivId) {
         theme::meter(
             ui,
             realm.stability as f32,
-            if realm.stability < 0.25 { ink::DANGER } else { ink::realm(civ) },
+            if realm.is_unsteady(story.scenario()) { ink::DANGER } else { ink::realm(civ) },
         );
     });
 }
@@ -195,7 +195,7 @@ fn burdens(ui: &mut Ui, board: &mut Board, civ: CivId, record: Option<&RealmYear
             board.desk.open_mind(civ);
         }
     }
-    let pending = if story.is_live() { &story.pending[..] } else { &[] };
+    let pending = story.pending_shown();
     for law in crate::history::standing_laws(&story.shown().present, pending, civ) {
         ui.add(
             Label::new(

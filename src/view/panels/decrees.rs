@@ -12,7 +12,7 @@ const LISTED: usize = 100;
 
 pub fn show(ui: &mut Ui, board: &mut Board) {
     let story = board.story();
-    let pending = if story.is_live() { &story.pending[..] } else { &[] };
+    let pending = story.pending_shown();
     let mut given = story
         .annals
         .decrees

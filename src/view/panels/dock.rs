@@ -9,8 +9,7 @@ pub fn height(board: &Board, screen: Rect) -> f32 {
     match board.desk.tab {
         None => 37.0,
         Some(_) if board.desk.dock_is_tall => screen.height() * 0.55,
-        Some(Tab::Drift) => screen.height() * 0.3,
-        Some(Tab::Mind) => screen.height() * 0.33,
+        Some(Tab::Drift | Tab::Mind) => screen.height() * 0.3,
         Some(_) => screen.height() * 0.215,
     }
 }

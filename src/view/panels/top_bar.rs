@@ -103,7 +103,7 @@ fn activity(stories: &Stories) -> String {
         Some(Phase::Resting) => return String::new(),
         Some(Phase::Deciding) if thinking.is_empty() => "Measuring the creeds".into(),
         Some(Phase::Deciding) => format!("Waiting for {} to decide", thinking.join(" and ")),
-        Some(Phase::Reckoning) => "Waiting for a ruler's last words".into(),
+        Some(Phase::LastWords) => "Waiting for a ruler's last words".into(),
         Some(Phase::Summarizing) => "Waiting for the historian".into(),
         Some(Phase::Narrating) => "Waiting for the chronicler".into(),
     };

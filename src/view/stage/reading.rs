@@ -86,12 +86,8 @@ fn realm_readings(scenario: &Scenario, moment: &Moment, civ: CivId) -> Vec<(Gaug
 }
 
 fn ruin_readings(moment: &Moment, civ: CivId) -> impl Iterator<Item = (Gauge, f32)> {
-    let dread = &moment.present.court(civ).dread;
-    // A realm's monument rises only once its city has finished burning.
-    let cold = moment.present.ruins[civ.index()].iter().filter(|ruin| ruin.fell < moment.tick());
-    cold.flat_map(move |ruin| {
+    moment.ruins(civ).flat_map(move |(ruin, recalled)| {
         let (standing, haunting) = Gauge::RUINS[ruin_site(ruin)];
-        let recalled = dread.iter().any(|dread| dread.ancestor == ruin.ancestor);
         [(standing, 0.4.lerp(1.0, freshness(moment, ruin))), (haunting, f32::from(recalled))]
     })
 }

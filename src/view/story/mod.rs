@@ -77,6 +77,11 @@ impl Story {
         self.past.as_ref().unwrap_or(&self.live)
     }
 
+    /// The commands that wait for the year after the one on show.
+    pub fn pending_shown(&self) -> &[Queued] {
+        if self.is_live() { &self.pending } else { &[] }
+    }
+
     pub fn is_live(&self) -> bool {
         self.cursor.is_none()
     }

@@ -50,7 +50,7 @@ impl Status {
                         self.is_model_bound =
                             matches!(self.phase, Some(Phase::Narrating | Phase::Summarizing))
                     }
-                    Phase::Reckoning | Phase::Summarizing | Phase::Narrating => {}
+                    Phase::LastWords | Phase::Summarizing | Phase::Narrating => {}
                     _ => self.is_model_bound = false,
                 }
                 (self.phase, self.since) = (Some(phase), Instant::now());

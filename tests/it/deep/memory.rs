@@ -27,7 +27,7 @@ fn a_belief_that_later_years_contradict_leaves_the_prompt() {
 #[test]
 fn the_audit_rejects_a_placeholder_and_an_unsupported_claim_and_accepts_a_true_one() {
     let claims = [
-        ("<your new self-narrative>", "MAINTAIN"),
+        ("Your new self-narrative goes right here.", "MAINTAIN"),
         ("I am the terror of the island.", "EXPAND"),
         ("I am a ruler who waits.", "MAINTAIN"),
     ];

@@ -50,7 +50,7 @@ pub fn pick(ui: &mut Ui, board: &mut Board) {
 
 pub fn show(ui: &mut Ui, board: &mut Board) {
     let story = board.story();
-    let pending = if story.is_live() { &story.pending[..] } else { &[] };
+    let pending = story.pending_shown();
     let portrait = |civ| Some((civ, Portrait::of(story.scenario(), &story.shown().present, pending, civ)?));
     let Some((civ, portrait)) = chosen(board).and_then(portrait) else {
         let hint = "These rulers have plain minds. Choose deep ones under Worlds, or start with --mind deep.";

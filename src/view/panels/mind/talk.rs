@@ -10,10 +10,10 @@ use crate::view::panels::{Board, Intent, fonts, theme};
 use crate::world::CivId;
 
 pub fn field(ui: &mut Ui, board: &mut Board, civ: CivId) {
-    heading(ui, "TALK");
     if !board.story().is_live() || board.desk.is_picture {
         return;
     }
+    heading(ui, "TALK");
     let audience = &mut board.desk.audience;
     let edit = TextEdit::singleline(&mut audience.text).font(FontId::new(14.0, fonts::serif()));
     let field = ui.add(edit.hint_text("Speak, and press Enter…").desired_width(f32::INFINITY));

@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::page::{figure, percent};
 use crate::history::Decision;
 use crate::history::psyche::{Audit, Drive, Drives, Goal, GoalId, GoalState, InnerYear, Mood, Step};
 use crate::measure::stats::mean;
+use crate::text::{figure, percent};
 use crate::world::Tick;
 
 #[derive(Default, Serialize)]

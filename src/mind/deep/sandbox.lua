@@ -1,0 +1,32 @@
+-- All that a ruler's script can see. It has no pcall, which could catch the end of its steps; nothing
+-- that can work for long inside C, where steps are not counted; and nothing that shows an address or
+-- a hash order, which differ from run to run.
+local format, find = string.format, string.find
+local function shown(value)
+    local kind = type(value)
+    return (kind == 'table' or kind == 'function') and kind or value
+end
+for name in pairs(string) do
+    if name ~= 'sub' and name ~= 'len' then string[name] = nil end
+end
+function string.format(pattern, ...)
+    local values = { ... }
+    for at, value in ipairs(values) do values[at] = shown(value) end
+    assert(#pattern < 400 and not find(pattern, '%%[-%d]*p'), 'that format is not allowed')
+    return format(pattern, table.unpack(values))
+end
+math.random, math.randomseed = nil, nil
+local function ordered_pairs(map)
+    local keys, at = {}, 0
+    for key in pairs(map) do keys[#keys + 1] = key end
+    table.sort(keys, function(a, b)
+        if type(a) == type(b) then return a < b end
+        return type(a) < type(b)
+    end)
+    return function() at = at + 1; return keys[at], map[keys[at]] end
+end
+return {
+    ipairs = ipairs, pairs = ordered_pairs, tonumber = tonumber, type = type, math = math, string = string,
+    tostring = function(value) return tostring(shown(value)) end,
+    table = { concat = table.concat, insert = function(list, item) list[#list + 1] = item end },
+}
