@@ -23,7 +23,7 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
     let file = File::open(path)?;
     let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
     let kind = text(&content, "general.architecture").unwrap_or("unknown");
-    check_kind(&kind)?;
+    check_kind(kind)?;
     let chat = load_chat(&mut content, path)?;
 
     let quantized =
