@@ -21,6 +21,7 @@ pub struct Bench {
     gguf: Option<PathBuf>,
 
     /// Measure instead the cost of recording --world, into this file
+    #[cfg(feature = "window")]
     #[arg(long, value_name = "FILE")]
     film: Option<PathBuf>,
 }
@@ -31,11 +32,14 @@ enum Part {
     Embedded,
     Engine,
     Recall,
+    #[cfg(feature = "window")]
     Window,
     /// The frame rate and the time of a jump, over all of --world
+    #[cfg(feature = "window")]
     Tour,
 }
 
+#[cfg(feature = "window")]
 impl Bench {
     pub fn is_of_a_world(&self) -> bool {
         self.film.is_some() || self.parts.contains(&Part::Tour)
