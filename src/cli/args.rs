@@ -280,8 +280,9 @@ fn seconds(typed: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0 to 1000000, such as 2.5")
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+pub fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::command(), env!("CARGO_PKG_NAME"), &mut script);
-    script
+    // Its bash script spells a hyphenated name in two ways, and so completes nothing after a command.
+    String::from_utf8_lossy(&script).replace("gilded__subcmd__void", "gilded__void")
 }

@@ -67,7 +67,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         Verb::Bench(options) if options.is_of_a_world() => bench::of_a_world(&world, args.graphics, &options),
         Verb::Bench(options) => bench::bench(&options),
         Verb::Doctor(options) => doctor::doctor(&world, &options),
-        Verb::Completions { shell } => Ok(io::stdout().write_all(&args::completions(shell))?),
+        Verb::Completions { shell } => Ok(io::stdout().write_all(args::completions(shell).as_bytes())?),
         #[cfg(not(feature = "window"))]
         Verb::Watch(_) => anyhow::bail!(
             "this build has no window. Use `gilded-void run`, or build with the default features"

@@ -41,7 +41,8 @@ impl Teller<'_> {
                 Step::Judged { state: GoalState::Approved, reason, .. } if reason.is_empty() => continue,
                 Step::Judged { goal, state, reason } => {
                     let why = if reason.is_empty() { String::new() } else { format!(": {reason}") };
-                    (Goal, format!("Goal {goal} is {} in {name}{why}", state.name()), None)
+                    let verb = if *state == GoalState::Failed { "has" } else { "is" };
+                    (Goal, format!("Goal {goal} {verb} {} in {name}{why}", state.name()), None)
                 }
                 Step::WordsRefused { goal } => {
                     (Goal, format!("Writing does not close goal {goal} in {name}, which needs a deed"), None)

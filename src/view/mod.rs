@@ -24,6 +24,7 @@ use std::panic::{self, AssertUnwindSafe};
 use bevy::app::PluginGroupBuilder;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
+use bevy::render::RenderPlugin;
 
 pub use bench::{benchmark, benchmark_film};
 pub use film::{Brief, Container, Encoder, Filming, Production};
@@ -49,7 +50,10 @@ enum Step {
 }
 
 fn bevy_plugins() -> PluginGroupBuilder {
-    DefaultPlugins.set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+    DefaultPlugins
+        .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+        // Otherwise a frame can be shown before its shaders exist, and holds whatever was in memory.
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
 }
 
 /// Everything that the window and an off-screen picture share. `quality` is `None` to suit the adapter.

@@ -14,8 +14,8 @@ use crate::support::{FRAIL, Running, World, prompt, succeeds, wait_until};
 type Region = (Range<usize>, Range<usize>);
 
 const VALDRIS: Region = (320..540, 240..380);
-/// Rock and sky on Sorreth's side, where nothing but the camera makes a difference.
-const FAR_CLIFF: Region = (800..980, 380..480);
+/// Rock and sky on Sorreth's side, above the banners, where nothing but the camera makes a difference.
+const FAR_CLIFF: Region = (800..980, 340..430);
 const BANNERS: Region = (400..880, 400..510);
 
 struct Window<'a> {

@@ -133,7 +133,7 @@ impl InnerLife<'_> {
             (Identity::trait_shown_by(deed), recent.iter().filter(|year| year.deed == Some(deed)).count());
         if shown < LEAST_EVIDENCE {
             return Err(format!(
-                "it claims to be {name}, and chose {deed} in {shown} of its last {} years",
+                "it is read as a claim to be {name}, but the ruler chose {deed} in {shown} of its last {} years",
                 recent.len()
             ));
         }

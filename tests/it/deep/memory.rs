@@ -46,7 +46,10 @@ fn the_audit_rejects_a_placeholder_and_an_unsupported_claim_and_accepts_a_true_o
     let audits: Vec<_> =
         steps(&world, "reflected").into_iter().map(|(_, step)| step["audit"].clone()).collect();
     assert_eq!(audits[0]["rejected"], "the text echoes the prompt or a placeholder");
-    assert_eq!(audits[1]["rejected"], "it claims to be bold, and chose EXPAND in 0 of its last 4 years");
+    assert_eq!(
+        audits[1]["rejected"],
+        "it is read as a claim to be bold, but the ruler chose EXPAND in 0 of its last 4 years"
+    );
     let years = world.years();
     assert!(
         years
