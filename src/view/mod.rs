@@ -52,7 +52,7 @@ enum Step {
 fn bevy_plugins() -> PluginGroupBuilder {
     DefaultPlugins
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
-        // Otherwise a frame can be shown before its shaders exist, and holds whatever was in memory.
+        // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
 }
 

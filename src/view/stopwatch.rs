@@ -71,13 +71,16 @@ fn lap(
     mut commands: Commands,
     stopwatch: Res<Stopwatch>,
     time: Res<Time<Real>>,
+    window: Single<&Window>,
     mut desk: ResMut<Desk>,
     mut exit: MessageWriter<AppExit>,
 ) {
     let laps = &mut *lock(&stopwatch.0);
     let own = std::mem::take(&mut laps.this_frame);
     if laps.first_picture.is_none() {
-        commands.spawn(Screenshot::primary_window()).observe(look_for_the_island);
+        if window.visible {
+            commands.spawn(Screenshot::primary_window()).observe(look_for_the_island);
+        }
         return;
     }
     laps.frames.push([own, time.delta()]);

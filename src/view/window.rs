@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::diagnostic::FrameCount;
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
+use bevy::render::render_resource::PipelineCache;
 use bevy::render::renderer::RenderAdapterInfo;
+use bevy::render::{MainWorld, RenderApp};
 use bevy::window::{WindowOccluded, WindowResizeConstraints};
 use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
@@ -15,6 +18,9 @@ use super::{Host, Link, Quality, assemble, bevy_plugins, film, quality, with_gra
 
 const TITLE: &str = "The Gilded Void";
 const HIDDEN_FRAME: Duration = Duration::from_millis(250);
+/// By then the renderer has asked for the shaders that it needs.
+const FIRST_FRAMES: u32 = 3;
+const LONGEST_WAIT_FOR_SHADERS: Duration = Duration::from_secs(5);
 
 /// Says so before a world is founded for a window that cannot open.
 pub fn check_display() -> anyhow::Result<()> {
@@ -39,12 +45,14 @@ pub(super) fn windowed(link: Link, quality: Option<Quality>) -> anyhow::Result<A
         let window = Window {
             title: TITLE.into(),
             resolution: (1280, 720).into(),
+            visible: false,
             resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
             ..default()
         };
         let mut app = App::new();
         app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
         assemble(&mut app, Stories::new(link), quality);
+        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, appear_once_drawn);
         app
     })
 }
@@ -55,6 +63,22 @@ pub(super) fn run(mut app: App) -> anyhow::Result<()> {
         "the window closed on a graphics error. Try --quality low, or `gilded-void run`"
     );
     Ok(())
+}
+
+/// The window starts hidden, because a frame without its shaders holds whatever was in memory.
+fn appear_once_drawn(
+    mut main: ResMut<MainWorld>,
+    pipelines: Res<PipelineCache>,
+    mut has_appeared: Local<bool>,
+) {
+    if *has_appeared || main.resource::<FrameCount>().0 < FIRST_FRAMES {
+        return;
+    }
+    let is_late = main.resource::<Time<Real>>().elapsed() > LONGEST_WAIT_FOR_SHADERS;
+    *has_appeared = is_late || pipelines.waiting_pipelines().next().is_none();
+    if *has_appeared {
+        main.query::<&mut Window>().iter_mut(&mut main).for_each(|mut window| window.visible = true);
+    }
 }
 
 /// The model needs the machine more than the picture does. A hidden window draws nothing, and

@@ -16,6 +16,7 @@ type Region = (Range<usize>, Range<usize>);
 const VALDRIS: Region = (320..540, 240..380);
 /// Rock and sky on Sorreth's side, above the banners, where nothing but the camera makes a difference.
 const FAR_CLIFF: Region = (800..980, 340..430);
+const VOID: Region = (20..160, 560..660);
 const BANNERS: Region = (400..880, 400..510);
 
 struct Window<'a> {
@@ -38,7 +39,8 @@ impl<'a> Window<'a> {
         let program = world.spawn(world.command(args).env("DISPLAY", &display));
         let window = Self { world, display, program, _server: server };
         window.wait_to_see("the island", |screen| {
-            screen.share(&(300..980, 200..420), |[red, green, _]| red > 90 || green > 90) > 0.3
+            let is_lit = |[red, green, _]: [u8; 3]| red > 90 || green > 90;
+            screen.share(&(300..980, 200..420), is_lit) > 0.3 && screen.share(&VOID, is_lit) < 0.1
         });
         window.input("search --name Gilded windowfocus");
         window
