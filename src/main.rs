@@ -26,6 +26,10 @@ mod variables;
 mod view;
 mod world;
 
+/// Templates and tensors both allocate at every step.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

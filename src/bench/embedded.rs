@@ -23,7 +23,12 @@ pub async fn embedded(workshop: &Workshop, gguf: Option<&Path>) -> anyhow::Resul
         anyhow::Ok(workshop.live(name, wishes.clone(), years).await?.0.path().metadata()?.len())
     };
     let empty = size("empty", 0).await?;
+    // The first year fills the prefix caches on both sides, and is not timed.
+    let timed = f64::from(YEARS - 1);
+    workshop.live("embedded", wishes.clone(), 1).await?;
+    let untimed = workshop.services.time_in_embedded_models();
     let (file, commits) = workshop.live("embedded", wishes.clone(), YEARS).await?;
+    let calls = (workshop.services.time_in_embedded_models() - untimed).as_secs_f64() / timed;
     let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(YEARS);
 
     let (mut years, mut json_bytes) = (vec![Vec::new(); YEARS as usize], 0);
@@ -31,9 +36,6 @@ pub async fn embedded(workshop: &Workshop, gguf: Option<&Path>) -> anyhow::Resul
         json_bytes += serde_json::to_vec(&event)?.len();
         years[event.tick().minus(1).0 as usize].extend(event.provenances().into_iter().cloned());
     }
-    // The first year fills the prefix caches on both sides, and is not timed.
-    let timed = f64::from(YEARS - 1);
-    let calls = years[1..].iter().flatten().map(|call| call.latency_ms).sum::<u64>() as f64 / 1e3 / timed;
     let server = LlamaServer::start(gguf).await?;
     server.answer(&years[0]).await?;
     let started = Instant::now();

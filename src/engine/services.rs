@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::OnceCell;
 
@@ -44,6 +45,10 @@ impl Services {
 
     pub async fn meaning(&self, meter: LeanMeter) -> anyhow::Result<&Meaning> {
         self.meanings[meter as usize].get_or_try_init(|| Meaning::load(&self.hub, &self.report, meter)).await
+    }
+
+    pub fn time_in_embedded_models(&self) -> Duration {
+        self.embedded.busy()
     }
 
     pub(super) fn pool(&self, backend: Arc<dyn Backend>, slots: Option<usize>) -> Arc<Pool> {

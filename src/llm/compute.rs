@@ -1,11 +1,11 @@
 //! Sharing the processor among the models in this process.
 
-use std::sync::RwLock;
-
 use candle_core::utils::with_threadpool;
+use tokio::sync::RwLock;
 use tokio::task::spawn_blocking;
 
-static PROCESSOR: RwLock<()> = RwLock::new(());
+/// It is fair, so a language model's steps and the meters' work take turns.
+static PROCESSOR: RwLock<()> = RwLock::const_new(());
 
 /// Runs tensor work off the async threads, inside candle's pool so that each of its many small
 /// parallel steps starts without a hand-over.
@@ -13,20 +13,15 @@ pub async fn compute<T: Send + 'static>(
     work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
 ) -> anyhow::Result<T> {
     spawn_blocking(|| {
-        let _shared = PROCESSOR.read();
+        let _shared = PROCESSOR.blocking_read();
         with_threadpool(work)
     })
     .await?
 }
 
-/// For a language model. Its threads spin at every step for the slowest of them, so any other work
-/// beside it costs more than that work's own time.
-pub(super) async fn compute_alone<T: Send + 'static>(
-    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
-) -> anyhow::Result<T> {
-    spawn_blocking(|| {
-        let _alone = PROCESSOR.write();
-        with_threadpool(work)
-    })
-    .await?
+/// For a language model, on a thread of its own. Its workers spin at every step for the slowest of
+/// them, so any other work beside it costs more than that work's own time.
+pub(super) fn alone<T>(work: impl FnOnce() -> T) -> T {
+    let _alone = PROCESSOR.blocking_write();
+    work()
 }

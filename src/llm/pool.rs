@@ -48,9 +48,7 @@ impl Pool {
             let started = Instant::now();
             let completion = self.backend.complete(request).await?;
             self.warn_if_dropped(request, &completion);
-            let latency =
-                Some(completion.latency).filter(|own| !own.is_zero()).unwrap_or_else(|| started.elapsed());
-            Ok(Completion { latency, ..completion })
+            Ok(Completion { latency: started.elapsed(), ..completion })
         })
         .await
     }

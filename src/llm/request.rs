@@ -106,7 +106,7 @@ pub struct Completion {
     pub cut_off: bool,
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
-    /// The pool times the call, unless the back end knows better.
+    /// Filled in by the pool.
     pub latency: Duration,
 }
 

@@ -4,20 +4,31 @@
 //! are scanned exactly, the graph over the rest is rebuilt in the background, and its candidates
 //! are ranked again exactly. Up to [`EXACT_UP_TO`] vectors there is no graph, and recall repeats.
 
+use std::collections::HashMap;
 use std::thread::JoinHandle;
 
 use instant_distance::{Builder, HnswMap, Point, Search};
 
 use super::Vector;
+use crate::llm::embedded::dot;
 
 /// The longest tail that is scanned without starting a rebuild.
 const EXACT_UP_TO: usize = 2_048;
+const MOST_ANSWERS: usize = 1_024;
 
 #[derive(Default)]
 pub struct Index {
     vectors: Vec<Vector>,
     graph: Option<Graph>,
     rebuild: Option<JoinHandle<Graph>>,
+    /// By the query's bits and the count. A realm's circumstances recur, and then only newer vectors are searched.
+    answers: HashMap<(Vec<u32>, usize), Answer>,
+}
+
+struct Answer {
+    /// How many vectors there were.
+    among: usize,
+    nearest: Vec<usize>,
 }
 
 /// Covers the first `values.len()` vectors, and maps each to its position.
@@ -41,12 +52,16 @@ impl Index {
     /// The positions and cosines of the `count` nearest vectors. Ties go to the newer.
     pub fn nearest(&mut self, query: &Vector, count: usize) -> Vec<(usize, f32)> {
         self.tend_graph();
-        let mut candidates: Vec<usize> = (self.indexed()..self.vectors.len()).collect();
-        if let Some(graph) = &self.graph {
-            candidates
-                .extend(graph.search(&Unit(query.clone()), &mut Search::default()).map(|item| *item.value));
+        let key = (query.iter().map(|value| value.to_bits()).collect(), count);
+        let known = self.answers.remove(&key).filter(|answer| answer.among >= self.indexed());
+        let Answer { among, nearest } = known.unwrap_or_else(|| self.ask_graph(query));
+        let ranked = self.rank(query, nearest.into_iter().chain(among..self.vectors.len()), count);
+        if self.answers.len() == MOST_ANSWERS {
+            self.answers.clear();
         }
-        self.rank(query, candidates.into_iter(), count)
+        let nearest = ranked.iter().map(|(position, _)| *position).collect();
+        self.answers.insert(key, Answer { among: self.vectors.len(), nearest });
+        ranked
     }
 
     pub fn nearest_by_scan(&self, query: &Vector, count: usize) -> Vec<(usize, f32)> {
@@ -57,6 +72,13 @@ impl Index {
     pub fn settle(&mut self) {
         self.tend_graph();
         self.graph = self.rebuild.take().and_then(|rebuild| rebuild.join().ok()).or(self.graph.take());
+    }
+
+    fn ask_graph(&self, query: &Vector) -> Answer {
+        let search = |graph: &Graph| {
+            graph.search(&Unit(query.clone()), &mut Search::default()).map(|item| *item.value).collect()
+        };
+        Answer { among: self.indexed(), nearest: self.graph.as_ref().map(search).unwrap_or_default() }
     }
 
     fn rank(
@@ -91,16 +113,6 @@ impl Index {
     }
 }
 
-/// Sums in lanes, which lets the compiler use vector instructions.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut lanes = [0.0; 8];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -119,6 +131,17 @@ mod tests {
         assert_eq!(index.nearest(&east, 2), []);
         [&east, &north, &east].into_iter().for_each(|vector| index.push(vector.clone()));
         assert_eq!(index.nearest(&east, 2), [(2, 1.0), (0, 1.0)]);
+    }
+
+    #[test]
+    fn a_repeated_query_finds_what_a_scan_finds_as_the_index_grows() {
+        let mut dice = Dice::new(1, Tick(0), CivId::FIRST, Purpose::Script);
+        let (mut index, queries) = (Index::default(), [(); 3].map(|()| unit_vector(&mut dice)));
+        for step in 0..300 {
+            index.push(unit_vector(&mut dice));
+            let (query, count) = (&queries[step % 3], 1 + step % 2);
+            assert_eq!(index.nearest(query, count), index.nearest_by_scan(query, count));
+        }
     }
 
     #[test]

@@ -3,7 +3,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
 use sha2::{Digest, Sha256};
@@ -28,7 +27,7 @@ pub struct Teller {
 }
 
 impl Teller {
-    pub fn calibrate(ballot: Arc<Ballot>, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<Self> {
+    pub async fn calibrate(ballot: Arc<Ballot>, model: &Model) -> anyhow::Result<Self> {
         let mut words = Vec::new();
         for (index, option) in ballot.options.iter().enumerate() {
             for word in &option.words {
@@ -38,7 +37,7 @@ impl Teller {
             }
         }
         let mut teller = Self { bias: vec![0.0; words.len()], ballot: ballot.clone(), words };
-        let kept = teller.fitting_file(model, cancelled)?;
+        let kept = teller.fitting_file(model).await?;
         let bytes = kept.as_ref().and_then(|file| std::fs::read(file).ok());
         if let Some(bytes) = bytes.filter(|bytes| bytes.len() == size_of_val(&teller.bias[..])) {
             teller.bias = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
@@ -47,7 +46,7 @@ impl Teller {
         let mut examples = Vec::new();
         for (index, option) in ballot.options.iter().enumerate() {
             for sentence in &option.examples {
-                examples.push((teller.logits(sentence, model, cancelled)?, index));
+                examples.push((teller.logits(sentence, model).await?, index));
             }
         }
         teller.fit(&examples);
@@ -64,30 +63,24 @@ impl Teller {
 
     /// Where the fit is cached. Its name comes of the model's own logits, so other weights, or
     /// another processor's rounding, get a fit of their own.
-    fn fitting_file(&self, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<Option<PathBuf>> {
-        let recipe = (
-            &self.ballot,
-            self.logits("", model, cancelled)?,
-            FITTING_STEPS,
-            STEP_SIZE,
-            RESTRAINT,
-            SHARPNESS,
-        );
+    async fn fitting_file(&self, model: &Model) -> anyhow::Result<Option<PathBuf>> {
+        let recipe =
+            (&self.ballot, self.logits("", model).await?, FITTING_STEPS, STEP_SIZE, RESTRAINT, SHARPNESS);
         let name = format!("{:.32x}", Sha256::digest(format!("{recipe:?}")));
         Ok(own_folders().map(|folders| folders.cache_dir().join("ballots").join(name)))
     }
 
-    pub fn choose(&self, sentence: &str, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<&str> {
-        let (_, options) = self.shares(&self.logits(sentence, model, cancelled)?);
+    pub async fn choose(&self, sentence: &str, model: &Model) -> anyhow::Result<&str> {
+        let (_, options) = self.shares(&self.logits(sentence, model).await?);
         let best = self.ballot.options.iter().zip(options).max_by(|a, b| a.1.total_cmp(&b.1));
         Ok(&best.context("the ballot has no options")?.0.value)
     }
 
-    fn logits(&self, sentence: &str, model: &mut Model, cancelled: &AtomicBool) -> anyhow::Result<Vec<f32>> {
+    async fn logits(&self, sentence: &str, model: &Model) -> anyhow::Result<Vec<f32>> {
         let question = model
             .chat
             .encode_alone(&self.ballot.question.replace("{sentence}", &model.chat.defuse(sentence)))?;
-        let logits = model.begin(&question, cancelled)?.logits()?;
+        let logits = model.begin(&question).await?.logits;
         self.words
             .iter()
             .map(|(token, _)| {

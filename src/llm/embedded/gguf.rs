@@ -28,7 +28,7 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
 
     let quantized =
         |name: &str| content.tensor(&mut &file, &format!("{name}.weight"), &Device::Cpu).map(Arc::new);
-    let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu);
+    let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu)?.to_vec1::<f32>();
     let has = |name: &str| content.tensor_infos.contains_key(&format!("{name}.weight"));
     let layers = (0..number(&content, "llama.block_count")?).map(|index| {
         let linear = |names: &[&str]| {
@@ -46,8 +46,7 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, Chat)> {
     });
     let mut shape = shape(&content)?;
     if has("rope_freqs") {
-        for (frequency, slowing) in shape.frequencies.iter_mut().zip(vector("rope_freqs")?.to_vec1::<f32>()?)
-        {
+        for (frequency, slowing) in shape.frequencies.iter_mut().zip(vector("rope_freqs")?) {
             *frequency /= slowing;
         }
     }

@@ -4,10 +4,11 @@
 use std::sync::Arc;
 
 use candle_core::quantized::QTensor;
-use candle_core::{DType, Device, Result, Tensor};
-use candle_nn::{ops, rotary_emb};
+use candle_core::{Device, Tensor};
 
-use super::linear::Linear;
+use super::attention::{KvCache, attend};
+use super::linear::{Linear, rows_of};
+use super::rows::Rows;
 
 #[derive(Debug, Clone)]
 pub struct Shape {
@@ -22,11 +23,20 @@ pub struct Shape {
     pub interleaved: bool,
 }
 
+impl Shape {
+    pub fn check(&self) -> anyhow::Result<()> {
+        let Self { heads, kv_heads, head_size, .. } = *self;
+        let is_even = heads.min(kv_heads).min(head_size) > 0 && heads.is_multiple_of(kv_heads);
+        anyhow::ensure!(is_even, "its attention heads do not divide evenly");
+        Ok(())
+    }
+}
+
 pub struct Layer {
-    pub attention_norm: Tensor,
+    pub attention_norm: Vec<f32>,
     pub query_key_value: Linear,
     pub attention_out: Linear,
-    pub mlp_norm: Tensor,
+    pub mlp_norm: Vec<f32>,
     pub gate_and_up: Linear,
     pub down: Linear,
 }
@@ -35,145 +45,78 @@ pub struct Llama {
     pub shape: Shape,
     pub embeddings: Arc<QTensor>,
     pub layers: Vec<Layer>,
-    pub final_norm: Tensor,
+    pub final_norm: Vec<f32>,
     pub output: Linear,
 }
 
-/// The keys and values of every token read so far: for each layer, two tensors of
-/// `(kv_heads, capacity, head_size)`.
-pub struct KvCache {
-    layers: Vec<[Tensor; 2]>,
-    len: usize,
-}
-
-/// A copy of some consecutive tokens' keys and values.
-pub struct KvSpan {
-    layers: Vec<[Tensor; 2]>,
-    len: usize,
-}
-
-impl KvCache {
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn copy_from(&self, start: usize) -> Result<KvSpan> {
-        let len = self.len - start;
-        let copy = |tensor: &Tensor| tensor.narrow(1, start, len)?.force_contiguous();
-        let layers = self.layers.iter().map(|[keys, values]| Ok([copy(keys)?, copy(values)?]));
-        Ok(KvSpan { layers: layers.collect::<Result<_>>()?, len })
-    }
-
-    pub fn extend(&mut self, span: &KvSpan) -> Result<()> {
-        self.reserve(span.len)?;
-        for (own, new) in self.layers.iter().flatten().zip(span.layers.iter().flatten()) {
-            own.slice_set(new, 1, self.len)?;
-        }
-        self.len += span.len;
-        Ok(())
-    }
-
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        for tensor in self.layers.iter_mut().flatten() {
-            let capacity = tensor.dim(1)?;
-            if self.len + more > capacity {
-                *tensor = tensor.pad_with_zeros(1, 0, (self.len + more).next_multiple_of(256) - capacity)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl KvSpan {
-    pub fn bytes(&self) -> usize {
-        self.layers.iter().flatten().map(|tensor| tensor.elem_count() * size_of::<f32>()).sum()
-    }
-}
-
-/// What every layer needs to know about where its tokens stand.
-struct Positions {
-    cos: Tensor,
-    sin: Tensor,
-    /// Hides each token's future; a single token has none.
-    mask: Option<Tensor>,
-    start: usize,
+/// What one sequence wants of a pass through the model.
+pub struct Lane {
+    pub cache: KvCache,
+    /// Never empty.
+    pub tokens: Vec<u32>,
+    pub wants_logits: bool,
 }
 
 impl Llama {
-    pub fn new_cache(&self) -> Result<KvCache> {
-        let empty =
-            || Tensor::zeros((self.shape.kv_heads, 256, self.shape.head_size), DType::F32, &Device::Cpu);
-        let layers = self.layers.iter().map(|_| Ok([empty()?, empty()?]));
-        Ok(KvCache { layers: layers.collect::<Result<_>>()?, len: 0 })
+    /// Reads each lane's tokens into its cache, and gives the logits that follow them, if wanted.
+    ///
+    /// Fetching the weights is most of the cost of one token, so the lanes go through together
+    /// wherever that cannot change a result.
+    pub fn read(&self, lanes: &mut [Lane]) -> anyhow::Result<Vec<Vec<f32>>> {
+        let of_layers = (self.layers.iter()).flat_map(|layer| {
+            [&layer.query_key_value, &layer.attention_out, &layer.gate_and_up, &layer.down]
+        });
+        let together =
+            if of_layers.chain([&self.output]).all(Linear::keeps_rows_apart) { usize::MAX } else { 1 };
+        let mut logits = Vec::new();
+        for lanes in lanes.chunks_mut(together) {
+            let hidden = self.hidden_states(lanes)?;
+            logits.extend(self.logits(lanes, &hidden)?);
+        }
+        Ok(logits)
     }
 
-    /// Reads tokens into the cache, and returns their hidden states, one row each.
-    pub fn read(&self, tokens: &[u32], cache: &mut KvCache) -> Result<Tensor> {
-        cache.reserve(tokens.len())?;
-        let positions = self.positions(cache.len, tokens.len())?;
-        let mut hidden = self.embeddings.embedding(&Tensor::new(tokens, &Device::Cpu)?)?;
-        for (layer, kv) in self.layers.iter().zip(&cache.layers) {
-            let normed = ops::rms_norm(&hidden, &layer.attention_norm, self.shape.norm_epsilon)?;
-            hidden = (self.attend(layer, &normed, kv, &positions)? + hidden)?;
-            let normed = ops::rms_norm(&hidden, &layer.mlp_norm, self.shape.norm_epsilon)?;
-            let both = layer.gate_and_up.forward(&normed)?;
-            let width = both.dim(1)? / 2;
-            let gated = (both.narrow(1, 0, width)?.silu()? * both.narrow(1, width, width)?)?;
-            hidden = (layer.down.forward(&gated)? + hidden)?;
+    /// One row for each token of each lane.
+    fn hidden_states(&self, lanes: &mut [Lane]) -> anyhow::Result<Rows> {
+        let (mut tokens, mut places, mut caches) = (Vec::new(), Vec::new(), Vec::new());
+        for (sequence, Lane { cache, tokens: own, .. }) in lanes.iter_mut().enumerate() {
+            tokens.extend_from_slice(own);
+            places.extend(own.iter().map(|_| cache.place(sequence, &self.shape, self.layers.len())));
+            caches.push(cache);
         }
-        cache.len += tokens.len();
+        let epsilon = self.shape.norm_epsilon;
+        let mut hidden = rows_of(&self.embeddings.embedding(&Tensor::new(tokens, &Device::Cpu)?)?)?;
+        for (depth, layer) in self.layers.iter().enumerate() {
+            let projected = layer.query_key_value.forward(hidden.normed(&layer.attention_norm, epsilon)?)?;
+            hidden.add(&layer.attention_out.forward(attend(
+                &self.shape,
+                depth,
+                projected,
+                &places,
+                &mut caches,
+            )?)?)?;
+            let gated = layer.gate_and_up.forward(hidden.normed(&layer.mlp_norm, epsilon)?)?.gated();
+            hidden.add(&layer.down.forward(gated)?)?;
+        }
         Ok(hidden)
     }
 
-    /// For each hidden state, the logits of the token that follows it.
-    pub fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
-        self.output.forward(&ops::rms_norm(hidden, &self.final_norm, self.shape.norm_epsilon)?)
-    }
-
-    fn attend(
-        &self,
-        layer: &Layer,
-        input: &Tensor,
-        [keys, values]: &[Tensor; 2],
-        positions: &Positions,
-    ) -> Result<Tensor> {
-        let Shape { heads, kv_heads, head_size, .. } = self.shape;
-        let count = input.dim(0)?;
-        let seen = positions.start + count;
-        let all = layer.query_key_value.forward(input)?.reshape((count, heads + 2 * kv_heads, head_size))?;
-        let by_head = |first, heads| all.narrow(1, first, heads)?.transpose(0, 1)?.contiguous();
-        let rotate = |tensor: Tensor| {
-            let rope = if self.shape.interleaved { rotary_emb::rope_i } else { rotary_emb::rope };
-            rope(&tensor.unsqueeze(0)?, &positions.cos, &positions.sin)?.squeeze(0)
-        };
-        keys.slice_set(&rotate(by_head(heads, kv_heads)?)?, 1, positions.start)?;
-        values.slice_set(&by_head(heads + kv_heads, kv_heads)?, 1, positions.start)?;
-
-        // The heads that share keys are stacked as rows, which spares copying the keys for each.
-        let queries = (rotate(by_head(0, heads)?)? / (head_size as f64).sqrt())?;
-        let queries = queries.reshape((kv_heads, heads / kv_heads * count, head_size))?;
-        let mut scores = queries.matmul(&keys.narrow(1, 0, seen)?.t()?)?;
-        if let Some(mask) = &positions.mask {
-            scores = scores.reshape((heads, count, seen))?.broadcast_add(mask)?.reshape(scores.shape())?;
+    fn logits(&self, lanes: &[Lane], hidden: &Rows) -> anyhow::Result<Vec<Vec<f32>>> {
+        let (mut last, mut end) = (Rows { values: Vec::new(), width: hidden.width }, 0);
+        for lane in lanes {
+            end += lane.tokens.len();
+            if lane.wants_logits {
+                last.values.extend_from_slice(hidden.row(end - 1));
+            }
         }
-        let mixed = ops::softmax_last_dim(&scores)?.matmul(&values.narrow(1, 0, seen)?)?;
-        let by_token =
-            mixed.reshape((heads, count, head_size))?.transpose(0, 1)?.reshape((count, heads * head_size))?;
-        layer.attention_out.forward(&by_token)
-    }
-
-    fn positions(&self, start: usize, count: usize) -> Result<Positions> {
-        let (seen, frequencies) = (start + count, &self.shape.frequencies);
-        let angles = (start..seen)
-            .flat_map(|position| frequencies.iter().map(move |frequency| position as f32 * frequency));
-        let angles = Tensor::from_vec(angles.collect(), (count, frequencies.len()), &Device::Cpu)?;
-        let mask = (count > 1).then(|| {
-            let hidden = (start..seen).flat_map(|row| {
-                (0..seen).map(move |column| if column > row { f32::NEG_INFINITY } else { 0.0 })
-            });
-            Tensor::from_vec(hidden.collect(), (count, seen), &Device::Cpu)
-        });
-        Ok(Positions { cos: angles.cos()?, sin: angles.sin()?, mask: mask.transpose()?, start })
+        if last.values.is_empty() {
+            return Ok(vec![Vec::new(); lanes.len()]);
+        }
+        let logits = self.output.forward(last.normed(&self.final_norm, self.shape.norm_epsilon)?)?;
+        let mut wanted = logits.values.chunks_exact(logits.width);
+        let next =
+            |lane: &Lane| lane.wants_logits.then(|| wanted.next()).flatten().unwrap_or_default().to_vec();
+        Ok(lanes.iter().map(next).collect())
     }
 }
 

@@ -1,37 +1,48 @@
 //! A Llama-architecture model in this process, on the processor, through candle.
 
+mod attention;
 mod ballot;
+mod batch;
 mod chat;
 mod gguf;
 mod guide;
 mod linear;
 mod llama;
+mod rows;
 pub mod safetensors;
 mod sampler;
 mod session;
 mod sizing;
 mod source;
+#[cfg(target_arch = "x86_64")]
+mod tiles;
+mod worker;
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::sync::Mutex;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
+pub use self::rows::dot;
 pub use self::sizing::CANDIDATES;
 
+use self::batch::Batch;
 use self::guide::Guide;
 use self::session::Model;
 use self::source::Source;
-use super::compute::{compute, compute_alone};
+use self::worker::Worker;
+use super::compute::compute;
 use super::hub::{Hub, HubError};
 use super::{Backend, Completion, Failure, Progress, Reporter, Request};
 use crate::sync::lock;
 
 pub struct Embedded {
     hub: Hub,
-    models: Mutex<HashMap<String, Arc<Mutex<Guide>>>>,
+    models: Mutex<HashMap<String, Worker>>,
     report: Reporter,
 }
 
@@ -58,6 +69,11 @@ impl Embedded {
         anyhow::bail!("there is no default model")
     }
 
+    /// How long the models have had the processor.
+    pub fn busy(&self) -> Duration {
+        lock(&self.models).values().map(Worker::busy).sum()
+    }
+
     async fn load(&self, model: &str) -> anyhow::Result<()> {
         if lock(&self.models).contains_key(model) {
             return Ok(());
@@ -69,15 +85,11 @@ impl Embedded {
                 Source::Folder(folder) => safetensors::load(&folder)?,
                 Source::Gguf(file) => gguf::load(&file)?,
             };
-            let shape = &llama.shape;
-            anyhow::ensure!(
-                shape.kv_heads > 0 && shape.heads.is_multiple_of(shape.kv_heads),
-                "its attention heads do not divide evenly"
-            );
-            Ok(Guide::new(Model::new(llama, chat)))
+            llama.shape.check()?;
+            Ok(Guide::new(Model::new(Batch::new(llama), chat)))
         });
-        let guide = Arc::new(Mutex::new(guide.await?));
-        lock(&self.models).insert(model.into(), guide);
+        let worker = Worker::start(guide.await?)?;
+        lock(&self.models).insert(model.into(), worker);
         Ok(())
     }
 }
@@ -91,9 +103,9 @@ impl Backend for Embedded {
         true
     }
 
-    /// One request already uses every core that it is given.
+    /// Two rulers and their chroniclers. Each holds a KV cache.
     fn default_slots(&self) -> usize {
-        1
+        4
     }
 
     fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), Failure>> {
@@ -119,29 +131,12 @@ impl Backend for Embedded {
                     request.model
                 ))
             };
-            let guide = lock(&self.models)
+            let worker = lock(&self.models)
                 .get(&request.model)
                 .cloned()
                 .ok_or_else(|| broken("it is not loaded".into()))?;
-            let stop = CancelOnDrop::default();
-            let (cancelled, owned) = (stop.0.clone(), request.clone());
-            let answer = compute_alone(move || {
-                let started = Instant::now();
-                let completion = lock(&guide).answer(&owned, &cancelled)?;
-                Ok(Completion { latency: started.elapsed(), ..completion })
-            });
-            let answer = answer.await;
+            let answer = worker.answer(request.clone()).await;
             answer.map_err(|error| error.downcast().unwrap_or_else(|error| broken(format!("{error:#}"))))
         })
-    }
-}
-
-/// Stops a blocking computation when the future that awaits it is dropped.
-#[derive(Default)]
-struct CancelOnDrop(Arc<AtomicBool>);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
     }
 }

@@ -91,10 +91,10 @@ pub fn load(folder: &Path) -> anyhow::Result<(Llama, Chat)> {
             )
         };
         Ok(Layer {
-            attention_norm: tensor("input_layernorm")?,
+            attention_norm: tensor("input_layernorm")?.to_vec1()?,
             query_key_value: linear(&["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"])?,
             attention_out: linear(&["self_attn.o_proj"])?,
-            mlp_norm: tensor("post_attention_layernorm")?,
+            mlp_norm: tensor("post_attention_layernorm")?.to_vec1()?,
             gate_and_up: linear(&["mlp.gate_proj", "mlp.up_proj"])?,
             down: linear(&["mlp.down_proj"])?,
         })
@@ -105,7 +105,7 @@ pub fn load(folder: &Path) -> anyhow::Result<(Llama, Chat)> {
     let llama = Llama {
         shape: config.shape()?,
         layers,
-        final_norm: tensor("model.norm")?,
+        final_norm: tensor("model.norm")?.to_vec1()?,
         output: Linear::from_dense(&[if is_tied { embeddings.clone() } else { tensor("lm_head")? }])?,
         embeddings: Arc::new(QTensor::quantize(&embeddings, GgmlDType::Q8_0)?),
     };

@@ -1,17 +1,18 @@
 //! Reading prompts, without reading again what an earlier prompt began with.
 //!
-//! Floating-point results depend on how tokens are batched. So a prompt is always cut into the
+//! With some kernels, rounding depends on how many tokens are read at once. So a prompt is always cut into the
 //! same chunks, and only whole chunks are reused: a request gets the same reply, bit for bit,
 //! whatever is cached, and so a restart cannot change a history.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
-use candle_core::Tensor;
 
+use super::attention::KvCache;
+use super::batch::Batch;
 use super::chat::Chat;
-use super::llama::{KvCache, KvSpan, Llama};
+use super::llama::Lane;
 
 /// A chunk ends at the first line end after this many tokens.
 const SHORTEST_CHUNK: usize = 24;
@@ -20,53 +21,54 @@ const CACHE_BYTES: usize = 512 << 20;
 
 /// A loaded model, with the prefixes that it has read.
 pub struct Model {
-    pub llama: Llama,
+    pub batch: Batch,
     pub chat: Chat,
+    prefixes: RefCell<Prefixes>,
+}
+
+#[derive(Default)]
+struct Prefixes {
     /// Keyed by every token from the start of the prompt to the end of the chunk.
     chunks: HashMap<Vec<u32>, Chunk>,
+    /// Counts prompts.
     clock: u64,
 }
 
 struct Chunk {
-    span: KvSpan,
+    span: KvCache,
     last_used: u64,
 }
 
 /// One sequence being read or written.
 pub struct Session<'a> {
-    pub model: &'a Model,
+    model: &'a Model,
     cache: KvCache,
-    /// The hidden state of the last token read.
-    last: Tensor,
-    cancelled: &'a AtomicBool,
+    /// Of the token that would come next.
+    pub logits: Vec<f32>,
 }
 
 impl Model {
-    pub fn new(llama: Llama, chat: Chat) -> Self {
-        Self { llama, chat, chunks: HashMap::new(), clock: 0 }
+    pub fn new(batch: Batch, chat: Chat) -> Self {
+        Self { batch, chat, prefixes: RefCell::default() }
     }
 
     /// Reads a prompt, and returns the session that continues it.
-    pub fn begin<'a>(&'a mut self, prompt: &[u32], cancelled: &'a AtomicBool) -> anyhow::Result<Session<'a>> {
-        let mut cache = self.llama.new_cache()?;
-        self.clock += 1;
+    pub async fn begin(&self, prompt: &[u32]) -> anyhow::Result<Session<'_>> {
+        ensure!(!prompt.is_empty(), "its tokenizer finds nothing in a prompt");
+        let mut session = Session { model: self, cache: KvCache::default(), logits: Vec::new() };
+        self.prefixes.borrow_mut().clock += 1;
         for end in self.chunk_ends(prompt) {
-            ensure!(!cancelled.load(Ordering::Relaxed), "cancelled");
-            if let Some(chunk) = self.chunks.get_mut(&prompt[..end]) {
-                chunk.last_used = self.clock;
-                cache.extend(&chunk.span)?;
-            } else {
-                let start = cache.len();
-                self.llama.read(&prompt[start..end], &mut cache)?;
-                self.chunks.insert(
-                    prompt[..end].to_vec(),
-                    Chunk { span: cache.copy_from(start)?, last_used: self.clock },
-                );
+            if let Some(span) = self.prefixes.borrow_mut().find(&prompt[..end]) {
+                session.cache.extend(span);
+                continue;
             }
+            let start = session.cache.len();
+            session.pass(&prompt[start..end], false).await?;
+            self.prefixes.borrow_mut().keep(&prompt[..end], session.cache.copy_from(start));
         }
-        self.evict();
-        let last = last_row(&self.llama.read(&prompt[cache.len()..], &mut cache)?)?;
-        Ok(Session { model: self, cache, last, cancelled })
+        self.prefixes.borrow_mut().evict();
+        session.read(&prompt[session.cache.len()..]).await?;
+        Ok(session)
     }
 
     /// Where the cacheable chunks end. The tail after them is never empty.
@@ -80,6 +82,18 @@ impl Model {
             }
         }
         ends
+    }
+}
+
+impl Prefixes {
+    fn find(&mut self, prefix: &[u32]) -> Option<&KvCache> {
+        let chunk = self.chunks.get_mut(prefix)?;
+        chunk.last_used = self.clock;
+        Some(&chunk.span)
+    }
+
+    fn keep(&mut self, prefix: &[u32], span: KvCache) {
+        self.chunks.insert(prefix.to_vec(), Chunk { span, last_used: self.clock });
     }
 
     /// Drops the least recently used chunks, and among those the deepest first.
@@ -97,20 +111,16 @@ impl Model {
 }
 
 impl Session<'_> {
-    pub fn read(&mut self, tokens: &[u32]) -> anyhow::Result<()> {
+    pub async fn read(&mut self, tokens: &[u32]) -> anyhow::Result<()> {
         for chunk in tokens.chunks(LONGEST_CHUNK) {
-            ensure!(!self.cancelled.load(Ordering::Relaxed), "cancelled");
-            self.last = last_row(&self.model.llama.read(chunk, &mut self.cache)?)?;
+            self.pass(chunk, true).await?;
         }
         Ok(())
     }
 
-    /// The logits of the next token.
-    pub fn logits(&self) -> anyhow::Result<Vec<f32>> {
-        Ok(self.model.llama.logits(&self.last)?.flatten_all()?.to_vec1()?)
+    async fn pass(&mut self, tokens: &[u32], wants_logits: bool) -> anyhow::Result<()> {
+        let lane = Lane { cache: std::mem::take(&mut self.cache), tokens: tokens.to_vec(), wants_logits };
+        (self.cache, self.logits) = self.model.batch.join(lane).await?;
+        Ok(())
     }
-}
-
-fn last_row(hidden: &Tensor) -> candle_core::Result<Tensor> {
-    hidden.narrow(0, hidden.dim(0)?.saturating_sub(1), 1)
 }

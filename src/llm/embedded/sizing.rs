@@ -7,14 +7,17 @@ use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{DType, Device, Result, Tensor};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use super::attention::KvCache;
 use super::linear::Linear;
-use super::llama::{Layer, Llama, Shape, rotary_frequencies};
+use super::llama::{Lane, Layer, Llama, Shape, rotary_frequencies};
 
 /// A year should take about ten seconds; this is where "about" ends.
 const LONGEST_YEAR: Duration = Duration::from_secs(12);
 /// What a typical year asks of the model, beyond cached prefixes.
 const TOKENS_READ: u32 = 1_000;
 const TOKENS_WRITTEN: u32 = 150;
+/// How many requests share a typical pass.
+const AT_ONCE: usize = 3;
 /// Enough weights to overflow a processor's cache, as the real model would.
 const TRIAL_WEIGHTS: usize = 64_000_000;
 const VOCABULARY: usize = 49_152;
@@ -37,7 +40,7 @@ pub const CANDIDATES: [Candidate; 3] = [
         mlp_width: 8192,
         layers: 24,
         kv_heads: 32,
-        memory_gib: 6.0,
+        memory_gib: 6.5,
     },
     Candidate {
         repo: "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -74,21 +77,23 @@ impl Candidate {
     const HEAD_SIZE: usize = 64;
 
     /// Times a few layers of this shape with blank weights, and scales up to a year's work.
-    fn year(&self) -> Result<Duration> {
+    fn year(&self) -> anyhow::Result<Duration> {
         let layer_weights =
             self.width * (2 * self.width + 2 * self.kv_heads * Self::HEAD_SIZE + 3 * self.mlp_width);
         let trial_layers = TRIAL_WEIGHTS.div_ceil(layer_weights);
         let llama = self.blank(trial_layers)?;
-        let mut cache = llama.new_cache()?;
-        // The first pass also repacks the weights, so the best of a few is taken.
-        let mut per_token = |count: u32| -> Result<Duration> {
+        // The first pass may also repack the weights, so the best of a few is taken.
+        let per_token = |count: u32| {
+            let lane =
+                |()| Lane { cache: KvCache::default(), tokens: vec![0; count as usize], wants_logits: false };
+            let mut lanes = [(); AT_ONCE].map(lane);
             (0..4).try_fold(Duration::MAX, |best, _| {
                 let started = Instant::now();
-                llama.read(&vec![0; count as usize], &mut cache)?;
-                Ok(best.min(started.elapsed() / count))
+                llama.read(&mut lanes)?;
+                anyhow::Ok(best.min(started.elapsed() / count / AT_ONCE as u32))
             })
         };
-        let (reading, writing) = (per_token(48)?, per_token(1)?);
+        let (reading, writing) = (per_token(24)?, per_token(1)?);
         let output_layers = (VOCABULARY * self.width) as f64 / layer_weights as f64;
         let scale = |layers: f64| layers / trial_layers as f64;
         Ok((reading * TOKENS_READ).mul_f64(scale(self.layers as f64))
@@ -98,7 +103,7 @@ impl Candidate {
     fn blank(&self, layers: usize) -> Result<Llama> {
         let zeros = |rows, columns| Tensor::zeros((rows, columns), DType::F32, &Device::Cpu);
         let linear = |rows, columns| Linear::from_dense(&[zeros(rows, columns)?]);
-        let norm = Tensor::ones(self.width, DType::F32, &Device::Cpu)?;
+        let norm = vec![1.0; self.width];
         let (width, kv_width) = (self.width, self.kv_heads * Self::HEAD_SIZE);
         let layer = |_| {
             Ok(Layer {
