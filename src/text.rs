@@ -36,8 +36,13 @@ pub fn replace_word(text: &str, word: &str, with: &str) -> String {
 
 /// One line with single spaces, free of the control characters that could drive a terminal.
 pub fn one_line(text: &str) -> String {
-    let pieces = text.split(|c: char| c.is_whitespace() || c.is_control());
-    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len() + 1);
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+        line.push_str(word);
+        line.push(' ');
+    }
+    line.pop();
+    line
 }
 
 /// At most `limit` characters, with an ellipsis if any were cut.

@@ -21,6 +21,8 @@ struct Length {
 
 pub async fn engine(workshop: &Workshop) -> anyhow::Result<Vec<Figure>> {
     let cold = seconds_a_year(&workshop.live("cold", scripted(), SHORT).await?.1);
+    // Later years meet texts that the first did not, and both lengths must find theirs cached.
+    workshop.live("cold", scripted(), LONG).await?;
     let (short, long) = (length(workshop, SHORT).await?, length(workshop, LONG).await?);
     let (pace, time, memory) =
         (f64::from(SHORT) / short.seconds, long.seconds / short.seconds, long.megabytes / short.megabytes);

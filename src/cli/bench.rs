@@ -55,11 +55,12 @@ pub fn bench(options: &Bench) -> anyhow::Result<()> {
         if is_wanted(Part::Server) {
             show(bench::against_a_server(&workshop).await?)?;
         }
-        if is_wanted(Part::Embedded) {
-            show(bench::embedded(&workshop, options.gguf.as_deref()).await?)?;
-        }
+        // Before a language model is loaded, whose memory would hide the engine's.
         if is_wanted(Part::Engine) {
             show(bench::engine(&workshop).await?)?;
+        }
+        if is_wanted(Part::Embedded) {
+            show(bench::embedded(&workshop, options.gguf.as_deref()).await?)?;
         }
         if is_wanted(Part::Recall) {
             show(bench::recall(&workshop).await?)?;

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::{OptionFuture, try_join, try_join_all};
 
 use super::Observer;
@@ -11,8 +12,8 @@ use super::assay::Assay;
 use super::errands::Errands;
 use crate::history::psyche::Musing;
 use crate::history::{
-    AncestorId, Court, Decision, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear, Summary,
-    Update, Year, standing_laws,
+    AncestorId, Court, Decision, Dread, LawEffect, Meters, Phase, Present, Queued, Readings, RealmYear,
+    Summary, Update, Year, standing_laws,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
 use crate::memory::{EMBEDDER, meter_name};
@@ -25,6 +26,14 @@ pub struct Council<'a> {
     observer: Observer,
     summaries: Errands<SummaryJob, Summary>,
     reveries: Errands<(CivId, Musing), Reverie>,
+}
+
+/// A year as it opens, before any model is asked or waited for.
+pub struct Spring {
+    world: World,
+    commands: Vec<Queued>,
+    /// For each ruler.
+    dread: Vec<Vec<Dread>>,
 }
 
 /// One ruler's year up to its decision.
@@ -59,16 +68,31 @@ impl<'a> Council<'a> {
         });
     }
 
+    pub async fn open_year(
+        &self,
+        present: &Present,
+        commands: Vec<Queued>,
+        ancestry: &mut Ancestry,
+    ) -> anyhow::Result<Spring> {
+        let world = self.minds.rules().open_year(&present.world, &Queued::acts(&commands));
+        let mut dread = Vec::new();
+        for civ in world.civs() {
+            let standing =
+                Standing { civ, world: &world, settled: &present.world, court: present.court(civ) };
+            dread.push(ancestry.recall(standing, &self.minds, self.assay.meaning).await?);
+        }
+        Ok(Spring { world, commands, dread })
+    }
+
     /// The year still lacks what [`finish`] adds.
     pub async fn live_year(
         &mut self,
         present: &Present,
-        commands: Vec<Queued>,
-        ancestry: &mut Ancestry,
+        Spring { world: spring, commands, dread }: Spring,
+        ancestry: &Ancestry,
     ) -> anyhow::Result<Year> {
-        let spring = self.minds.rules().open_year(&present.world, &Queued::acts(&commands));
         let mut briefings = Vec::new();
-        for civ in spring.civs() {
+        for (civ, dread) in spring.civs().zip(dread) {
             let waiting = || (self.observer)(Update::Phase(Phase::Summarizing));
             let summaries =
                 self.summaries.collect(|job| job.civ == civ && job.due <= spring.tick, waiting).await?;
@@ -76,12 +100,11 @@ impl<'a> Council<'a> {
             let reverie = self.reveries.collect(is_due, waiting).await?.pop();
             let mut court = Court {
                 laws: standing_laws(present, &commands, civ),
+                dread,
                 psyche: None,
                 ..present.court(civ).clone()
             };
             court.take_summaries(&summaries, spring.realm(civ).year);
-            let standing = Standing { civ, world: &spring, settled: &present.world, court: &court };
-            court.dread = ancestry.recall(standing, &self.minds, self.assay.meaning).await?;
             let predecessor =
                 ancestry.latest(self.minds.scenario().name_of(civ)).filter(|_| spring.realm(civ).year == 1);
             let predecessor = predecessor.map(|ancestor| (ancestor.cause, ancestor.fatal_action));
@@ -100,9 +123,9 @@ impl<'a> Council<'a> {
                 record.inner = Some(life.close(&record.decision, &spring, &world).await?);
             }
         }
-        let falls =
-            world.civs().zip(&mut realms).map(|(civ, record)| self.reckon(civ, record, &world, present));
-        try_join_all(falls).await?;
+        for (civ, record) in world.civs().zip(&mut realms) {
+            record.breakthrough = self.breakthrough(civ, record, &world, present.court(civ));
+        }
         let meters =
             Meters { drift: EMBEDDER.into(), lean: meter_name(self.assay.scenario.measures.lean).into() };
         Ok(Year {
@@ -174,41 +197,37 @@ impl<'a> Council<'a> {
         self.minds.decide(Standing { court: &unhaunted, ..standing }).await.map(Some)
     }
 
-    /// Adds a breakthrough, and the story of a fall.
-    async fn reckon(
+    /// The run of uncanny decisions that this year's completes.
+    fn breakthrough(
         &self,
         civ: CivId,
-        record: &mut RealmYear,
+        record: &RealmYear,
         world: &World,
-        present: &Present,
-    ) -> anyhow::Result<()> {
-        let (realm, before) = (world.realm(civ), present.court(civ));
-        let mut court = before.clone();
-        court.record(&self.minds.scenario().mind, world.tick, realm, record);
-        if court.uncanny.len() == BREAKTHROUGH_RUN && before.uncanny.len() < BREAKTHROUGH_RUN {
-            record.breakthrough = Some(court.uncanny.clone());
-        }
-        if let Some(cause) = realm.fallen {
-            (self.observer)(Update::Phase(Phase::LastWords));
-            let standing = Standing { civ, world, settled: world, court: &court };
-            let fell_before =
-                world.realms[..civ.index()].iter().filter(|other| other.fallen.is_some()).count();
-            let id = AncestorId(present.ancestors + fell_before as u32 + 1);
-            record.fall = Some(self.minds.mourn(id, cause, standing).await?);
-        }
-        Ok(())
+        before: &Court,
+    ) -> Option<Vec<String>> {
+        let mut court = (before.uncanny.len() + 1 == BREAKTHROUGH_RUN).then(|| before.clone())?;
+        court.record(&self.minds.scenario().mind, world.tick, world.realm(civ), record);
+        (court.uncanny.len() == BREAKTHROUGH_RUN).then_some(court.uncanny)
     }
 }
 
-/// Adds all that the next year's rulers do not need, and so need not wait for: prayers and measures.
-/// `after` is the fold that includes the year.
+/// Adds prayers, measures and the story of a fall, all at once. `after` is the fold that includes
+/// the unfinished year, and so still holds a fallen ruler's court.
 pub async fn finish(year: &mut Year, after: &Present, minds: &Minds, assay: Assay<'_>) -> anyhow::Result<()> {
     let world = &year.world;
-    let realms = world.civs().zip(&mut year.realms).map(|(civ, record)| async move {
+    let mut ids = (after.ancestors + 1..).map(AncestorId);
+    let realms = world.civs().zip(&mut year.realms).map(|(civ, record)| {
         let standing = Standing { civ, world, settled: world, court: after.court(civ) };
-        let prayer = OptionFuture::from(world.realm(civ).prays.then(|| minds.pray(standing)));
-        record.prayer = try_join(async { prayer.await.transpose() }, assay.answer(civ, record)).await?.0;
-        anyhow::Ok(())
+        let prayer = OptionFuture::from(standing.realm().prays.then(|| minds.pray(standing)));
+        let fall = standing.realm().fallen.and_then(|cause| Some(minds.mourn(ids.next()?, cause, standing)));
+        async move {
+            (record.prayer, record.fall, ()) = tokio::try_join!(
+                prayer.map(Option::transpose),
+                OptionFuture::from(fall).map(Option::transpose),
+                assay.answer(civ, record)
+            )?;
+            anyhow::Ok(())
+        }
     });
     try_join_all(realms).await?;
     [year.distance, year.masked_distance] = assay.distances(&year.realms).await?;

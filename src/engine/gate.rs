@@ -60,7 +60,7 @@ impl<'a> Gate<'a> {
             || !tempo.pace.is_zero()
             || (prays && self.is_attended())
             || (has_deputy && (prays || broke_through));
-        let has_fall = year.realms.iter().any(|record| record.fall.is_some());
+        let has_fall = year.world.realms.iter().any(|realm| realm.fallen.is_some());
         Ok(!is_held && !has_fall && self.inbox.commands_after(after.last_command)?.is_empty())
     }
 

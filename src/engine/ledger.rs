@@ -1,27 +1,28 @@
 //! The log and its fold, kept in step.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Observer;
-use crate::history::{AncestorId, Event, Founding, Present, Timeline, Update, Year};
-use crate::store::{Reader, WorldFile, WorldLock, Writer};
+use super::scribe::Scribe;
+use crate::history::{AncestorId, Event, Founding, Present, Timeline, Year};
+use crate::store::{Entry, Reader, WorldFile, WorldLock, Writer};
+use crate::sync::lock;
 
 pub struct Ledger {
     file: WorldFile,
-    writer: Writer,
+    reader: Reader,
+    scribe: Scribe,
+    writer: Arc<Mutex<Writer>>,
     founding: Arc<Founding>,
     present: Present,
 }
 
 impl Ledger {
     pub fn open(file: WorldFile, lock: WorldLock) -> anyhow::Result<Self> {
-        let writer = Writer::open(&file, lock)?;
-        Ok(Self {
-            founding: Arc::new(writer.reader().founding()?),
-            present: writer.reader().present()?,
-            writer,
-            file,
-        })
+        let writer = Arc::new(Mutex::new(Writer::open(&file, lock)?));
+        let reader = Reader::open(&file)?;
+        let (founding, present) = (Arc::new(reader.founding()?), reader.present()?);
+        Ok(Self { file, reader, scribe: Scribe::start(writer.clone())?, writer, founding, present })
     }
 
     pub fn founding(&self) -> &Arc<Founding> {
@@ -36,8 +37,9 @@ impl Ledger {
         self.file.path()
     }
 
+    /// It may lack what has been [posted](Self::post) since the ledger last caught up.
     pub fn reader(&self) -> &Reader {
-        self.writer.reader()
+        &self.reader
     }
 
     pub fn another_reader(&self) -> anyhow::Result<Reader> {
@@ -53,17 +55,22 @@ impl Ledger {
         }))
     }
 
-    /// Nobody hears of an event until it is on disk.
+    /// Adds an event without waiting for the disk. Nobody hears of it until it is there.
+    pub(super) fn post(&mut self, event: Event, observer: &Observer) -> anyhow::Result<()> {
+        self.present.apply(&self.founding.scenario, &event)?;
+        self.scribe.write(Entry::new(event, &self.present), observer)
+    }
+
+    pub(super) fn catch_up(&mut self) -> anyhow::Result<()> {
+        self.scribe.catch_up()
+    }
+
     pub(super) fn commit(&mut self, event: Event, observer: &Observer) -> anyhow::Result<()> {
-        let mut after = self.present.clone();
-        after.apply(&self.founding.scenario, &event)?;
-        self.writer.append(&event, &after)?;
-        self.present = after;
-        observer(Update::Event(Arc::new(event)));
-        Ok(())
+        self.post(event, observer)?;
+        self.catch_up()
     }
 
     pub(super) fn save_vector(&self, id: AncestorId, embedder: &str, vector: &[f32]) -> anyhow::Result<()> {
-        self.writer.save_vector(id, embedder, vector)
+        lock(&self.writer).save_vector(id, embedder, vector)
     }
 }

@@ -10,6 +10,7 @@ mod errands;
 mod gate;
 mod kill_file;
 mod ledger;
+mod scribe;
 mod services;
 
 #[cfg(test)]
@@ -138,7 +139,8 @@ async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Obs
                     if has_deputy {
                         commands = deputy::answer(minds.scenario(), &present, &inbox, commands)?;
                     }
-                    let year = council.live_year(&present, commands, &mut ancestry).await?;
+                    let spring = council.open_year(&present, commands, &mut ancestry).await?;
+                    let year = council.live_year(&present, spring, &ancestry).await?;
                     observer(Update::Phase(Phase::Narrating));
                     anyhow::Ok(year)
                 };
@@ -151,15 +153,18 @@ async fn live(services: &Services, mut ledger: Ledger, plan: Plan, observer: Obs
 
         if !is_over(&after.world) && gate.lets_run_ahead(&year, &after, has_deputy)? {
             council.start_errands(&after);
+            // First, or its dread would wait for the processor behind this year's measures.
+            let spring = council.open_year(&after, Vec::new(), &mut ancestry).await;
             let saving = save_and_tell(&mut ledger, year, &after, (&minds, assay), &observer);
-            let deciding = council.live_year(&after, Vec::new(), &mut ancestry).map(anyhow::Ok);
+            let deciding = async { council.live_year(&after, spring?, &ancestry).await }.map(anyhow::Ok);
             // If the next year fails, this one is still saved.
             ahead = Some(tokio::try_join!(saving, deciding)?.1?);
         } else {
-            if year.world.realms.iter().any(|realm| realm.prays) {
+            if year.world.realms.iter().any(|realm| realm.prays || realm.fallen.is_some()) {
                 observer(Update::Phase(Phase::LastWords));
             }
             council::finish(&mut year, &after, &minds, assay).await?;
+            ledger.catch_up()?;
             assay.close_eras(&mut year, ledger.reader()).await?;
             ledger.commit(Event::Year(year.clone()), &observer)?;
             ancestry.learn_from(&year, &ledger, assay.meaning).await?;
@@ -183,10 +188,10 @@ async fn save_and_tell(
     let unmeasured = year.clone();
     let saving = async {
         council::finish(&mut year, after, minds, assay).await?;
-        ledger.commit(Event::Year(year), observer)
+        ledger.post(Event::Year(year), observer)
     };
     let narration = tokio::try_join!(saving, minds.narrate(&unmeasured).map(anyhow::Ok))?.1?;
-    ledger.commit(Event::Narration(narration), observer)
+    ledger.post(Event::Narration(narration), observer)
 }
 
 async fn tell(

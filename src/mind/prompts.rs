@@ -93,7 +93,8 @@ impl Prompts {
         templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         templates.set_fuel(Some(FUEL));
         templates.set_formatter(|out, state, value| match value.as_str() {
-            Some(text) => Ok(out.write_str(&inert(text))?),
+            Some(text) if text.contains(['"', '<']) => Ok(out.write_str(&inert(text))?),
+            Some(text) => Ok(out.write_str(text)?),
             None => minijinja::escape_formatter(out, state, value),
         });
         for (name, source) in sources {
@@ -133,10 +134,10 @@ impl Prompts {
     /// its `NAME_lead` and `NAME_openers`.
     pub fn prompt(&self, name: &str, sentences: &[&str], facts: Value) -> anyhow::Result<Prompt> {
         let render = || -> Result<Prompt, minijinja::Error> {
-            let mut rendered = self.templates.get_template(name)?.render_captured(facts)?;
-            let mut block = |name: &str| {
-                rendered.with_state_mut(|state| state.render_block(name)).map(|text| text.trim().to_owned())
-            };
+            let template = self.templates.get_template(name)?;
+            #[expect(deprecated, reason = "its successor renders every block, and each is rendered below")]
+            let mut state = template.eval_to_state(facts)?;
+            let mut block = |name: &str| state.render_block(name).map(|text| text.trim().to_owned());
             let (system, user) = (block("system")?, block("user")?);
             let starts = sentences.iter().map(|sentence| {
                 let lines =

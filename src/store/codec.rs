@@ -1,5 +1,6 @@
 //! How values become the bytes in a row.
 
+use std::cell::RefCell;
 use std::io::{Read, Write};
 
 use flate2::Compression;
@@ -12,10 +13,14 @@ use sha2::{Digest, Sha256};
 /// Far above any real row. It stops a damaged file from filling memory.
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
+thread_local! {
+    /// Making its tables anew would take longer than packing a row.
+    static PACKER: RefCell<ZlibEncoder<Vec<u8>>> = RefCell::new(ZlibEncoder::new(Vec::new(), Compression::default()));
+}
+
 pub fn pack(value: &impl Serialize) -> anyhow::Result<Vec<u8>> {
-    let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
-    packer.write_all(&serde_json::to_vec(value)?)?;
-    Ok(packer.finish()?)
+    let json = serde_json::to_vec(value)?;
+    Ok(PACKER.with_borrow_mut(|packer| packer.write_all(&json).and_then(|()| packer.reset(Vec::new())))?)
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 
-use super::{Reader, WorldFile, WorldLock, inbox, writer};
+use super::{Entry, Reader, WorldFile, WorldLock, inbox, writer};
 use crate::history::{Command, Event, Present, Timeline};
 use crate::world::Tick;
 
@@ -32,8 +32,9 @@ impl Reader {
                 ensure!(!page.is_empty(), "the log ends early");
                 for (_, event) in page {
                     present.apply(&founding.scenario, &event)?;
-                    writer::insert_history(twin, &event, &present)?;
-                    if let Event::Year(year) = event {
+                    let entry = Entry::new(event, &present);
+                    writer::insert_history(twin, &entry)?;
+                    if let Event::Year(year) = &*entry.event {
                         year.commands
                             .iter()
                             .try_for_each(|queued| inbox::insert(twin, &queued.command).map(drop))?;

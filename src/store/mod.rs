@@ -16,4 +16,4 @@ mod writer;
 pub use file::WorldFile;
 pub use lock::WorldLock;
 pub use reader::Reader;
-pub use writer::Writer;
+pub use writer::{Entry, Writer};

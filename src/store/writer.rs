@@ -1,5 +1,7 @@
 //! Adding to history.
 
+use std::sync::Arc;
+
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 use super::trouble::explained;
@@ -8,6 +10,20 @@ use crate::history::{AncestorId, Event, Fall, Present};
 
 /// Years between snapshots, which bounds the work of opening a world.
 const SNAPSHOT_EVERY: u32 = 50;
+
+/// An event, with the snapshot that falls due at it.
+pub struct Entry {
+    pub event: Arc<Event>,
+    snapshot: Option<Box<Present>>,
+}
+
+impl Entry {
+    /// `after` is the fold that includes the event.
+    pub fn new(event: Event, after: &Present) -> Self {
+        let is_due = matches!(&event, Event::Year(year) if year.tick.0.is_multiple_of(SNAPSHOT_EVERY));
+        Self { event: Arc::new(event), snapshot: is_due.then(|| Box::new(after.clone())) }
+    }
+}
 
 pub struct Writer {
     reader: Reader,
@@ -25,20 +41,20 @@ impl Writer {
         Ok(Self { reader, _lock: lock })
     }
 
-    pub fn reader(&self) -> &Reader {
-        &self.reader
-    }
-
-    /// Commits an event, whole or not at all. `after` is the fold that includes it.
-    pub fn append(&self, event: &Event, after: &Present) -> anyhow::Result<()> {
+    /// Commits all of the entries or none.
+    pub fn append(&self, entries: &[Entry]) -> anyhow::Result<()> {
+        let Some(first) = entries.first() else { return Ok(()) };
         let commit = || -> anyhow::Result<()> {
             let transaction =
                 Transaction::new_unchecked(&self.reader.connection, TransactionBehavior::Immediate)?;
-            insert_history(&transaction, event, after)?;
+            entries.iter().try_for_each(|entry| insert_history(&transaction, entry))?;
             Ok(transaction.commit()?)
         };
         commit().map_err(|error| {
-            explained(&format!("cannot save year {}, though all before it is intact", event.tick()), error)
+            explained(
+                &format!("cannot save year {}, though all before it is intact", first.event.tick()),
+                error,
+            )
         })
     }
 
@@ -53,15 +69,15 @@ impl Writer {
     }
 }
 
-/// An event, with the memories and the snapshot that go with it.
-pub(super) fn insert_history(connection: &Connection, event: &Event, after: &Present) -> anyhow::Result<()> {
-    insert_event(connection, event)?;
-    let Event::Year(year) = event else { return Ok(()) };
+/// An entry, with the memories that go with it.
+pub(super) fn insert_history(connection: &Connection, entry: &Entry) -> anyhow::Result<()> {
+    insert_event(connection, &entry.event)?;
+    let Event::Year(year) = &*entry.event else { return Ok(()) };
     for fall in year.realms.iter().filter_map(|realm| realm.fall.as_ref()) {
         insert_fall(connection, fall)?;
     }
-    if year.tick.0.is_multiple_of(SNAPSHOT_EVERY) {
-        let row = (after.seq.cast_signed(), year.tick.0, codec::pack(after)?);
+    if let Some(snapshot) = &entry.snapshot {
+        let row = (snapshot.seq.cast_signed(), year.tick.0, codec::pack(snapshot)?);
         connection.execute("INSERT INTO snapshots VALUES (?, ?, ?)", row)?;
     }
     Ok(())
