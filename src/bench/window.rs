@@ -1,5 +1,8 @@
 //! The real window, on a long history of deep rulers, which fills every tab.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use super::{Figure, Workshop, scripted};
 use crate::engine::Wishes;
 use crate::store::Reader;
@@ -7,11 +10,12 @@ use crate::view::{self, Link};
 use crate::world::Tick;
 use crate::world::scenario::MindKind;
 
-pub async fn window(workshop: &Workshop) -> anyhow::Result<Vec<Figure>> {
+pub async fn window(workshop: &Workshop, interrupted: Arc<AtomicBool>) -> anyhow::Result<Vec<Figure>> {
     view::check_display()?;
     let (file, _) =
         workshop.live("watched", Wishes { mind: Some(MindKind::Deep), ..scripted() }, 1_000).await?;
-    let times = view::time_window(|| Link::to_record(Box::new(Reader::open(&file)?), Tick::LAST))?;
+    let times =
+        view::time_window(|| Link::to_record(Box::new(Reader::open(&file)?), Tick::LAST), interrupted)?;
     Ok(vec![Figure {
         what: "The window".into(),
         measured: format!(

@@ -68,7 +68,7 @@ pub fn bench(options: &Bench) -> anyhow::Result<()> {
         // Last, because a process can open only one window.
         #[cfg(feature = "window")]
         if is_wanted(Part::Window) {
-            show(bench::window(&workshop).await?)?;
+            show(bench::window(&workshop, super::stopping::flag_on_signal()).await?)?;
         }
         Ok(())
     };

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::Notify;
 
 use super::news::News;
-use crate::history::{Event, Founding, Update, Year, tidings};
+use crate::history::{Event, Founding, Phase, Update, Year, tidings};
 use crate::sync::lock;
 use crate::text::grouped;
 
@@ -34,7 +34,7 @@ impl Printer {
     }
 
     pub fn finish(&self) -> io::Result<()> {
-        self.news.show(Update::Quit);
+        self.news.show(Update::Phase(Phase::Finished));
         lock(&self.failure).take().map_or(Ok(()), Err)
     }
 

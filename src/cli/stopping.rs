@@ -1,7 +1,7 @@
 //! Running async work that Ctrl-C can end cleanly.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 
 use tokio::sync::Notify;
 
@@ -34,10 +34,14 @@ pub fn until_stopped(
 /// For work that is not async: a flag that a signal raises, in place of ending the process.
 pub fn flag_on_signal() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));
-    let raised = flag.clone();
-    std::thread::spawn(move || {
-        raised.store(until_stopped(std::future::pending(), &Notify::new()).is_ok(), Ordering::Relaxed)
-    });
+    let (raised, (listening, is_listening)) = (flag.clone(), mpsc::channel::<()>());
+    // The handlers are in place by the time that the work is first polled.
+    let wait = async {
+        drop(listening);
+        std::future::pending().await
+    };
+    std::thread::spawn(move || raised.store(until_stopped(wait, &Notify::new()).is_ok(), Ordering::Relaxed));
+    let _ = is_listening.recv();
     flag
 }
 

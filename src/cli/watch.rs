@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow, ensure};
 use tokio::sync::{Notify, watch};
 
 use super::args::{Depth, Living};
-use super::stopping::{Ending, until_stopped};
+use super::stopping::{Ending, flag_on_signal, until_stopped};
 use super::{note, open, remote};
 use crate::engine::{self, Ledger, Observer, Tempo};
 use crate::history::{Command, Phase, Update};
@@ -47,8 +47,10 @@ pub fn watch(
         afar: Mutex::new((remote::prepare(&living)?, None)),
         sessions: Mutex::default(),
     });
+    // The window listens for itself, because it may be showing a world that no longer runs.
+    let interrupted = flag_on_signal();
     let link = host.start(path, Living { pace: host.usual.pace, ..living }, true)?;
-    let shown = view::show(link, host.clone(), quality);
+    let shown = view::show(link, host.clone(), quality, interrupted);
     // Only the world last watched decides the exit status: the user has moved on from the rest.
     let sessions = std::mem::take(&mut *host.sessions());
     let endings: Vec<_> = sessions.into_iter().map(|session| (session.is_watched, session.end())).collect();
@@ -209,24 +211,19 @@ impl Worlds {
     }
 }
 
-/// A world that finishes or fails stays on show, and Ctrl-C still closes the window.
+/// A world that finishes or fails stays on show, and says which it did.
 fn live_until_stopped(
     life: impl Future<Output = anyhow::Result<()>>,
     stop: &Notify,
     observer: &Observer,
 ) -> anyhow::Result<()> {
-    let mut outcome = Ok(());
-    let life_and_after =
-        async {
-            outcome = life.await;
-            observer(outcome.as_ref().map_or_else(
-                |error| Update::Failed(format!("{error:#}")),
-                |()| Update::Phase(Phase::Finished),
-            ));
-            std::future::pending().await
-        };
-    if until_stopped(life_and_after, stop)? == Ending::Interrupted {
-        observer(Update::Quit);
+    match until_stopped(life, stop) {
+        Ok(Ending::Finished) => observer(Update::Phase(Phase::Finished)),
+        Ok(Ending::Stopped | Ending::Interrupted) => {}
+        Err(error) => {
+            observer(Update::Failed(format!("{error:#}")));
+            return Err(error);
+        }
     }
-    outcome
+    Ok(())
 }

@@ -33,8 +33,6 @@ pub enum Update {
     PausedFromAfar(bool),
     /// The world has stopped for this reason, and its file is intact.
     Failed(String),
-    /// The program was asked to end.
-    Quit,
 }
 
 /// What the world is waiting for.

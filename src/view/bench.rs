@@ -28,7 +28,8 @@ pub fn benchmark([for_jumps, for_frames]: [Link; 2], quality: Option<Quality>) -
     app.add_systems(Startup, |mut window: Single<&mut Window>| {
         window.present_mode = PresentMode::AutoNoVsync
     });
-    window::run(app)
+    // Nothing is being written, so a signal may end the process where it stands.
+    window::run(app, default())
 }
 
 fn time_jumps(mut story: Story) -> anyhow::Result<()> {

@@ -94,15 +94,7 @@ fn finish_call(mut calls: ResMut<HostCalls>, mut stories: ResMut<Stories>, mut d
     }
 }
 
-fn listen(
-    time: Res<Time<Real>>,
-    mut stories: ResMut<Stories>,
-    mut desk: ResMut<Desk>,
-    mut exit: MessageWriter<AppExit>,
-) {
+fn listen(time: Res<Time<Real>>, mut stories: ResMut<Stories>, mut desk: ResMut<Desk>) {
     stories.advance(time.delta(), desk.is_drafting());
     desk.take_news(&mut stories.main);
-    if stories.main.status.was_asked_to_quit {
-        exit.write(AppExit::Success);
-    }
 }

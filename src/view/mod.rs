@@ -21,7 +21,7 @@ mod window;
 
 use std::panic::{self, AssertUnwindSafe};
 
-use bevy::app::PluginGroupBuilder;
+use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -54,6 +54,8 @@ fn bevy_plugins() -> PluginGroupBuilder {
         .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
         // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        // It would race our own handler, and whenever it won, Ctrl-C would end in a failure.
+        .disable::<TerminalCtrlCHandlerPlugin>()
 }
 
 /// Everything that the window and an off-screen picture share. `quality` is `None` to suit the adapter.
@@ -84,4 +86,14 @@ fn with_graphics<T>(start: impl FnOnce() -> T) -> anyhow::Result<T> {
             crate::text::clip(&crate::text::one_line(said.unwrap_or("no reason given")), 160)
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bevy_leaves_ctrl_c_to_us() {
+        assert!(!bevy_plugins().enabled::<TerminalCtrlCHandlerPlugin>());
+    }
 }

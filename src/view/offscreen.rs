@@ -4,7 +4,6 @@ use std::io::Cursor;
 use std::time::Duration;
 
 use anyhow::Context;
-use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::RenderTarget;
 use bevy::image::ImageFormat;
@@ -166,7 +165,6 @@ fn headless(furnish: impl FnOnce(&mut App)) -> App {
     let plugins = bevy_plugins()
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .disable::<PipelinedRenderingPlugin>()
-        .disable::<TerminalCtrlCHandlerPlugin>()
         .disable::<WinitPlugin>();
     app.add_plugins(plugins);
     furnish(&mut app);

@@ -1,6 +1,7 @@
 //! Timing the real window: its first picture, and the share of a frame that is our own code.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -38,13 +39,16 @@ struct Laps {
 struct Stopwatch(Arc<Mutex<Laps>>);
 
 /// The clock starts before `open` does.
-pub fn time_window(open: impl FnOnce() -> anyhow::Result<Link>) -> anyhow::Result<WindowTimes> {
+pub fn time_window(
+    open: impl FnOnce() -> anyhow::Result<Link>,
+    interrupted: Arc<AtomicBool>,
+) -> anyhow::Result<WindowTimes> {
     let (started, stopwatch) = (Instant::now(), Stopwatch::default());
     let mut app = window::windowed(open()?, None)?;
     app.insert_resource(WinitSettings::continuous()).insert_resource(stopwatch.clone());
     app.add_systems(Update, (start.before(Step::Listen), stop.after(Step::Show))).add_systems(Last, lap);
     app.add_systems(EguiPrimaryContextPass, (start.before(Step::Draw), stop.after(Step::Draw)));
-    window::run(app)?;
+    window::run(app, interrupted)?;
 
     let laps = lock(&stopwatch.0);
     let median = |frames: &[[Duration; 2]], which: usize| {
@@ -53,8 +57,10 @@ pub fn time_window(open: impl FnOnce() -> anyhow::Result<Link>) -> anyhow::Resul
         times[times.len() / 2]
     };
     let tabs = laps.frames.chunks(FRAMES_FOR_EACH_TAB).map(|frames| (median(frames, 0), median(frames, 1)));
-    let ((own_systems, whole_frame), shown) =
-        tabs.max().zip(laps.first_picture).context("the window was closed too soon")?;
+    let is_complete = laps.frames.len() >= FRAMES_FOR_EACH_TAB * Tab::ALL.len();
+    let ((own_systems, whole_frame), shown) = (tabs.max().zip(laps.first_picture))
+        .filter(|_| is_complete)
+        .context("the window was closed before every tab was timed. Leave it to close itself")?;
     Ok(WindowTimes { first_picture: shown - started, own_systems, whole_frame })
 }
 

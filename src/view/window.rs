@@ -1,6 +1,7 @@
 //! The real window, and how hard it works.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bevy::diagnostic::FrameCount;
@@ -32,12 +33,17 @@ pub fn check_display() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Shows a world until the window is closed.
-pub fn show(link: Link, host: Arc<dyn Host>, quality: Option<Quality>) -> anyhow::Result<()> {
+/// Shows a world until the window is closed, or `interrupted` is raised.
+pub fn show(
+    link: Link,
+    host: Arc<dyn Host>,
+    quality: Option<Quality>,
+    interrupted: Arc<AtomicBool>,
+) -> anyhow::Result<()> {
     let mut app = windowed(link, quality)?;
     app.world_mut().resource_mut::<HostCalls>().host = Some(host);
     app.add_plugins(film::plugin).add_systems(Update, rest_when_unseen);
-    run(app)
+    run(app, interrupted)
 }
 
 pub(super) fn windowed(link: Link, quality: Option<Quality>) -> anyhow::Result<App> {
@@ -57,7 +63,12 @@ pub(super) fn windowed(link: Link, quality: Option<Quality>) -> anyhow::Result<A
     })
 }
 
-pub(super) fn run(mut app: App) -> anyhow::Result<()> {
+pub(super) fn run(mut app: App, interrupted: Arc<AtomicBool>) -> anyhow::Result<()> {
+    app.add_systems(First, move |mut exit: MessageWriter<AppExit>| {
+        if interrupted.load(Ordering::Relaxed) {
+            exit.write(AppExit::Success);
+        }
+    });
     anyhow::ensure!(
         app.run().is_success(),
         "the window closed on a graphics error. Try --quality low, or `gilded-void run`"

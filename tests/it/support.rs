@@ -29,7 +29,9 @@ impl World {
 
     /// A world that some command made in another's folder.
     pub fn at(path: PathBuf) -> Self {
-        Self { path, ..Self::new() }
+        let mut world = Self::new();
+        world.path = path;
+        world
     }
 
     pub fn scripted(script: &str, seed: u64, until: u32) -> Self {
@@ -139,6 +141,17 @@ impl World {
     }
 }
 
+/// The folder is about to go, and what the program said there explains most failures.
+impl Drop for World {
+    fn drop(&mut self) {
+        if std::thread::panicking()
+            && let Ok(log) = std::fs::read_to_string(self.beside("stderr"))
+        {
+            eprintln!("The program's standard error:\n{log}");
+        }
+    }
+}
+
 /// A process that is killed outright when dropped.
 pub struct Running(pub Child);
 
@@ -152,7 +165,8 @@ impl Drop for Running {
 impl Running {
     pub fn succeeds(&mut self) {
         wait_until("the process ends", || self.0.try_wait().unwrap().is_some());
-        assert!(self.0.wait().unwrap().success());
+        let status = self.0.wait().unwrap();
+        assert!(status.success(), "the process ended with {status}");
     }
 
     pub fn press_ctrl_c(&self) {

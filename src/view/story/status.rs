@@ -19,7 +19,6 @@ pub struct Status {
     pub notices: Vec<String>,
     pub receipts: Vec<Result<Queued, String>>,
     pub paused_from_afar: Option<bool>,
-    pub was_asked_to_quit: bool,
 }
 
 impl Default for Status {
@@ -34,7 +33,6 @@ impl Default for Status {
             notices: Vec::new(),
             receipts: Vec::new(),
             paused_from_afar: None,
-            was_asked_to_quit: false,
         }
     }
 }
@@ -63,7 +61,6 @@ impl Status {
             Update::Failed(failure) => {
                 *self = Self { failure: Some(failure), phase: Some(Phase::Finished), ..Self::default() }
             }
-            Update::Quit => self.was_asked_to_quit = true,
         }
     }
 }
