@@ -1,5 +1,7 @@
 //! Small things done to text wherever it comes from.
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 /// The lower-cased words of a text. Apostrophes within a word are kept, as `'`.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '\'' | '’'))
@@ -18,6 +20,12 @@ impl Phrase {
     pub fn contains(&self, run: &str) -> bool {
         self.0.contains(&Self::of(run).0)
     }
+}
+
+/// Whatever their case, and whether an accent was saved with its letter or after it.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| ComposingNormalizerBorrowed::new_nfc().normalize(name.trim()).to_lowercase();
+    plain(one) == plain(other)
 }
 
 /// Replaces a name wherever it stands as a whole word.
@@ -164,6 +172,11 @@ mod tests {
     #[test]
     fn only_a_whole_name_is_replaced() {
         assert_eq!(replace_word("Ur's Urn is in Ur", "Ur", "it"), "it's Urn is in it");
+    }
+
+    #[test]
+    fn a_name_is_the_same_however_its_accent_is_encoded() {
+        assert!(is_same_name("\u{c9}ire", " e\u{301}ire") && !is_same_name("\u{c9}ire", "Eire"));
     }
 
     #[test]

@@ -165,7 +165,7 @@ impl Civilization {
     }
 
     pub fn is_named(&self, name: &str) -> bool {
-        self.name.to_lowercase() == name.trim().to_lowercase()
+        crate::text::is_same_name(&self.name, name)
     }
 }
 
