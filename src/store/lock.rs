@@ -16,7 +16,14 @@ use crate::history::{Cast, Event, Founding};
 #[derive(Debug)]
 pub struct WorldLock {
     path: PathBuf,
-    _held: File,
+    held: File,
+}
+
+/// Closing is not enough: a child process that is just starting shares the open file, and its lock.
+impl Drop for WorldLock {
+    fn drop(&mut self) {
+        let _ = self.held.unlock();
+    }
 }
 
 impl WorldLock {
@@ -36,7 +43,7 @@ impl WorldLock {
             .open(beside(&path, ".lock"))
             .with_context(unwritable)?;
         match held.try_lock() {
-            Ok(()) => Ok(Self { path, _held: held }),
+            Ok(()) => Ok(Self { path, held }),
             Err(TryLockError::WouldBlock) => bail!(
                 "{shown} is being run by another gilded-void. Stop that one, or choose another file with --world. \
                  `decree`, `export` and `verify` work while it runs"
@@ -126,5 +133,21 @@ fn remove_if_present(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_lock_is_free_even_while_a_copy_of_its_file_is_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("world.db");
+        let lock = WorldLock::acquire(&path).unwrap();
+        let _inherited = lock.held.try_clone().unwrap();
+        assert!(WorldLock::acquire(&path).is_err());
+        drop(lock);
+        assert!(WorldLock::acquire(&path).is_ok());
     }
 }
