@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{World, assert_says, fails, prompt, wait_until};
+use crate::support::{World, assert_says, fails, prompt, succeeds, wait_until};
 
 #[test]
 fn run_prints_a_labelled_chronicle_and_export_has_a_row_for_each_realm_and_year() {
@@ -121,9 +121,9 @@ fn a_scenario_file_sets_the_world_however_it_was_saved_and_its_errors_name_the_l
 #[test]
 fn prompts_can_be_overridden_and_a_broken_one_is_named() {
     let world = World::new();
-    world.write("mine/situation.jinja", "The comet has {{ population }} watchers.");
+    world.write("mine/situation.jinja", "The comet has {{ 6 * 7 }} watchers among {{ population }}.");
     world.ok("run --backend scripted --prompts mine --until 1");
-    assert!(prompt(&world.years()[0], 0).contains("The comet has 10"));
+    assert!(prompt(&world.years()[0], 0).contains("The comet has 42 watchers among "));
     for (broken, expected) in
         [("{% if %}", "situation.jinja:1"), ("{{ nothing }}", "undefined"), ("", "says nothing")]
     {
@@ -133,6 +133,14 @@ fn prompts_can_be_overridden_and_a_broken_one_is_named() {
     world.write("mine/soverign.jinja", "");
     assert_says(&world.fails("run --prompts mine", 1), &["soverign.jinja", "sovereign.jinja"]);
     assert_eq!(world.years().len(), 1);
+}
+
+#[test]
+fn a_world_with_no_seed_draws_one_and_says_which() {
+    let world = World::new();
+    succeeds(world.command("").args(["run", "--backend", "scripted", "--until", "0"]));
+    let seed = &world.events()[0]["seed"];
+    assert_says(&world.fails("run --seed 1000000", 1), &[&format!("founded with seed {seed}")]);
 }
 
 #[test]
@@ -166,10 +174,12 @@ fn a_closed_pipe_and_ctrl_c_both_end_cleanly_and_follow_keeps_up() {
             "{args}: {output:?}"
         );
     }
+    // A year that only the new run can reach, by when it is listening for signals.
+    let later_year = format!(r#""tick":{}"#, world.years().len() + 10);
     let mut follower = world.spawn(&mut world.command("export --format jsonl --follow --out log.jsonl"));
     let mut running = world.spawn(&mut world.command("run --pace 0.05"));
-    wait_until("year 70 is followed", || {
-        std::fs::read_to_string(world.beside("log.jsonl")).is_ok_and(|log| log.contains(r#""tick":70"#))
+    wait_until("ten more years are followed", || {
+        std::fs::read_to_string(world.beside("log.jsonl")).is_ok_and(|log| log.contains(&later_year))
     });
     running.interrupt();
     follower.interrupt();

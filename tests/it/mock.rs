@@ -114,7 +114,13 @@ impl Mock {
     }
 
     pub fn on_port(port: u16, fault: impl Fn(&Request) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
-        let socket = TcpListener::bind(("127.0.0.1", port)).unwrap();
+        // A child that another test is starting holds the last mock's socket until it runs its program.
+        let mut socket = None;
+        crate::support::wait_until("the port is free", || {
+            socket = TcpListener::bind(("127.0.0.1", port)).ok();
+            socket.is_some()
+        });
+        let socket = socket.unwrap();
         let (port, requests, is_stopping) = (
             socket.local_addr().unwrap().port(),
             Arc::<Mutex<Vec<_>>>::default(),

@@ -14,6 +14,10 @@ pub const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 /// A scenario whose one realm prays in its first year.
 pub const FRAIL: &str = "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\n[birth]\nstability = 0.16\n[order]\nbrittleness = 0.09";
 
+/// A deep ruler and a plain one, whose goals wait for a verdict however slow the test is.
+pub const PATIENT: &str = "[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\nmind = 'deep'\n\
+    [[realms]]\nname = 'Sorreth'\ncreed = 'Be kind to all.'\n[deep]\ngoal_years = 1000";
+
 pub type Row = BTreeMap<String, String>;
 
 pub struct World {
@@ -49,8 +53,14 @@ impl World {
         std::fs::write(self.beside(name), contents).unwrap();
     }
 
-    /// The binary on this world, from its folder. `args` are split at spaces.
+    /// The binary on this world, from its folder. `args` are split at spaces. A `run` that would
+    /// draw its own seed is given one, so that no test passes or fails by the luck of a harvest.
     pub fn command(&self, args: &str) -> Command {
+        let draws_a_seed = (!self.path.exists() || args.contains("--reset")) && !args.contains("--seed");
+        let args = match args.strip_prefix("run") {
+            Some(options) if draws_a_seed => format!("run --seed 1{options}"),
+            _ => args.to_owned(),
+        };
         let mut command = Command::new(env!("CARGO_BIN_EXE_gilded-void"));
         command.current_dir(self.folder.path()).arg("--world").arg(&self.path).args(args.split_whitespace());
         command

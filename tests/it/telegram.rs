@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::http::call;
 use crate::mock::{Mock, Request, closed_port, respond, ruling};
-use crate::support::{FRAIL, Running, World, assert_says, prompt, wait_until};
+use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
 
 const TOKEN: &str = "123456:AAHsecretsecretsecretsecretsecret000";
 const ADMIN: i64 = 42;
@@ -316,11 +316,11 @@ fn after_flood_control_messages_arrive_once_and_in_order() {
 fn a_deep_ruler_answers_and_its_goal_is_approved_with_a_button() {
     let mut telegram = Emulator::start();
     let world = world_with_bot(&telegram.url);
-    let _program =
-        world
-            .spawn(&mut world.command(
-                "run --telegram --backend scripted --scenario two-minds --review --seed 1 --pace 1",
-            ));
+    world.write("patient.toml", PATIENT);
+    let _program = world.spawn(
+        &mut world
+            .command("run --telegram --backend scripted --scenario patient.toml --review --seed 1 --pace 1"),
+    );
     telegram.exchange("/say Feed the people before you build", "heard in Valdris");
     telegram.exchange("/say sorreth Hello", "plain mind");
     telegram.receive("It shall be my goal. [scripted]");

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::browser::Browser;
 use crate::http::call;
 use crate::mock::{Mock, closed_port};
-use crate::support::{FRAIL, Running, World, assert_says, prompt, wait_until};
+use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script><b>Share</b> *it* [now](x).";
 const SPOKEN: &str = "Build a <marquee>great</marquee> granary for the people.";
@@ -225,21 +225,26 @@ fn off_loopback_reading_needs_the_token_and_a_client_that_never_reads_holds_noth
 #[test]
 fn the_page_speaks_with_a_deep_ruler_and_approves_its_goal() {
     let (world, browser) = (World::new(), Browser::open(1440, 900));
+    world.write("patient.toml", PATIENT);
     let site =
-        Site::serve(&world, "--backend scripted --scenario two-minds --review --seed 1 --pace 1 --web 0");
+        Site::serve(&world, "--backend scripted --scenario patient.toml --review --seed 1 --pace 1 --web 0");
     browser.visit(&site.link());
     browser.wait_for("#view-mind", "survival");
     browser.type_into("#say-text", &format!("Feed the people {MARKUP}"));
     browser.click("#say");
     browser.wait_for("#talks", "It shall be my goal.");
     browser.wait_for("#goals", MARKUP);
-    browser.click("[data-approve='1']");
-    browser.wait_for("#chronicle", "Goal 1 is done in Valdris");
+    // The ruler may have had wishes of its own by now, which take the first numbers.
+    let goal = browser.evaluate(
+        "+[...document.querySelectorAll('.goal')].find(goal => goal.textContent.includes('onerror')).dataset.key",
+    );
+    browser.click(&format!("[data-approve='{goal}']"));
+    browser.wait_for("#chronicle", &format!("Goal {goal} is done in Valdris"));
     browser.wait_for("#view-mind", "I dreamed of");
     assert_eq!(browser.evaluate(IS_INERT), true);
     for (command, refusal) in [
         (json!({ "command": "say", "to": "Sorreth", "text": "Hello." }), "plain mind"),
-        (json!({ "command": "approve", "goal": 1 }), "does not wait"),
+        (json!({ "command": "approve", "goal": goal }), "does not wait"),
     ] {
         let (status, reply) = site.command(command);
         assert!(status == 400 && reply["error"].as_str().unwrap().contains(refusal), "{reply}");

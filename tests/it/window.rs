@@ -29,6 +29,8 @@ struct Window<'a> {
 impl<'a> Window<'a> {
     fn open(world: &'a World, args: &str) -> Self {
         let xvfb = Command::new("Xvfb")
+            // Otherwise it resets whenever `import` leaves, and drops a program that is still connecting.
+            .arg("-noreset")
             .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -109,8 +111,9 @@ fn a_click_and_a_decree_reach_one_ruler_even_while_the_model_is_silent() {
         screen.share(&VALDRIS, is_grass) > 0.02 && screen.share(&BANNERS, is_ink) > 0.004
     });
     assert!(world.years().is_empty());
-    window.input("keydown a sleep 0.6 keyup a");
+    window.input("keydown a");
     window.wait_to_see("the camera moved", |screen| screen.change(&before, &FAR_CLIFF) > 0.1);
+    window.input("keyup a");
 
     is_silent.store(false, Ordering::SeqCst);
     wait_until("year 2 is lived", || world.years().len() == 2);
@@ -138,8 +141,13 @@ fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
     world.ok("run --until 10");
     let window = Window::open(&world, "--until 10");
     assert!(window.screen().share(&VALDRIS, is_fire) < 0.001);
-    window.input("mousemove 1000 700 sleep 0.4 mousedown 1 sleep 0.4 mousemove 800 700 sleep 0.4 mousemove 565 700 sleep 0.4 mouseup 1");
+    window.input(
+        "mousemove 1000 700 sleep 0.4 mousedown 1 sleep 0.4 mousemove 800 700 sleep 0.4 mousemove 565 700",
+    );
     window.wait_to_see("Valdris burning in year 5", |screen| screen.share(&VALDRIS, is_fire) > 0.005);
+    // The release seeks once more, so it must not share a frame with the step back.
+    window.input("mouseup 1 key p");
+    wait_until("a later frame is drawn", || world.beside("world-1.png").exists());
     window.input("key comma");
     window.wait_to_see("Valdris whole in year 4", |screen| {
         screen.share(&VALDRIS, is_fire) < 0.001 && screen.share(&VALDRIS, is_grass) > 0.1
@@ -185,8 +193,11 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
 
     window.input("key v key c");
     window.wait_to_see("the director at work", |screen| screen.change(&own_view, &FAR_CLIFF) > 0.15);
-    window.input("sleep 2 mousemove 640 30");
-    window.wait_to_see("the user's own view", |screen| screen.change(&own_view, &FAR_CLIFF) < 0.05);
+    // The first touches may fall in the moment that the director ignores.
+    window.wait_to_see("the user's own view", |screen| {
+        window.input("mousemove 600 30 mousemove 640 30");
+        screen.change(&own_view, &FAR_CLIFF) < 0.05
+    });
     // Quitting keeps the recording.
     window.program.interrupt();
     let video = crate::films::probe(&world.beside("world-1.mp4"));

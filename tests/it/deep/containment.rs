@@ -116,7 +116,7 @@ fn the_kill_file_stops_a_world_cleanly_even_in_the_middle_of_a_call() {
     let model = Mock::with(|request| request.prompt().contains("year 3 of").then(|| respond(503, "busy")));
     let world = found("");
     let mut running = world.spawn(&mut world.command(&format!("run {}", model.options("openai"))));
-    wait_until("it is stuck", || world.log().contains("busy"));
+    wait_until("it is stuck", || world.log().contains("busy") && world.years().len() == 2);
     world.write("world.db.kill", "");
     running.succeeds();
     assert_says(&world.log(), &["kill file", "delete that file"]);
