@@ -50,8 +50,10 @@ enum Step {
 }
 
 fn bevy_plugins() -> PluginGroupBuilder {
+    // It calls a frame that is still on its way at closing an error. We report a lost picture ourselves.
+    let filter = "bevy_render::view::window::screenshot=off".into();
     DefaultPlugins
-        .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+        .set(LogPlugin { level: Level::ERROR, filter, ..default() })
         // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
         // It would race our own handler, and whenever it won, Ctrl-C would end in a failure.

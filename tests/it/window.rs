@@ -200,6 +200,7 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
     });
     // Quitting keeps the recording.
     window.program.interrupt();
+    assert!(!world.log().to_lowercase().contains("error"), "{}", world.log());
     let video = crate::films::probe(&world.beside("world-1.mp4"));
     assert!(video.starts_with("h264,1280,720,yuv420p,") && !video.ends_with(",1"), "{video}");
 }
