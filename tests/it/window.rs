@@ -1,5 +1,6 @@
 //! The real window under Xvfb, with a real pointer and keyboard.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::process::{Command, Stdio};
@@ -18,6 +19,7 @@ const VALDRIS: Region = (320..540, 240..380);
 const FAR_CLIFF: Region = (800..980, 340..430);
 const VOID: Region = (20..160, 560..660);
 const BANNERS: Region = (400..880, 400..510);
+const DIALOG: Region = (420..860, 245..480);
 
 struct Window<'a> {
     world: &'a World,
@@ -203,4 +205,20 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
     assert!(!world.log().to_lowercase().contains("error"), "{}", world.log());
     let video = crate::films::probe(&world.beside("world-1.mp4"));
     assert!(video.starts_with("h264,1280,720,yuv420p,") && !video.ends_with(",1"), "{video}");
+}
+
+#[test]
+fn ctrl_c_closes_a_window_whose_world_could_not_be_opened_again() {
+    let world = World::scripted("steward", 1, 3);
+    let mut window = Window::open(&world, "--until 3");
+    let rival = File::open(world.beside("world.db.lock")).unwrap();
+    wait_until("the finished world is let go", || rival.try_lock().is_ok());
+    window.click(1016, 27);
+    window.wait_to_see("the list of worlds", |screen| screen.share(&DIALOG, is_grass) < 0.001);
+    let is_refusal = |[red, green, blue]: [u8; 3]| red > 200 && green < 130 && green.abs_diff(blue) < 20;
+    window.wait_to_see("the refusal", |screen| {
+        window.click(472, 465);
+        screen.share(&DIALOG, is_refusal) > 0.002
+    });
+    window.program.interrupt();
 }
