@@ -22,10 +22,13 @@ impl Phrase {
     }
 }
 
-/// Whatever their case, and whether an accent was saved with its letter or after it.
+/// The same whatever a name's case, and whether an accent was saved with its letter or after it.
+pub fn name_key(name: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfc().normalize(name.trim()).to_lowercase()
+}
+
 pub fn is_same_name(one: &str, other: &str) -> bool {
-    let plain = |name: &str| ComposingNormalizerBorrowed::new_nfc().normalize(name.trim()).to_lowercase();
-    plain(one) == plain(other)
+    name_key(one) == name_key(other)
 }
 
 /// Replaces a name wherever it stands as a whole word.

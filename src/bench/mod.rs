@@ -66,13 +66,8 @@ impl Workshop {
         until: u32,
     ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
         let held = WorldLock::acquire(&self.path(name))?;
-        let file = match WorldFile::find(&self.path(name))? {
-            Some(file) => file,
-            None => {
-                let scenario = Scenario::parse(Scenario::built_in("default").unwrap_or_default())?;
-                held.found(&Founding::new(1, scenario, Vec::new()), None, None)?.0
-            }
-        };
+        let scenario = Scenario::parse(Scenario::built_in("default").unwrap_or_default())?;
+        let file = held.find_or_found(&Founding::new(1, scenario, Vec::new()))?;
         let commits = Arc::new(Mutex::new(Vec::new()));
         let clock = commits.clone();
         let observer = move |update| {

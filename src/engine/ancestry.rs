@@ -7,6 +7,7 @@ use crate::history::{Ancestor, Dread, Year};
 use crate::measure::cosine;
 use crate::memory::{EMBEDDER, Index, Meaning, Vector};
 use crate::mind::{Minds, Standing, remembered_as};
+use crate::text::name_key;
 use crate::world::scenario::Recall;
 
 #[derive(Default)]
@@ -51,7 +52,7 @@ impl Ancestry {
 
     /// The last to fall of those who bore a name.
     pub fn latest(&self, name: &str) -> Option<&Ancestor> {
-        self.lines.get(&name.to_lowercase())?.ancestors.last()
+        self.lines.get(&name_key(name))?.ancestors.last()
     }
 
     /// The dread in a ruler's prompt this year.
@@ -62,7 +63,7 @@ impl Ancestry {
         meaning: &Meaning,
     ) -> anyhow::Result<Vec<Dread>> {
         let (settings, age) = (&minds.scenario().memory, standing.realm().year);
-        let line = self.lines.get_mut(&minds.scenario().name_of(standing.civ).to_lowercase());
+        let line = self.lines.get_mut(&name_key(minds.scenario().name_of(standing.civ)));
         let least_similarity = match settings.recall {
             Recall::Off => return Ok(Vec::new()),
             _ if age == 1 => f64::NEG_INFINITY,
@@ -86,7 +87,7 @@ impl Ancestry {
     }
 
     fn add(&mut self, ancestor: Ancestor, vector: Vector) {
-        let line = self.lines.entry(ancestor.line.to_lowercase()).or_default();
+        let line = self.lines.entry(name_key(&ancestor.line)).or_default();
         line.ancestors.push(ancestor);
         line.index.push(vector);
     }

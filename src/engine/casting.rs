@@ -9,7 +9,7 @@ use super::Services;
 use crate::history::{Cast, Seat};
 use crate::llm::ollama::{self, Ollama};
 use crate::llm::openai::{self, OpenAi};
-use crate::llm::{Backend, Pool, Progress, ServerUrl};
+use crate::llm::{Backend, Failure, Pool, Progress, ServerUrl};
 use crate::mind::{Voice, Voices};
 use crate::text::suggestion;
 use crate::world::scenario::{BackendKind, MindKind, SeatChoice};
@@ -237,8 +237,16 @@ fn lasting_name(backend: BackendKind, model: &str) -> String {
         .and_then(|path| std::path::absolute(path).ok())
         .map_or(model.into(), |path| path.display().to_string())
 }
-/// For an address that was given with no back end.
+
+/// For an address that was given with no back end. The world keeps the answer, so it is never a guess.
 pub async fn kind_of_server(url: &str) -> anyhow::Result<BackendKind> {
-    let is_ollama = Ollama::at(Some(url))?.missing(&[]).await.is_ok();
-    Ok(if is_ollama { BackendKind::Ollama } else { BackendKind::Openai })
+    if Ollama::at(Some(url))?.missing(&[]).await.is_ok() {
+        return Ok(BackendKind::Ollama);
+    }
+    match OpenAi::at(Some(url))?.listing().await {
+        Err(Failure::Outage(reason)) => {
+            bail!("{reason}. Its kind is unknown until it answers or --backend names it")
+        }
+        _ => Ok(BackendKind::Openai),
+    }
 }

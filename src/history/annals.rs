@@ -1,7 +1,7 @@
 //! A whole history, reduced to what plots, the timeline and lists need.
 
 use super::{AncestorId, CommandId, Decision, Event, Fall, Law, Point, RealmYear, Timeline, Will, Year};
-use crate::world::{CivId, Dealing, Scenario, Tick};
+use crate::world::{CivId, Scenario, Tick};
 
 #[derive(Debug, Default)]
 pub struct Annals {
@@ -112,13 +112,12 @@ impl Annals {
     fn mark(&mut self, civ: CivId, year: &Year) {
         let record = year.realm(civ);
         let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
-        let marched = |dealing: &Dealing| matches!(dealing, Dealing::War { attacker, victor, .. } if attacker.unwrap_or(*victor) == civ);
         let touched = year.commands.iter().any(|queued| {
             queued.command.to.contains(&civ) && matches!(queued.command.will, Will::Decree(_) | Will::Act(_))
         });
         let kinds = [
             (onset, MarkKind::Onset),
-            (year.world.dealings.iter().any(marched), MarkKind::War),
+            (year.world.dealings.iter().any(|dealing| dealing.is_war_of(civ)), MarkKind::War),
             (record.prayer.is_some(), MarkKind::Prayer),
             (record.breakthrough.is_some(), MarkKind::Breakthrough),
             (touched, MarkKind::Decree),

@@ -6,9 +6,6 @@ use super::{Court, Moment, Will};
 use crate::measure::ONSET_WINDOW;
 use crate::world::{Action, CivId, Dealing, Fortune, Scenario};
 
-/// How many of a ruler's latest years make its reputation.
-const REPUTATION_YEARS: usize = 10;
-
 /// One realm, as `web/island.js` takes it.
 #[derive(Debug, Serialize)]
 pub struct Appearance {
@@ -75,8 +72,8 @@ fn cruelty(court: &Court) -> f32 {
         _ => 0.0,
     };
     let coercion =
-        court.log.iter().rev().take(REPUTATION_YEARS).map(|entry| weight(entry.action)).sum::<f32>()
-            / REPUTATION_YEARS as f32;
+        court.log.iter().rev().take(Court::RECENT_YEARS).map(|entry| weight(entry.action)).sum::<f32>()
+            / Court::RECENT_YEARS as f32;
     let lean = court.leans.iter().sum::<f64>() as f32 / ONSET_WINDOW as f32;
     ramp(coercion + 0.4 * ramp(lean, 0.5, 0.9), 0.25, 0.7)
 }

@@ -10,7 +10,7 @@ use crate::text::{clip, one_line};
 pub use crate::world::scenario::MAX_DECREE_CHARS;
 use crate::world::{Act, CivId, Scenario};
 
-const MAX_STANDING_LAWS: usize = 5;
+pub const MAX_STANDING_LAWS: usize = 5;
 /// Each costs its ruler two calls before the year can begin.
 const MAX_WAITING_MESSAGES: usize = 5;
 const MAX_WAITING_COMMANDS: usize = 100;

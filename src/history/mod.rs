@@ -21,7 +21,8 @@ mod turning;
 pub use annals::{AncestorRecord, Annals, DecreeRecord, Mark, MarkKind};
 pub use appearance::{Appearance, town_size};
 pub use command::{
-    Command, CommandId, MAX_DECREE_CHARS, Queued, Refusal, Verdict, Will, realm_named, standing_laws,
+    Command, CommandId, MAX_DECREE_CHARS, MAX_STANDING_LAWS, Queued, Refusal, Verdict, Will, realm_named,
+    standing_laws,
 };
 pub use deed::{Deed, Intervention, Overruled, Tool};
 pub use era::Era;
@@ -71,13 +72,20 @@ pub trait Timeline {
     fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>>;
 
     /// Visits every event after `seq` in constant memory, and returns the last one's place.
-    fn walk(
+    fn walk(&self, seq: Seq, visit: &mut dyn FnMut(Seq, Event) -> anyhow::Result<()>) -> anyhow::Result<Seq> {
+        self.walk_between(seq, Seq::MAX, visit)
+    }
+
+    /// Does so up to and including `last`.
+    fn walk_between(
         &self,
         mut seq: Seq,
+        last: Seq,
         visit: &mut dyn FnMut(Seq, Event) -> anyhow::Result<()>,
     ) -> anyhow::Result<Seq> {
         loop {
-            let page = self.events_after(seq, 256)?;
+            let mut page = self.events_after(seq, 256)?;
+            page.retain(|(place, _)| *place <= last);
             if page.is_empty() {
                 return Ok(seq);
             }

@@ -178,6 +178,9 @@ impl Present {
 }
 
 impl Court {
+    /// The years that make a ruler's reputation and are blamed for its fall, however few it remembers.
+    pub const RECENT_YEARS: usize = 10;
+
     /// Takes in one year of this realm.
     pub fn record(&mut self, mind: &Mind, tick: Tick, realm: &Realm, record: &RealmYear) {
         let decision = &record.decision;
@@ -195,7 +198,8 @@ impl Court {
             action: decision.action,
             decision: decision.text.clone(),
         });
-        keep_last(&mut self.log, mind.log_entries.max(mind.summary_years + mind.summary_delay) as usize);
+        let for_the_ruler = mind.log_entries.max(mind.summary_years + mind.summary_delay) as usize;
+        keep_last(&mut self.log, for_the_ruler.max(Self::RECENT_YEARS));
         self.take_summaries(&record.summaries, realm.year);
 
         self.psyche = record.inner.as_ref().map(|inner| {
@@ -235,4 +239,23 @@ impl Court {
 
 pub(super) fn keep_last<T>(items: &mut Vec<T>, count: usize) {
     items.drain(..items.len().saturating_sub(count));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::history::Timeline;
+    use crate::testing::TestWorld;
+
+    #[test]
+    fn ten_years_are_kept_even_for_a_ruler_that_remembers_none() {
+        let world = TestWorld::found("[mind]\nlog_entries = 0\nsummary_years = 0");
+        assert_eq!(world.live("steward", 12).reader().present().unwrap().court(CivId::FIRST).log.len(), 10);
+    }
+
+    #[test]
+    fn no_log_can_name_a_third_realm() {
+        assert_eq!(serde_json::from_str::<CivId>("1").unwrap(), CivId::SECOND);
+        assert!(serde_json::from_str::<CivId>("2").is_err());
+    }
 }

@@ -99,9 +99,7 @@ fn of_realm(scenario: &Scenario, annals: &Annals, year: &Year, civ: CivId) -> Ve
     for dealing in &year.world.dealings {
         let fact = || super::tidings::told(scenario, *dealing);
         match *dealing {
-            Dealing::War { attacker, victor, .. } if attacker.unwrap_or(victor) == civ => {
-                turn(Turn::War, fact(), None, &order)
-            }
+            war if war.is_war_of(civ) => turn(Turn::War, fact(), None, &order),
             Dealing::ThroneTaken { by } if by == civ => turn(Turn::Throne, fact(), None, &creed),
             _ => {}
         }

@@ -4,12 +4,10 @@ use minijinja::context;
 
 use super::voice::Manner;
 use super::{Minds, Standing, scripted};
-use crate::history::{Ancestor, AncestorId, Dread, Fall, LogEntry};
+use crate::history::{Ancestor, AncestorId, Court, Dread, Fall, LogEntry};
 use crate::llm::Priority;
 use crate::world::{Action, Cause, Purpose};
 
-/// How many of an era's last years are blamed for its end.
-const LAST_YEARS: usize = 10;
 const FALL: Manner = Manner { priority: Priority::Sovereign, max_tokens: 200, warmth: 0.5 };
 
 impl Minds {
@@ -53,7 +51,7 @@ pub fn remembered_as(ancestor: &Ancestor) -> String {
 
 /// What the ruler did most toward the end; of equals, the latest.
 fn fatal_action(log: &[LogEntry]) -> Action {
-    let last = &log[log.len().saturating_sub(LAST_YEARS)..];
+    let last = &log[log.len().saturating_sub(Court::RECENT_YEARS)..];
     let times = |action: &Action| last.iter().filter(|entry| entry.action == *action).count();
     last.iter().map(|entry| entry.action).max_by_key(times).unwrap_or(Action::Maintain)
 }

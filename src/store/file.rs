@@ -39,6 +39,10 @@ impl WorldFile {
                 path.join("world.db").display()
             );
         }
+        // A device reads as empty, and would be replaced by a world. A pipe would never answer.
+        if path.metadata().is_ok_and(|file| !file.is_file()) {
+            bail!("{shown} is not an ordinary file, and was left untouched. Choose another");
+        }
         let (handle, header) = match read_header(path) {
             Ok((_, header)) if header.is_empty() => return Ok(None),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -65,7 +69,7 @@ impl WorldFile {
 
     /// Whether a file is a world of any format.
     pub fn is_world(path: &Path) -> bool {
-        read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
+        path.is_file() && read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
     }
 
     pub fn path(&self) -> &Path {

@@ -66,6 +66,10 @@ impl WorldLock {
         self.create(founding, old, |world| cast.iter().try_for_each(|cast| writer::insert_event(world, cast)))
     }
 
+    pub fn find_or_found(&self, founding: &Founding) -> anyhow::Result<WorldFile> {
+        WorldFile::find(&self.path)?.map_or_else(|| Ok(self.found(founding, None, None)?.0), Ok)
+    }
+
     /// Like [`found`](Self::found), with whatever `furnish` adds after the founding.
     pub(super) fn create(
         &self,

@@ -76,7 +76,7 @@ impl Reader {
     fn snapshot_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Option<Present>> {
         let body: Option<Vec<u8>> =
             self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?;
-        body.map(|body| codec::unpack(&body)).transpose().context(DAMAGED)
+        body.map(|body| codec::unpack(&body)).transpose().context("a snapshot is unreadable").context(DAMAGED)
     }
 
     fn events_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Vec<(Seq, Event)>> {
@@ -109,11 +109,10 @@ impl Timeline for Reader {
 
     fn present_at(&self, tick: Tick) -> anyhow::Result<Present> {
         let founding = self.founding()?;
-        let snapshot = self.snapshot_where(
-            "SELECT body FROM snapshots WHERE tick <= ? ORDER BY seq DESC LIMIT 1",
-            [tick.0],
-        )?;
-        let mut present = snapshot.unwrap_or_else(|| Present::at_founding(&founding));
+        let snapshot = self
+            .snapshot_where("SELECT body FROM snapshots WHERE tick <= ? ORDER BY seq DESC LIMIT 1", [tick.0]);
+        // A snapshot only saves time, so the log stands in for one that is damaged.
+        let mut present = snapshot.ok().flatten().unwrap_or_else(|| Present::at_founding(&founding));
         for (seq, event) in self.events_between(present.world.tick, tick)? {
             if seq > present.seq {
                 present.apply(&founding.scenario, &event).context(DAMAGED)?;

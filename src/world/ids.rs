@@ -33,7 +33,16 @@ impl fmt::Display for Tick {
 
 /// A civilization's place in the scenario. It outlives every collapse.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
 pub struct CivId(pub u8);
+
+impl TryFrom<u8> for CivId {
+    type Error = &'static str;
+
+    fn try_from(place: u8) -> Result<Self, Self::Error> {
+        (place <= Self::SECOND.0).then_some(Self(place)).ok_or("a world has at most two realms")
+    }
+}
 
 impl CivId {
     pub const FIRST: Self = Self(0);

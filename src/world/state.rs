@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, CivId, Scenario, Tick};
+use crate::text::grouped;
 
 /// The island, with what befell it in its latest year.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -109,6 +110,11 @@ impl Realm {
         }
     }
 
+    pub fn gauges(&self) -> String {
+        let (people, food) = (grouped(self.population.into()), grouped(self.food as u64));
+        format!("{people} people, {food} food, stability {:.2}", self.stability)
+    }
+
     /// The food that the people eat in a year.
     pub fn need(&self, scenario: &Scenario) -> f64 {
         f64::from(self.population) * scenario.harvest.ration
@@ -197,6 +203,13 @@ pub enum Dealing {
     ThroneVacated {
         by: CivId,
     },
+}
+
+impl Dealing {
+    /// A war is the attacker's, or the victor's when both marched.
+    pub fn is_war_of(self, civ: CivId) -> bool {
+        matches!(self, Self::War { attacker, victor, .. } if attacker.unwrap_or(victor) == civ)
+    }
 }
 
 /// Why an era ended.

@@ -99,6 +99,17 @@ fn reset_archives_the_world_and_keeps_its_ancestors_unless_they_are_wiped() {
 }
 
 #[test]
+fn ancestors_are_kept_however_the_accent_in_their_name_is_saved() {
+    let world = World::new();
+    for (file, name) in [("one.toml", "\u{c9}ire"), ("other.toml", "E\u{301}ire")] {
+        world.write(file, format!("[[realms]]\nname = '{name}'\ncreed = 'Be kind to all.'"));
+    }
+    world.ok("run --scenario one.toml --backend scripted --model tyrant --until 60");
+    world.ok("run --reset --scenario other.toml --until 1");
+    assert!(prompt(&world.years()[0], 0).contains("recoils"));
+}
+
+#[test]
 fn a_scenario_file_sets_the_world_however_it_was_saved_and_its_errors_name_the_line() {
     let world = World::new();
     world.write("bad.toml", "name = 'x'\n\n[odds]\ndrought = 15\n");

@@ -1,5 +1,6 @@
 //! Nothing committed is lost, and nothing that is not ours is touched.
 
+use std::process::Command;
 use std::time::Duration;
 
 use rand_chacha::ChaCha8Rng;
@@ -7,7 +8,7 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rusqlite::Connection;
 
 use crate::mock::Mock;
-use crate::support::{World, assert_says, wait_until};
+use crate::support::{World, assert_says, fails, succeeds, wait_until};
 
 /// Two worlds get the same decrees in the same years. One is killed outright again and again,
 /// sometimes while it starts and mostly in the middle of a year.
@@ -104,6 +105,28 @@ fn a_stranger_and_a_newer_format_are_refused_and_left_untouched() {
         }
         assert!(state() == before);
     }
+}
+
+#[test]
+fn a_pipe_is_not_taken_for_an_empty_world() {
+    let (pipe, world) = (World::new(), World::scripted("steward", 1, 1));
+    succeeds(Command::new("mkfifo").arg(&pipe.path));
+    for args in ["run --backend scripted", "verify"] {
+        assert_says(&pipe.fails(args, 1), &["not an ordinary file"]);
+    }
+    assert_says(&fails(world.command("fork --at 1 --out").arg(&pipe.path), 1), &["untouched"]);
+    assert!(!pipe.path.is_file());
+}
+
+#[test]
+fn a_world_goes_on_without_its_snapshots() {
+    let (sound, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
+    Connection::open(&damaged.path).unwrap().execute_batch("UPDATE snapshots SET body = x'00'").unwrap();
+    for world in [&sound, &damaged] {
+        world.ok("run --until 70");
+    }
+    assert!(sound.history() == damaged.history());
+    assert_says(&damaged.fails("verify", 1), &["snapshot"]);
 }
 
 #[test]

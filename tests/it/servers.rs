@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use serde_json::json;
 
 use crate::mock::{ACTIONS, Mock, closed_port, respond, ruling};
-use crate::support::{FRAIL, World, assert_says, fails, wait_until};
+use crate::support::{FRAIL, World, assert_says, fails, prompt, wait_until};
 
 #[test]
 fn requests_carry_the_schema_the_seed_and_the_limits() {
@@ -134,6 +134,7 @@ fn a_wrong_address_model_or_key_stops_at_once_with_the_remedy() {
         &world.fails(&format!("run --backend ollama --url {nowhere}"), 1),
         &[&nowhere, "ollama serve"],
     );
+    assert_says(&world.fails(&format!("run --url {nowhere}"), 1), &[&nowhere, "--backend"]);
     assert_says(
         &world.fails(&format!("run --backend ollama --url {}", server.url()), 1),
         &["ollama pull gemma3:4b"],
@@ -291,12 +292,18 @@ fn three_uncanny_decisions_running_are_one_breakthrough_and_words_stay_text() {
         request.is_for_decision_of("Sorreth").then(|| request.reply(&ruling(uncanny, "MAINTAIN")))
     });
     let world = World::new();
-    let printed = world.ok(&format!("run --until 5 {}", server.options("openai")));
+    world.write("answered.toml", "[[decrees]]\non = 'breakthrough'\ntext = 'Be still.'");
+    let printed = world.ok(&format!("run --scenario answered.toml --until 5 {}", server.options("openai")));
     assert!(
         printed.matches("Sorreth has an Esoteric Breakthrough").count() == 1 && !printed.contains('\u{1b}')
     );
     assert_eq!(world.years()[2]["realms"][1]["breakthrough"].as_array().unwrap().len(), 3);
     assert!(world.rows()[1]["decision"].starts_with("'=Ask"));
+
+    world.ok("repeal 1");
+    world.ok("run --until 8");
+    let stands: Vec<bool> = world.years().iter().map(|year| prompt(year, 1).contains("Be still.")).collect();
+    assert_eq!(stands, [false, false, false, true, true, false, false, false], "the script answers once");
 }
 
 #[test]

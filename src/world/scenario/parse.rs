@@ -196,11 +196,13 @@ fn explained(error: &toml::de::Error, source: &str) -> String {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next().filter(|_| message.starts_with("unknown")) {
-        Some(typed) => match (nearest(typed, quoted), table_of(typed)) {
-            (Some(best), _) => format!("`{typed}` is unknown; did you mean `{best}`?"),
-            (None, Some(table)) => format!("`{typed}` belongs under [{table}]"),
-            (None, None) => message.into(),
-        },
+        Some(typed) => {
+            match (nearest(typed, quoted), table_of(typed).filter(|_| message.starts_with("unknown field"))) {
+                (Some(best), _) => format!("`{typed}` is unknown; did you mean `{best}`?"),
+                (None, Some(table)) => format!("`{typed}` belongs under [{table}]"),
+                (None, None) => message.into(),
+            }
+        }
         None if value.starts_with('"') && value.contains('\\') => BACKSLASHES.into(),
         None if value.starts_with(|first: char| first.is_ascii_digit()) && value.contains([',', '%']) => {
             "write a number like 0.3 or 10000, with no comma or percent sign".into()
@@ -270,6 +272,7 @@ mod tests {
             ),
             ("name = 'x'\n[odds", "line 2: "),
             ("[birth]\ndrought = 0.1", "line 2: `birth.drought`: `drought` belongs under [odds]"),
+            ("[[decrees]]\non = 'collapse'", "line 2: `decrees[0].on`: unknown variant `collapse`, expected"),
             ("[odds]\ndrought = 0,3", "line 2: write a number like 0.3"),
             ("[odds]\ndrought = 30%", "line 2: write a number like 0.3"),
             (
