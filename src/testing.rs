@@ -39,6 +39,14 @@ impl TestWorld {
         self
     }
 
+    #[cfg(feature = "window")]
+    pub fn damage_year(&self, tick: u32) {
+        let damage = format!(
+            "DROP TRIGGER events_are_never_changed; UPDATE events SET body = x'00' WHERE tick = {tick}"
+        );
+        rusqlite::Connection::open(self.file.path()).unwrap().execute_batch(&damage).unwrap();
+    }
+
     pub fn live(&self, script: &str, until: u32) -> &Self {
         let ledger = Ledger::open(self.file.clone(), WorldLock::acquire(self.file.path()).unwrap()).unwrap();
         let seat = SeatChoice { backend: Some(BackendKind::Scripted), model: Some(script.into()), url: None };

@@ -1,5 +1,6 @@
 //! `watch`: the window on the main thread, and each world that it opens on threads of its own.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
@@ -46,6 +47,7 @@ pub fn watch(
         noise,
         afar: Mutex::new((remote::prepare(&living)?, None)),
         sessions: Mutex::default(),
+        captures: Mutex::default(),
     });
     // The window listens for itself, because it may be showing a world that no longer runs.
     let interrupted = flag_on_signal();
@@ -66,6 +68,8 @@ struct Worlds {
     /// Telegram and the web page follow whichever world is watched.
     afar: Mutex<(Channels, Option<Remote>)>,
     sessions: Mutex<Vec<Session>>,
+    /// The names given to screenshots and films, some of which may not be on disk yet.
+    captures: Mutex<HashSet<PathBuf>>,
 }
 
 /// One running world.
@@ -129,7 +133,8 @@ impl Host for Worlds {
                 .iter()
                 .all(|ending| !name.with_added_extension(ending).exists())
         };
-        (1..).map(name).find(is_free).unwrap_or_default().with_added_extension(extension)
+        let mut free = (1..).map(name).filter(is_free).map(|name| name.with_added_extension(extension));
+        free.find(|out| lock(&self.captures).insert(out.clone())).unwrap_or_default()
     }
 
     fn film(&self, world: &str, out: &Path, report: &dyn Fn(Filming) -> bool) -> anyhow::Result<()> {

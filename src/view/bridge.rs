@@ -31,7 +31,7 @@ enum Call {
 
 impl HostCalls {
     fn start(&mut self, call: Call, work: impl FnOnce(&dyn Host) -> anyhow::Result<Link> + Send + 'static) {
-        let Some(host) = self.host.clone().filter(|_| self.running.is_none()) else { return };
+        let Some(host) = self.host.clone() else { return };
         let (done, outcome) = bounded(1);
         std::thread::spawn(move || drop(done.send(work(host.as_ref()))));
         self.running = Some((call, outcome));
@@ -43,6 +43,7 @@ fn carry_out(
     mut stories: ResMut<Stories>,
     mut calls: ResMut<HostCalls>,
     mut quality: ResMut<Quality>,
+    mut desk: ResMut<Desk>,
 ) {
     for intent in intents.read().cloned() {
         match intent {
@@ -59,6 +60,9 @@ fn carry_out(
                 }
             }
             Intent::Silence => drop(stories.main.send(Control::Silence(None))),
+            Intent::Fork(_) | Intent::Open(_) if calls.running.is_some() => {
+                desk.refuse("Another world is still being opened. Try again in a moment.".into());
+            }
             Intent::Fork(command) => {
                 let (world, at) = (stories.main.name.clone(), stories.main.shown().tick());
                 calls.start(Call::Fork, move |host| host.fork(&world, at, command));

@@ -22,10 +22,8 @@ impl Librarian {
         let ((requests, asked), (found, findings)) = (bounded(1), bounded(2));
         std::thread::spawn(move || {
             let mut annals = Box::<Annals>::default();
-            let read = timeline.walk(0, &mut |place, event| {
-                if place <= seq {
-                    annals.apply(&scenario, &event);
-                }
+            let read = timeline.walk_between(0, seq, &mut |_, event| {
+                annals.apply(&scenario, &event);
                 Ok(())
             });
             let moments = asked

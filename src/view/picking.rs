@@ -33,15 +33,16 @@ fn pick(
         .and_then(|stage| stage.land.hit(ray))
         .map(|point| point.xz());
     let spot = spot.filter(|spot| spot.distance(SUMMIT.xz()) > MOUNTAIN_RADIUS);
-    let present = &stories.main.shown().present;
-    let Some((spot, civ)) =
-        spot.map(|spot| (spot, sites::side_of(spot))).filter(|(_, civ)| civ.index() < present.ruins.len())
+    let shown = stories.main.shown();
+    let Some((spot, civ)) = spot
+        .map(|spot| (spot, sites::side_of(spot)))
+        .filter(|(_, civ)| civ.index() < shown.present.ruins.len())
     else {
         return desk.put_away_empty_draft();
     };
     let is_clicked = |site: Vec2| site.distance(spot) < RUIN_RADIUS + 1.0;
-    match present.ruins[civ.index()].iter().find(|ruin| is_clicked(Sites::of(civ).ruins[ruin_site(ruin)])) {
-        Some(ruin) => desk.open_ancestor(ruin.ancestor),
+    match shown.ruins(civ).find(|(ruin, _)| is_clicked(Sites::of(civ).ruins[ruin_site(ruin)])) {
+        Some((ruin, _)) => desk.open_ancestor(ruin.ancestor),
         None => desk.open_draft(civ),
     }
 }

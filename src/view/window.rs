@@ -42,7 +42,7 @@ pub fn show(
 ) -> anyhow::Result<()> {
     let mut app = windowed(link, quality)?;
     app.world_mut().resource_mut::<HostCalls>().host = Some(host);
-    app.add_plugins(film::plugin).add_systems(Update, rest_when_unseen);
+    app.add_systems(Update, rest_when_unseen);
     run(app, interrupted)
 }
 
@@ -58,6 +58,7 @@ pub(super) fn windowed(link: Link, quality: Option<Quality>) -> anyhow::Result<A
         let mut app = App::new();
         app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
         assemble(&mut app, Stories::new(link), quality);
+        app.add_plugins(film::plugin);
         app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, appear_once_drawn);
         app
     })

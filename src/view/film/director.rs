@@ -39,7 +39,7 @@ impl Material {
         let realms = scenario.realms.iter().map(|realm| realm.name.clone()).collect();
         let (mut material, mut annals) = (Self { realms, ..Self::default() }, Annals::default());
         let stride = (brief.last.0 - brief.first.0) / UNDERSTUDIES + 1;
-        timeline.walk(0, &mut |_, event| {
+        timeline.walk_between(0, timeline.present_at(brief.last)?.seq, &mut |_, event| {
             annals.apply(scenario, &event);
             let Event::Year(year) = event else { return Ok(()) };
             if (brief.first..=brief.last).contains(&year.tick) {

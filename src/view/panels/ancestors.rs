@@ -18,12 +18,15 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
     // The one whose ruin was clicked comes first, however old it is.
     let (first, rest): (Vec<_>, Vec<_>) =
         fallen.iter().rev().partition(|record| Some(record.fall.ancestor.id) == chosen);
-    ScrollArea::vertical().id_salt(chosen.map(|id| id.0)).auto_shrink(false).show(ui, |ui| {
-        for record in first.into_iter().chain(rest).take(LISTED) {
-            entry(ui, board, record);
-            ui.separator();
-        }
-    });
+    ScrollArea::vertical().id_salt(chosen.map(|id| id.0)).auto_shrink(false).show_viewport(
+        ui,
+        |ui, viewport| {
+            theme::rows(ui, viewport, first.into_iter().chain(rest).take(LISTED), |ui, record| {
+                entry(ui, board, record);
+                ui.separator();
+            });
+        },
+    );
 }
 
 fn entry(ui: &mut Ui, board: &mut Board, record: &AncestorRecord) {

@@ -52,9 +52,9 @@ fn trouble(ui: &mut Ui, board: &mut Board) {
     for (is_twin, whose) in [(false, "The world"), (true, "The twin")] {
         let Some(status) = board.stories.get(is_twin).map(|story| &story.status) else { continue };
         let outages = status.outages.values().map(|reason| ("waits, and will go on by itself", reason));
-        for (state, reason) in
-            outages.chain(status.failure.iter().map(|reason| ("has stopped, and is intact", reason)))
-        {
+        let failure = status.failure.iter().map(|reason| ("has stopped, and is intact", reason));
+        let unreadable = status.unreadable.iter().map(|reason| ("has a past that cannot be read", reason));
+        for (state, reason) in outages.chain(failure).chain(unreadable) {
             banner(ui, ink::DANGER, |ui| {
                 ui.label(RichText::new(format!("{} {whose} {state}", icon::WARNING)).color(ink::DANGER));
                 ui.label(as_sentence(reason));

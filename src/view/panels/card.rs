@@ -110,10 +110,9 @@ fn creeds(ui: &mut Ui, board: &mut Board, civ: CivId, record: Option<&RealmYear>
 }
 
 fn measures(ui: &mut Ui, story: &Story, civ: CivId) {
-    let (points, tick) = (story.annals.points(civ), story.shown().tick());
-    let Some(now) = story.annals.point(civ, tick) else { return };
-    let era =
-        &points[(tick.0 as usize).saturating_sub(SPARKLINE_YEARS.min(now.year as usize))..tick.0 as usize];
+    let era = story.annals.era_until(civ, story.shown().tick());
+    let Some(now) = era.last() else { return };
+    let era = &era[era.len().saturating_sub(SPARKLINE_YEARS)..];
     let drift =
         "How far the creed's wording is from the founding one. The faint line is the paper's threshold.";
     sparkline(ui, ("drift", drift), era, |point| point.drift, [0.0, DRIFT_THRESHOLD, 1.0], civ);

@@ -7,9 +7,6 @@ use super::{Board, fonts, theme};
 use crate::history::{Tiding, TidingKind};
 use crate::view::palette::ink;
 
-/// More lines are laid out only as the reader nears the end of these.
-const LOOKAHEAD: f32 = 120.0;
-
 pub fn show(ui: &mut Ui, board: &mut Board) {
     let tidings = &board.story().shown().tidings;
     if tidings.is_empty() {
@@ -20,20 +17,15 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
     }
     ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
         // The cards already show the creeds, and the decision's provenance holds them.
-        for tiding in tidings.iter().rev().filter(|tiding| tiding.kind != TidingKind::Creed) {
-            if ui.min_rect().height() > viewport.bottom() + LOOKAHEAD {
-                break;
-            }
-            match &tiding.provenance {
-                Some(provenance) => {
-                    board.desk.inspected = theme::link(ui, line(tiding))
-                        .clicked()
-                        .then(|| provenance.clone())
-                        .or(board.desk.inspected.take())
+        let told = tidings.iter().rev().filter(|tiding| tiding.kind != TidingKind::Creed);
+        theme::rows(ui, viewport, told, |ui, tiding| match &tiding.provenance {
+            Some(provenance) => {
+                if theme::link(ui, line(tiding)).clicked() {
+                    board.desk.inspected = Some(provenance.clone());
                 }
-                None => drop(ui.label(line(tiding))),
             }
-        }
+            None => drop(ui.label(line(tiding))),
+        });
     });
 }
 

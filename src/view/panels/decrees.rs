@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
     if given.peek().is_none() && pending.is_empty() {
         ui.label(theme::voice("No law has been given. Click a realm to give one.").color(ink::MUTED));
     }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+    ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
         for queued in pending {
             ui.label(theme::aside(queued.receipt(story.scenario())));
             if let Will::Decree(text) = &queued.command.will {
@@ -32,10 +32,10 @@ pub fn show(ui: &mut Ui, board: &mut Board) {
             }
             ui.separator();
         }
-        for record in given {
+        theme::rows(ui, viewport, given, |ui, record| {
             entry(ui, board, record);
             ui.separator();
-        }
+        });
     });
 }
 

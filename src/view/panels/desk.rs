@@ -135,7 +135,8 @@ impl Desk {
     }
 
     pub fn twin_arrived(&mut self, name: &str) {
-        (self.tab, self.draft) = (Some(Tab::Drift), None);
+        self.tab = Some(Tab::Drift);
+        self.draft.take_if(|draft| draft.is_sent);
         self.toast(format!("The twin is saved as the world {name}. Its curves are dashed."));
     }
 

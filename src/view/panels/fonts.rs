@@ -29,7 +29,8 @@ pub fn italic() -> FontFamily {
     FontFamily::Name("italic".into())
 }
 
-pub fn install(ctx: &Context) {
+/// A window opens without waiting for the system's fonts. A picture must have them from its first frame.
+pub fn install(ctx: &Context, is_picture: bool) {
     let mut fonts = FontDefinitions::default();
     egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
@@ -43,8 +44,12 @@ pub fn install(ctx: &Context) {
     fonts.families.entry(FontFamily::Proportional).or_default().push(serif().to_string());
     ctx.set_fonts(fonts);
 
-    let ctx = ctx.clone();
-    std::thread::spawn(move || add_system_fonts(&ctx));
+    if is_picture {
+        add_system_fonts(ctx);
+    } else {
+        let ctx = ctx.clone();
+        std::thread::spawn(move || add_system_fonts(&ctx));
+    }
 }
 
 fn add_system_fonts(ctx: &Context) {

@@ -1,6 +1,6 @@
 //! The keys that are not the camera's, and the list of them all.
 
-use bevy_egui::egui::{Context, Grid, Key, RichText};
+use bevy_egui::egui::{Context, Event, Grid, Key, RichText};
 
 use super::{Board, Intent, theme};
 use crate::view::film::Capture;
@@ -11,7 +11,7 @@ use crate::world::Tick;
 const HELP: [(&str, &str); 16] = [
     ("Click a realm", "Decree; in a past year, fork"),
     ("Click a ruin", "Read of its fall"),
-    ("Click any words", "See their prompt and raw reply"),
+    ("Click an order, creed or tale", "See its prompt and raw reply"),
     ("Drag, or arrows", "Orbit"),
     ("Right-drag, Shift-drag, or W A S D", "Pan"),
     ("Scroll, pinch, or Q E", "Zoom"),
@@ -28,7 +28,8 @@ const HELP: [(&str, &str); 16] = [
 ];
 
 pub fn obey(ctx: &Context, board: &mut Board) {
-    let pressed = |key| ctx.input(|input| input.key_pressed(key));
+    let keys = keys_pressed(ctx);
+    let pressed = |key| keys.contains(&key);
     let desk = &mut board.desk;
     if pressed(Key::Escape) {
         (desk.draft, desk.chooser, desk.inspected, desk.shows_help) = (None, None, None, false);
@@ -52,6 +53,17 @@ pub fn obey(ctx: &Context, board: &mut Board) {
         (Key::C, Intent::Capture(Capture::Direct)),
     ];
     board.intents.extend(bindings.into_iter().filter(|(key, _)| pressed(*key)).map(|(_, intent)| intent));
+}
+
+/// Ctrl-C is for copying, and of the keys that are held down only those that step through the years repeat.
+fn keys_pressed(ctx: &Context) -> Vec<Key> {
+    let shortcut = |event: &Event| match *event {
+        Event::Key { key, pressed: true, repeat, modifiers, .. } if !modifiers.command => {
+            (!repeat || matches!(key, Key::Comma | Key::Period)).then_some(key)
+        }
+        _ => None,
+    };
+    ctx.input(|input| input.events.iter().filter_map(shortcut).collect())
 }
 
 pub fn show_help(ctx: &Context, board: &mut Board) {

@@ -147,7 +147,7 @@ fn show(
 
 fn draw(ctx: &egui::Context, mut board: Board) -> Vec<Intent> {
     // Fonts take effect a frame after they are set.
-    if !theme::is_ready(ctx) {
+    if !theme::is_ready(ctx, board.desk.is_picture) {
         return Vec::new();
     }
     let screen = ctx.viewport_rect();

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy_egui::egui::accesskit::Role;
-use bevy_egui::egui::{Event, Key, vec2};
+use bevy_egui::egui::{Event, Key, Modifiers, vec2};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -121,6 +121,43 @@ fn typing_a_decree_presses_no_shortcut_slows_time_and_survives_a_refusal() {
     hear(&mut harness, Update::Receipt(Err("Repeal one first.".into())));
     assert!(shows(&harness, "Repeal one first."));
     assert_eq!(harness.get_by_role(Role::MultilineTextInput).value().as_deref(), Some("Hold fast"));
+}
+
+#[test]
+fn a_shortcut_fires_once_while_held_and_never_with_ctrl() {
+    let mut harness = open(&eventful_world(), [1280.0, 720.0]);
+    harness.key_press_modifiers(Modifiers::COMMAND, Key::V);
+    for key in [Key::Space, Key::Space, Key::Comma, Key::Comma] {
+        harness.key_down(key);
+    }
+    harness.run_steps(2);
+    assert_eq!(harness.state().intents, [Intent::TogglePlay, Intent::Seek(Tick(13)), Intent::Seek(Tick(13))]);
+}
+
+#[test]
+fn a_twin_takes_no_unsent_words_and_is_listed_among_the_worlds() {
+    let world = eventful_world();
+    let mut harness = open(&world, [1280.0, 720.0]);
+    write_decree(&mut harness, "Hold fast");
+    let twin = Link::to_record(Box::new(world.reader()), Tick::LAST).unwrap();
+    harness.state_mut().desk.twin_arrived("twin.db");
+    harness.state_mut().stories.add_twin(Link { neighbours: vec!["twin.db".into()], ..twin });
+    harness.run_steps(3);
+    assert_eq!(harness.get_by_role(Role::MultilineTextInput).value().as_deref(), Some("Hold fast"));
+    assert_eq!(harness.state().stories.main.neighbours, ["twin.db"]);
+}
+
+#[test]
+fn a_past_that_cannot_be_read_is_not_called_a_stop() {
+    let world = TestWorld::found("");
+    world.live("steward", 250).damage_year(2);
+    let mut harness = open(&world, [1280.0, 720.0]);
+    assert!(shows(&harness, "has a past that cannot be read") && !shows(&harness, "has stopped"));
+    for tab in Tab::ALL {
+        harness.state_mut().desk.tab = Some(tab);
+        harness.run_steps(2);
+        assert!(shows(&harness, "Year 250"));
+    }
 }
 
 #[test]
@@ -255,6 +292,9 @@ fn the_timeline_seeks_replays_and_turns_a_decree_into_a_fork() {
     assert!(matches!(harness.state().intents[..], [Intent::Fork(Some(_))]));
 
     harness.state_mut().stories.toggle_play();
+    harness.run_steps(8 * 16 + 2);
+    assert_eq!(harness.state().stories.main.cursor(), Tick(6), "the replay waits for the box");
+    harness.key_press(Key::Escape);
     harness.run_steps(8 * 16 + 2);
     assert!(harness.state().stories.main.is_live());
 }

@@ -17,7 +17,7 @@ const MARGIN: Margin = Margin::symmetric(10, 7);
 const DESIGN_SIZE: bevy_egui::egui::Vec2 = vec2(1280.0, 720.0);
 
 /// Installs the theme if need be, and fits it to the window.
-pub fn is_ready(ctx: &Context) -> bool {
+pub fn is_ready(ctx: &Context, is_picture: bool) -> bool {
     // Panels grow more slowly than the window, so a large one has more room for the island.
     let fit = (ctx.viewport_rect().size() * ctx.zoom_factor() / DESIGN_SIZE).min_elem().max(0.2);
     let zoom = (fit.min(fit.powf(0.8)) * 16.0).round() / 16.0;
@@ -26,7 +26,7 @@ pub fn is_ready(ctx: &Context) -> bool {
     }
     let is_installed = ctx.fonts(|fonts| fonts.families().contains(&fonts::serif()));
     if !is_installed {
-        fonts::install(ctx);
+        fonts::install(ctx, is_picture);
         style(ctx);
     }
     is_installed
@@ -171,6 +171,17 @@ pub fn quotation(
 pub fn link(ui: &mut Ui, job: LayoutJob) -> Response {
     ui.add(Label::new(job).wrap().sense(Sense::click()))
         .on_hover_cursor(bevy_egui::egui::CursorIcon::PointingHand)
+}
+
+/// A long list, whose rows are laid out only as the reader nears them.
+pub fn rows<T>(ui: &mut Ui, viewport: Rect, rows: impl Iterator<Item = T>, mut row: impl FnMut(&mut Ui, T)) {
+    const LOOKAHEAD: f32 = 120.0;
+    for item in rows {
+        if ui.min_rect().height() > viewport.bottom() + LOOKAHEAD {
+            break;
+        }
+        row(ui, item);
+    }
 }
 
 pub fn meter(ui: &mut Ui, share: f32, color: Color32) {

@@ -147,7 +147,7 @@ fn streets(sculpture: &mut Sculpture, sites: &Sites) {
         let street = [4.4, TOWN_RADIUS].map(|distance| sites.town + heading * distance);
         sculpture.on(street[0]).above(Gauge::Town, order as f32 * 0.12).trail(&street, 1.5, 0.08, ROAD);
     }
-    for (radius, mark) in [(6.4, 0.2), (9.2, 0.5), (12.0, 0.8)] {
+    for (radius, mark) in RINGS.into_iter().zip([0.2, 0.5, 0.8]) {
         let lane: Vec<Vec2> =
             (0..=24).map(|step| sites.town + Vec2::from_angle(step as f32 / 24.0 * TAU) * radius).collect();
         sculpture.on(sites.town).above(Gauge::Town, mark).trail(&lane, 3.2, 0.05, PAVING.times(0.7));

@@ -35,11 +35,19 @@ pub struct Story {
     cursor: Option<Tick>,
     past: Option<Moment>,
     is_seeking: bool,
-    /// Events that came before the annals did; `None` once those are in.
-    backlog: Option<Vec<Arc<Event>>>,
+    reading: Reading,
     librarian: Librarian,
     updates: Receiver<Update>,
     controls: Sender<Control>,
+}
+
+/// How far the librarian has come with the annals.
+enum Reading {
+    /// With the events that have come since.
+    Awaited(Vec<Arc<Event>>),
+    Done,
+    /// The annals stay empty, since they are indexed by year and cannot begin in the middle.
+    Failed,
 }
 
 impl Story {
@@ -62,7 +70,7 @@ impl Story {
             cursor: None,
             past: None,
             is_seeking: false,
-            backlog: Some(Vec::new()),
+            reading: Reading::Awaited(Vec::new()),
             updates: link.updates,
             controls: link.controls,
         }
@@ -93,14 +101,14 @@ impl Story {
 
     /// Whether all that was asked of the log has come.
     pub fn is_settled(&self) -> bool {
-        self.backlog.is_none() && self.shown().tick() == self.cursor()
+        !matches!(self.reading, Reading::Awaited(_)) && self.shown().tick() == self.cursor()
     }
 
     /// Waits for all that was asked of the log, as no frame of the window may.
     pub fn settle(&mut self) -> anyhow::Result<()> {
         while !self.is_settled() {
             self.listen();
-            self.status.failure.take().map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))?;
+            self.status.unreadable.take().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))?;
             std::thread::sleep(Duration::from_micros(200));
         }
         Ok(())
@@ -145,9 +153,10 @@ impl Story {
                 if let Err(error) = self.live.apply(&self.founding.scenario, event) {
                     self.status.failure = Some(format!("{error:#}"));
                 }
-                match &mut self.backlog {
-                    Some(backlog) => backlog.push(event.clone()),
-                    None => self.annals.apply(&self.founding.scenario, event),
+                match &mut self.reading {
+                    Reading::Awaited(backlog) => backlog.push(event.clone()),
+                    Reading::Done => self.annals.apply(&self.founding.scenario, event),
+                    Reading::Failed => {}
                 }
             }
             Update::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
@@ -165,15 +174,19 @@ impl Story {
         match finding {
             Ok(Finding::Annals(annals)) => {
                 self.annals = *annals;
-                for event in self.backlog.take().unwrap_or_default() {
-                    self.annals.apply(&self.founding.scenario, &event);
+                if let Reading::Awaited(backlog) = std::mem::replace(&mut self.reading, Reading::Done) {
+                    backlog.iter().for_each(|event| self.annals.apply(&self.founding.scenario, event));
                 }
             }
             Ok(Finding::Moment(moment)) => {
                 (self.past, self.is_seeking) = (self.cursor.map(|_| *moment), false)
             }
             Err(error) => {
-                self.status.failure = Some(format!("{error:#}"));
+                // The annals are the first finding.
+                if matches!(self.reading, Reading::Awaited(_)) {
+                    self.reading = Reading::Failed;
+                }
+                self.status.unreadable = Some(format!("{error:#}"));
                 (self.cursor, self.past, self.is_seeking) = (None, None, false);
             }
         }

@@ -64,6 +64,7 @@ impl Stories {
     /// Sets a twin beside the world, and replays both from where they part.
     pub fn add_twin(&mut self, link: Link) {
         self.main.seek(link.opening.tick());
+        self.main.neighbours.clone_from(&link.neighbours);
         (self.twin, self.replay, self.told[1]) = (Some(Story::new(link)), Some(Duration::ZERO), None);
     }
 
@@ -89,7 +90,10 @@ impl Stories {
         self.main.listen();
         self.paused = self.main.status.paused_from_afar.take().unwrap_or(self.paused);
         self.twin.iter_mut().for_each(Story::listen);
-        self.replay_on(elapsed);
+        // A replay that reached the live year would turn a "what if" into a real decree.
+        if !is_drafting {
+            self.replay_on(elapsed);
+        }
         if let Some(twin) = &mut self.twin {
             twin.seek(self.main.cursor());
         }

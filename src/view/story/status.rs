@@ -15,6 +15,8 @@ pub struct Status {
     /// Why each absent server is absent.
     pub outages: BTreeMap<String, String>,
     pub failure: Option<String>,
+    /// Why some of the past cannot be shown. The world itself may be running.
+    pub unreadable: Option<String>,
     /// These wait here until a panel takes them.
     pub notices: Vec<String>,
     pub receipts: Vec<Result<Queued, String>>,
@@ -30,6 +32,7 @@ impl Default for Status {
             is_model_bound: false,
             outages: BTreeMap::new(),
             failure: None,
+            unreadable: None,
             notices: Vec::new(),
             receipts: Vec::new(),
             paused_from_afar: None,
