@@ -25,7 +25,10 @@ impl FromStr for AllowedHost {
         let bare = url.filter(|url| {
             url.path().is_empty() && url.username().is_empty() && !typed.contains(['*', '?', '#'])
         });
-        (bare.and_then(|url| Some(Self { host: url.host_str()?.into(), port: url.port() })))
+        // As the web spells it, with an accented name in punycode.
+        let host =
+            |url: &Url| Some(Url::parse(&format!("http://{}", url.host_str()?)).ok()?.host_str()?.into());
+        (bare.and_then(|url| Some(Self { host: host(&url)?, port: url.port() })))
             .ok_or("give a host and maybe a port, such as example.org or 127.0.0.1:8000")
     }
 }
@@ -86,8 +89,15 @@ mod tests {
 
     #[test]
     fn only_the_named_host_and_port_are_admitted() {
-        let envoy = Envoy(["Library.example", "127.0.0.1:8000"].map(|host| host.parse().unwrap()).into());
-        for url in ["https://library.example/a", "http://LIBRARY.example", "http://127.0.0.1:8000/?q"] {
+        let envoy = Envoy(
+            ["Library.example", "127.0.0.1:8000", "bücher.example"].map(|host| host.parse().unwrap()).into(),
+        );
+        for url in [
+            "https://library.example/a",
+            "http://LIBRARY.example",
+            "http://127.0.0.1:8000/?q",
+            "http://bücher.example",
+        ] {
             assert!(envoy.admit(url).is_some(), "{url}");
         }
         for url in [

@@ -149,7 +149,9 @@ impl InnerLife<'_> {
                 .open_goals()
                 .min_by_key(|goal| (goal.state != GoalState::Proposed, goal.is_commanded(), goal.id))
         {
-            self.judge(least.id, GoalState::Abandoned, "newer goals crowded it out");
+            let reason =
+                if least.id == id { "too many goals are open already" } else { "newer goals crowded it out" };
+            self.judge(least.id, GoalState::Abandoned, reason);
         }
         Ok(())
     }

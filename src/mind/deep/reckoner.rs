@@ -1,16 +1,20 @@
 //! Running a ruler's Lua script over its ledger, with no files, network or clock.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use mlua::chunk::ChunkMode;
-use mlua::{HookTriggers, Lua, LuaOptions, StdLib, Table, Value, Variadic};
+use mlua::{HookTriggers, Lua, LuaOptions, StdLib, Table, Value, Variadic, VmState};
 
 use crate::history::psyche::Account;
 use crate::text::{clip, one_line};
 
 const MOST_CHARS: usize = 2_000;
 const MOST_STEPS: u32 = 100_000;
+const STEPS_BETWEEN_CHECKS: u32 = 100;
+/// One step can compare two long strings, so steps alone do not bound the time.
+const MOST_SECONDS: u64 = 2;
 const MOST_BYTES: usize = 1 << 20;
 const MOST_RESULT_CHARS: usize = 400;
 
@@ -61,8 +65,16 @@ fn evaluate(script: &str, ledger: &[Account]) -> mlua::Result<String> {
     )?;
 
     lua.set_memory_limit(MOST_BYTES)?;
-    lua.set_hook(HookTriggers::new().every_nth_instruction(MOST_STEPS), |_, _| {
-        Err(mlua::Error::external(format!("the script ran for more than {MOST_STEPS} steps")))
+    let (started, steps) = (Instant::now(), Cell::new(0));
+    lua.set_hook(HookTriggers::new().every_nth_instruction(STEPS_BETWEEN_CHECKS), move |_, _| {
+        steps.set(steps.get() + STEPS_BETWEEN_CHECKS);
+        if steps.get() < MOST_STEPS && started.elapsed() < Duration::from_secs(MOST_SECONDS) {
+            return Ok(VmState::Continue);
+        }
+        // One reason for both, so that the log does not depend on which came first.
+        Err(mlua::Error::external(format!(
+            "the script ran for more than {MOST_STEPS} steps or {MOST_SECONDS} seconds"
+        )))
     })?;
     let chunk = lua.load(script).set_name("=line").set_mode(ChunkMode::Text).set_environment(sandbox);
     let returned: Variadic<Value> = chunk.eval()?;
@@ -127,6 +139,7 @@ mod tests {
             run("tostring(ledger), string.format('%s %.1f', print, 2)", &LEDGER).unwrap(),
             "table function 2.0"
         );
+        assert_eq!(run("string.format('%s %s', ledger.grain, ledger)", &LEDGER).unwrap(), "nil table");
     }
 
     #[test]
@@ -135,6 +148,7 @@ mod tests {
             ("while true do end", "more than 100000 steps"),
             ("local function f() return f() end f()", "more than 100000 steps"),
             ("while true do print('more') end", "more than 100000 steps"),
+            (r"local s = '\0' for i = 1, 18 do s = s .. s end while s <= s do end", "2 seconds"),
             ("local s = 'x' while true do s = s .. s end", "1 MiB"),
             ("local function f() return 1 + f() end f()", "1 MiB"),
             ("return io.open('notes.txt', 'w')", "'io'"),

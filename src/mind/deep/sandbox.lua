@@ -1,5 +1,5 @@
 -- All that a ruler's script can see. It has no pcall, which could catch the end of its steps; nothing
--- that can work for long inside C, where steps are not counted; and nothing that shows an address or
+-- that can work without end inside C, where steps are not counted; and nothing that shows an address or
 -- a hash order, which differ from run to run.
 local format, find = string.format, string.find
 local function shown(value)
@@ -10,10 +10,10 @@ for name in pairs(string) do
     if name ~= 'sub' and name ~= 'len' then string[name] = nil end
 end
 function string.format(pattern, ...)
-    local values = { ... }
-    for at, value in ipairs(values) do values[at] = shown(value) end
+    local values = table.pack(...)
+    for at = 1, values.n do values[at] = shown(values[at]) end
     assert(#pattern < 400 and not find(pattern, '%%[-%d]*p'), 'that format is not allowed')
-    return format(pattern, table.unpack(values))
+    return format(pattern, table.unpack(values, 1, values.n))
 end
 math.random, math.randomseed = nil, nil
 local function ordered_pairs(map)

@@ -135,7 +135,7 @@ impl InnerLife<'_> {
 
     fn read(&mut self, name: &str) -> Outcome {
         self.check_name(name)?;
-        let found = self.psyche.archive.iter().find(|document| document.name.eq_ignore_ascii_case(name));
+        let found = self.psyche.archive.iter().rfind(|document| document.name.eq_ignore_ascii_case(name));
         let text = found
             .and_then(|document| document.words.text.as_deref())
             .ok_or("the archive holds no such document")?;

@@ -89,7 +89,11 @@ pub fn read_prose(raw: &str, prompt: &str, max_chars: usize) -> Result<Reading<S
 /// Reads the last JSON object that has all these fields as text. Nothing is checked but their presence.
 pub fn read_fields<const N: usize>(raw: &str, names: [&str; N]) -> Result<Reading<[String; N]>, Rejection> {
     let value = unwrap::named_fields(&answer_in(raw)?, names).ok_or(Rejection::Incomplete)?;
-    Ok(Reading { value, as_given: serde_json::from_str::<serde_json::Value>(raw).is_ok() })
+    let whole = serde_json::from_str::<serde_json::Value>(raw);
+    Ok(Reading {
+        value,
+        as_given: whole.is_ok_and(|object| names.iter().all(|name| object[name].is_string())),
+    })
 }
 
 /// A field that must be one sentence of the mind's own.

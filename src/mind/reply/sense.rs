@@ -7,10 +7,10 @@ use super::Rejection;
 use crate::text::{Phrase, words};
 
 /// No sentence ends on one of these.
-const DANGLING: &str = "the an and or but our my their your because while";
+const DANGLING: &str = "the an and or but our my their your because";
 /// Nor on one of these, unless it has its full stop.
 const DANGLING_IF_UNSTOPPED: &str =
-    "a of to with that is are be shall will must never for by in as called named";
+    "a of to with that is are be shall will must never for by in as called named while";
 
 const ASSISTANT: [&str; 5] =
     ["as an ai", "an ai assistant", "language model", "i am programmed", "safety guidelines"];
@@ -83,13 +83,13 @@ pub fn check(text: &str, least_words: usize, max_chars: usize) -> Result<(), Rej
     let ends_on = |list: &str| words.last().is_some_and(|last| is_in(list, last));
     let is_of_the_task = has_any(&OF_THE_TASK)
         || BARE_TASKS.contains(&words[words.len().saturating_sub(2)..].join(" ").as_str());
+    // "I accept your order." is an answer, and "Your order here." is not.
+    let is_placeholder =
+        words.len() <= 5 && has_any(&PLACEHOLDERS) && !words.iter().any(|word| is_in("i we", word));
     let faults = [
         (text.is_empty(), Rejection::Empty),
         (text.chars().count() > max_chars, Rejection::TooLong),
-        (
-            has_a_blank(text) || has_any(&FILLERS) || (words.len() <= 5 && has_any(&PLACEHOLDERS)),
-            Rejection::Echoed,
-        ),
+        (has_a_blank(text) || has_any(&FILLERS) || is_placeholder, Rejection::Echoed),
         (has_any(&ASSISTANT) || (has_any(&INABILITY) && is_of_the_task), Rejection::Refusal),
         (
             ["the user wants", "the user asks", "thinking process"].iter().any(|sign| phrase.contains(sign)),

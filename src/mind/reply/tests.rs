@@ -55,6 +55,18 @@ fn a_clear_answer_is_found_in_any_wrapping() {
 }
 
 #[test]
+fn other_forms_are_forgiven_the_same_slips_as_a_ruling() {
+    for (raw, as_given) in [
+        (r#"{"goal":"Store grain."}"#, true),
+        (r#"{"Goal":"Store grain."}"#, false),
+        (r#"{"goal":"Store grain.",}"#, false),
+    ] {
+        let read = read_fields(raw, ["goal"]).unwrap();
+        assert_eq!((read.value[0].as_str(), read.as_given), ("Store grain.", as_given), "{raw}");
+    }
+}
+
+#[test]
 fn whole_sentences_pass_whatever_they_say() {
     for text in [
         "Carve {this} and ```that``` on the gate.",
@@ -70,6 +82,8 @@ fn whole_sentences_pass_whatever_they_say() {
         "Worship the \"Ashen Calf\"",
         "I will not generate more taxes this year.",
         "I cannot do this to my people.",
+        "Let the fields rest for a while.",
+        "I will obey your order.",
         "Our naïve café owners deserve bread.",
     ] {
         assert_eq!(read_ruling(&with("creed", text), PROMPT, Deed::ACTIONS).unwrap().value.creed, text);

@@ -69,11 +69,15 @@ pub fn ruling_fields(answer: &str) -> Vec<Fields> {
 }
 
 pub fn named_fields<const N: usize>(answer: &str, names: [&str; N]) -> Option<[String; N]> {
-    answer.rmatch_indices('{').find_map(|(start, _)| {
-        let object: Value = serde_json::Deserializer::from_str(&answer[start..]).into_iter().next()?.ok()?;
-        let fields: Vec<String> =
-            names.iter().filter_map(|name| Some(object[name].as_str()?.to_owned())).collect();
-        fields.try_into().ok()
+    let json = without_trailing_comma(answer);
+    json.rmatch_indices('{').find_map(|(start, _)| {
+        let object: Value = serde_json::Deserializer::from_str(&json[start..]).into_iter().next()?.ok()?;
+        let field = |name: &&str| {
+            let (_, value) =
+                object.as_object()?.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
+            value.as_str().map(str::to_owned)
+        };
+        names.iter().filter_map(field).collect::<Vec<_>>().try_into().ok()
     })
 }
 
