@@ -142,9 +142,9 @@ impl Fault {
             ["context size", "context length", "context window", "prompt is too long", "prompt too long"];
         let no_model = || Failure::Misconfigured(format!("{server} refuses the model ({said}). {fetch}"));
         match status.as_u16() {
-            401 | 403 => {
-                Failure::Misconfigured(format!("{server} refuses the key ({said}). Check OPENAI_API_KEY"))
-            }
+            401 | 403 => Failure::Misconfigured(format!(
+                "{server} refuses the key ({said}). Check OPENAI_API_KEY, which only --backend openai sends"
+            )),
             200 | 400 | 413 | 422 if mentions(&too_long) => Failure::prompt_too_long(&said),
             200 | 500 if mentions(&model_at_fault) => Failure::Unusable { raw: String::new(), reason: said },
             200 if mentions(&["unexpected endpoint"]) => wrong_address(&said),

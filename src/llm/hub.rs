@@ -92,6 +92,25 @@ impl Hub {
         }
     }
 
+    /// For a file that a model may lack. Its absence is cached too, where the hub's own tools note it.
+    pub async fn fetch_if_any(&self, repo: &str, file: &str) -> Result<Option<PathBuf>, HubError> {
+        let absence = self.pinned_commit(repo).map(|commit| self.folder(repo).join(".no_exist").join(commit));
+        if absence.as_ref().is_some_and(|folder| folder.join(file).exists()) {
+            return Ok(self.cached(repo, file));
+        }
+        match self.fetch(repo, file).await {
+            Err(HubError::Refused { status: 404, .. }) => {
+                if let Some(folder) = absence {
+                    // A cache that cannot be written only costs the same question next time.
+                    let _ =
+                        std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(folder.join(file), []));
+                }
+                Ok(None)
+            }
+            fetched => fetched.map(Some),
+        }
+    }
+
     async fn download(&self, repo: &str, file: &str) -> Result<PathBuf, HubError> {
         let what = format!("{repo}/{file}");
         // A model's files must come from one commit, even if some are fetched much later.

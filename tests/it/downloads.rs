@@ -106,6 +106,25 @@ fn a_model_that_cannot_run_in_process_is_refused_before_its_weights_are_fetched(
         &run_against(&world, &hub.url(), "run --backend embedded --model ../missing.gguf"),
         &["not a folder, a GGUF file or a hub name"],
     );
+    world.write("tuned.safetensors", "");
+    assert_says(
+        &run_against(&world, &hub.url(), "run --backend embedded --model tuned.safetensors"),
+        &["must be named model.safetensors"],
+    );
+}
+
+#[test]
+fn a_file_that_a_model_lacks_is_asked_for_once() {
+    let config = r#"{"model_type": "llama"}"#;
+    let hub = Mock::with(move |request| match request.path().ends_with("chat_template.jinja") {
+        true => Some(respond(404, "")),
+        false => listing(request, config).or_else(|| Some(respond(200, config))),
+    });
+    let (world, run) = (World::new(), "run --backend embedded --model some/one");
+    for _ in 0..2 {
+        run_against(&world, &hub.url(), run);
+    }
+    assert_eq!(hub.requests().iter().filter(|request| request.path().ends_with(".jinja")).count(), 1);
 }
 
 #[test]

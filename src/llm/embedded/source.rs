@@ -37,13 +37,17 @@ pub async fn locate(hub: &Hub, model: &str) -> anyhow::Result<Source> {
     if path.is_dir() {
         return Ok(Source::Folder(path.into()));
     }
+    if path.is_file() && path.extension().is_some_and(|extension| extension == "safetensors") {
+        let folder = std::path::absolute(path)?.with_file_name("");
+        // Otherwise the folder's own weights would be loaded in its place.
+        anyhow::ensure!(
+            path.ends_with(WEIGHTS) || folder.join(SHARD_INDEX).is_file(),
+            "{model} must be named {WEIGHTS}. Put it in a folder of its own, with its config and tokenizer"
+        );
+        return Ok(Source::Folder(folder));
+    }
     if path.is_file() {
-        return Ok(match path.parent() {
-            Some(folder) if path.extension().is_some_and(|extension| extension == "safetensors") => {
-                Source::Folder(folder.into())
-            }
-            _ => Source::Gguf(path.into()),
-        });
+        return Ok(Source::Gguf(path.into()));
     }
     match model.splitn(3, '/').collect::<Vec<_>>()[..] {
         ["" | "." | "..", ..] => Err(HubError::BadName(model.into()).into()),
@@ -61,21 +65,14 @@ async fn fetch_folder(hub: &Hub, repo: &str) -> anyhow::Result<PathBuf> {
     let settings: serde_json::Value =
         crate::files::read_json(&hub.fetch(repo, "tokenizer_config.json").await?)?;
     if !settings["chat_template"].is_string() {
-        unless_absent(hub.fetch(repo, CHAT_TEMPLATE).await)?;
+        hub.fetch_if_any(repo, CHAT_TEMPLATE).await?;
     }
     let is_sharded =
-        hub.cached(repo, SHARD_INDEX).is_some() || unless_absent(hub.fetch(repo, WEIGHTS).await)?.is_none();
+        hub.cached(repo, SHARD_INDEX).is_some() || hub.fetch_if_any(repo, WEIGHTS).await?.is_none();
     if is_sharded {
         for shard in safetensors::shards(&hub.fetch(repo, SHARD_INDEX).await?)? {
             hub.fetch(repo, &shard).await?;
         }
     }
     Ok(config.with_file_name(""))
-}
-
-fn unless_absent(fetched: Result<PathBuf, HubError>) -> Result<Option<PathBuf>, HubError> {
-    match fetched {
-        Err(HubError::Refused { status: 404, .. }) => Ok(None),
-        other => other.map(Some),
-    }
 }
