@@ -5,7 +5,6 @@ import { byId, el, icon, patch } from "./dom.js";
 import { showView } from "./views.js";
 import { named, whole } from "./words.js";
 
-const LONGEST_TEXT = 1000;
 const RECEIPT_MS = 6_000;
 const EVERYONE = "all";
 
@@ -17,6 +16,7 @@ const receipt = byId("receipt");
 
 let names = [];
 let paused = false;
+let mostCharacters = null;
 let receiptTimer = null;
 
 /** Sends a command from a button, which ignores presses until the answer. Resolves to whether it worked. */
@@ -66,10 +66,11 @@ function showAim() {
 }
 
 function showLength(field) {
+  if (mostCharacters === null) return;
   // The server counts characters, where `length` and `maxlength` count UTF-16 units.
   const length = [...field.value.trim()].length;
-  patch(byId(field.getAttribute("aria-describedby")), `${whole(length)} / ${whole(LONGEST_TEXT)}`);
-  field.setAttribute("aria-invalid", length > LONGEST_TEXT);
+  patch(byId(field.getAttribute("aria-describedby")), `${whole(length)} / ${whole(mostCharacters)}`);
+  field.setAttribute("aria-invalid", length > mostCharacters);
 }
 
 /** Makes the form of `field` send its words, as the command that `orderOf` makes of them. */
@@ -91,7 +92,6 @@ export function sendsWords(field, button, { orderOf, whenEmpty }) {
   field.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
   });
-  showLength(field);
 }
 
 export function showPowers() {
@@ -103,6 +103,8 @@ export function showPowers() {
 export function showArchitect(state) {
   names = state.realms.map(({ name }) => name);
   paused = state.paused;
+  mostCharacters = state.limits.characters;
+  document.querySelectorAll("textarea").forEach(showLength);
   const option = (value, label) => el("option", { value, "data-key": value }, label);
   const chosen = target.value;
   patch(target, names.map((name) => option(name, name)),

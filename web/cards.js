@@ -3,7 +3,6 @@
 import { el, icon } from "./dom.js";
 import { counted, decimal, listed, named, percent, quote, realmClass, whole } from "./words.js";
 
-const MOST_LAWS = 5;
 const BLESSINGS = new Set(["surplus", "festival"]);
 
 const deedOf = (realm) => realm.deed ?? realm.action;
@@ -83,7 +82,7 @@ function realmCard(realm, index, state, mayCommand) {
     section("founding", "Founded on", el("p", { class: "words founding", dir: "auto" }, realm.founding_creed)),
     realm.dread.length > 0 && section("dread", "Dread", el("ul", { class: "dread" },
       realm.dread.map((text) => el("li", {}, icon("ghost"), el("span", { dir: "auto" }, text))))),
-    section("laws", ["Laws", el("span", {}, `${realm.laws.length} of ${MOST_LAWS}`)],
+    section("laws", ["Laws", el("span", {}, `${realm.laws.length} of ${state.limits.laws}`)],
       realm.laws.length > 0
         ? el("ul", { class: "laws" }, realm.laws.map((standing) => law(standing, mayCommand)))
         : silence("No law of yours stands here.")));
@@ -110,7 +109,6 @@ export function voices(state) {
 }
 
 export function chartCards(charts) {
-  if (charts.length === 0) return el("p", { class: "empty" }, "Nothing has been measured yet.");
   return charts.map(({ name, about, svg }) => el("figure", { class: "card chart", "data-key": name },
     el("h3", {}, name),
     el("img", {

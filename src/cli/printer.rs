@@ -8,7 +8,6 @@ use tokio::sync::Notify;
 use super::news::News;
 use crate::history::{Event, Founding, Phase, Update, Year, tidings};
 use crate::sync::lock;
-use crate::text::grouped;
 
 pub struct Printer {
     founding: Arc<Founding>,
@@ -56,8 +55,7 @@ impl Printer {
         for civ in year.world.civs() {
             let (name, realm, record) =
                 (self.founding.scenario.name_of(civ), year.world.realm(civ), year.realm(civ));
-            let (people, food) = (grouped(realm.population.into()), grouped(realm.food as u64));
-            write!(out, "  {name}: {people} people, {food} food, stability {:.2}", realm.stability)?;
+            write!(out, "  {name}: {}", realm.gauges())?;
             if let (Some(drift), Some(lean)) = (record.drift, record.lean) {
                 write!(out, ", drift {drift:.2}, lean {lean:+.2}")?;
             }

@@ -6,7 +6,7 @@ use crate::chart;
 use crate::history::psyche::{GoalState, GoalView, Step};
 use crate::history::{LawEffect, PRAYER_WAIT, Point, Quote, RealmYear};
 use crate::remote::mirror::Mirror;
-use crate::text::{counted, grouped};
+use crate::text::counted;
 use crate::world::{Action, CivId};
 
 pub struct Alerts {
@@ -93,11 +93,9 @@ impl Alerts {
         let (name, realm, tick) =
             (mirror.scenario().name_of(civ), mirror.moment.present.world.realm(civ), mirror.moment.tick());
         let text = format!(
-            "🙏 Year {tick}. The ruler of {name} prays:\n\n{prayer}\n\n{} people, {} food, stability {:.2}. \
+            "🙏 Year {tick}. The ruler of {name} prays:\n\n{prayer}\n\n{}. \
              The world waits up to {} s. Choose, or write /decree and your own law.",
-            grouped(realm.population.into()),
-            grouped(realm.food as u64),
-            realm.stability,
+            realm.gauges(),
             PRAYER_WAIT.as_secs(),
         );
         self.outbox.ask(self.chat, &text, buttons::for_prayer(mirror, civ));

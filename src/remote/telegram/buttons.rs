@@ -29,7 +29,7 @@ pub fn for_goal(mirror: &Mirror, goal: GoalId) -> Buttons {
 
 pub fn press(station: &Station, data: &str, source: &str) -> anyhow::Result<Reply> {
     let seed = lock(&station.mirror).founding.seed;
-    // A button from another world means nothing in this one.
+    // A button from a world with another seed means nothing in this one. A fork shares its parent's.
     match data.strip_prefix(&format!("{seed} ")).unwrap_or_default() {
         command if command.starts_with('/') => commands::obey(station, command, source),
         answer => answer_prayer(station, Answer::parse(answer), source),

@@ -9,7 +9,6 @@ use crate::history::psyche::{GoalId, Portrait};
 use crate::history::{Command, CommandId, Control, Quote, Verdict, Will, standing_laws};
 use crate::remote::Station;
 use crate::sync::lock;
-use crate::text::grouped;
 use crate::world::{Act, CivId, Scenario};
 
 const HELP: &str = "You are the Architect of this world.
@@ -123,10 +122,9 @@ fn status(station: &Station) -> anyhow::Result<String> {
     let pending = station.board.pending(present.last_command)?;
     for civ in scenario.civs() {
         let (name, realm) = (scenario.name_of(civ), present.world.realm(civ));
-        let (people, food) = (grouped(realm.population.into()), grouped(realm.food as u64));
         write!(text, "\n\n{name}, year {} of era {}", realm.year, realm.era)?;
         realm.fallen.map_or(Ok(()), |cause| write!(text, ", fallen to {}", cause.name()))?;
-        write!(text, "\n{people} people, {food} food, stability {:.2}", realm.stability)?;
+        write!(text, "\n{}", realm.gauges())?;
         if let Some(record) = moment.year.as_ref().map(|year| year.realm(civ)) {
             let (decision, provenance) = (&record.decision, &record.decision.provenance);
             write!(text, "\n{}: {}", decision.heading(), Quote::of(decision.text.as_deref(), provenance))?;

@@ -7,12 +7,14 @@ use serde_json::{Value, json};
 use crate::chart;
 use crate::history::psyche::Portrait;
 use crate::history::{
-    AncestorRecord, Appearance, Decision, PRAYER_WAIT, Phase, Queued, Quote, Tiding, standing_laws,
+    AncestorRecord, Appearance, Decision, MAX_STANDING_LAWS, PRAYER_WAIT, Phase, Queued, Quote, Tiding,
+    standing_laws,
 };
 use crate::remote::mirror::Mirror;
 use crate::remote::{PRAYER_ANSWERS, Station};
 use crate::sync::lock;
 use crate::world::CivId;
+use crate::world::scenario::MAX_DECREE_CHARS;
 
 const MOST_TIDINGS: usize = 120;
 const MOST_ANCESTORS: usize = 20;
@@ -50,6 +52,7 @@ pub fn of(station: &Station) -> anyhow::Result<Value> {
         "chronicle": chronicle.map(tiding).collect::<Vec<_>>(),
         "ancestors": ancestors.map(|record| ancestor(&mirror, record)).collect::<Vec<_>>(),
         "charts": charts,
+        "limits": { "laws": MAX_STANDING_LAWS, "characters": MAX_DECREE_CHARS },
     }))
 }
 
