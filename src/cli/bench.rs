@@ -4,10 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use tokio::sync::Notify;
 
 use super::news::News;
-use super::stopping::until_stopped;
+use super::stopping::until_done;
 use crate::bench::{self, Figure, Workshop};
 
 #[derive(clap::Args)]
@@ -72,7 +71,7 @@ pub fn bench(options: &Bench) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    until_stopped(parts, &Notify::new()).map(drop)
+    until_done(parts)
 }
 
 /// The parts that draw a world of the user's.

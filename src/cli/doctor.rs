@@ -5,10 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use tokio::sync::Notify;
 
 use super::args::one_of;
-use super::stopping::until_stopped;
+use super::stopping::until_done;
 use crate::engine::{check_not_killed, kind_of_server};
 use crate::files::Draft;
 use crate::history::{Cast, Timeline};
@@ -35,7 +34,7 @@ pub struct Doctor {
     #[arg(long)]
     url: Option<String>,
 
-    /// The model that it must have
+    /// The model that its server must have
     #[arg(long)]
     model: Option<String>,
 }
@@ -90,7 +89,14 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     let network = async {
         let asked =
             SeatChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
-        let mut seats = if asked == SeatChoice::default() { used } else { vec![asked] };
+        let mut seats = match asked {
+            SeatChoice { backend: None, url: None, model: None } => used,
+            SeatChoice { backend: None, url: None, model } => {
+                let server = used.into_iter().find(|seat| seat.backend.is_some_and(BackendKind::is_server));
+                vec![SeatChoice { model, ..server.unwrap_or_default() }]
+            }
+            asked => vec![asked],
+        };
         seats.retain(|seat| seat.backend.is_none_or(BackendKind::is_server));
         seats.dedup();
         if seats.is_empty() {
@@ -105,7 +111,7 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    until_stopped(network, &Notify::new())?;
+    until_done(network)?;
     ensure!(report.faults == 0, "found {}. Each line says how to mend it", counted(report.faults, "fault"));
     Ok(())
 }

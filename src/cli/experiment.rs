@@ -88,6 +88,9 @@ pub struct Experiment {
 }
 
 pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
+    if options.jobs.is_some_and(|jobs| usize::from(jobs) < options.url.len()) {
+        bail!(BadUsage("each server needs a job. Raise --jobs, or give fewer addresses to --url".into()));
+    }
     let (conditions, prompts) = (conditions(options)?, load_prompts(options.prompts.as_deref())?);
     let mut failures = Vec::new();
     let work = async {
@@ -156,13 +159,7 @@ fn conditions(options: &Experiment) -> anyhow::Result<Vec<Scenario>> {
         if scenario.name == Scenario::default().name {
             scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
         }
-        // The name becomes a folder's.
-        let words: Vec<&str> = scenario
-            .name
-            .split(|letter: char| !letter.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        scenario.name = words.join("-").chars().take(40).collect();
+        (scenario.name, scenario.baseline) = (folder_name(&scenario.name), folder_name(&scenario.baseline));
         for scenario in crossed(scenario, &options.mind) {
             if scenario.name.is_empty()
                 || conditions.iter().any(|other| other.name.eq_ignore_ascii_case(&scenario.name))
@@ -176,6 +173,11 @@ fn conditions(options: &Experiment) -> anyhow::Result<Vec<Scenario>> {
         }
     }
     Ok(conditions)
+}
+
+fn folder_name(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").chars().take(40).collect()
 }
 
 /// A condition with each kind of mind that was asked for. A realm that names its own keeps it.

@@ -4,10 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use tokio::sync::Notify;
-
 use super::BadUsage;
-use super::stopping::until_stopped;
+use super::stopping::until_done;
 use crate::history::psyche::Portrait;
 use crate::history::{Command, Event, Queued, TidingKind, Timeline, Will, tidings};
 use crate::store::Reader;
@@ -44,7 +42,7 @@ pub fn say(path: &Path, to: &str, message: String, waits: bool) -> anyhow::Resul
         }
         Ok(())
     };
-    if waits { until_stopped(answer, &Notify::new()).map(drop) } else { Ok(()) }
+    if waits { until_done(answer) } else { Ok(()) }
 }
 
 pub fn show_minds(path: &Path, as_json: bool) -> anyhow::Result<()> {

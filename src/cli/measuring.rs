@@ -5,11 +5,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use serde_json::{Map, Value, json};
-use tokio::sync::Notify;
 
 use super::args::one_of;
 use super::news::News;
-use super::stopping::until_stopped;
+use super::stopping::until_done;
 use crate::measure::{Indicators, Noise};
 use crate::store::Reader;
 use crate::study::analysis::{self, Analysis};
@@ -57,7 +56,7 @@ pub fn analyze(path: &Path, options: &Analyze, noise: Option<Noise>) -> anyhow::
             if options.json { serde_json::to_string_pretty(&analysis)? + "\n" } else { analysis.to_string() };
         Ok(io::stdout().write_all(shown.as_bytes())?)
     };
-    until_stopped(work, &Notify::new()).map(drop)
+    until_done(work)
 }
 
 /// Answers each line as it comes, so that it can be typed at.
@@ -92,7 +91,7 @@ pub fn score(options: &Score) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    until_stopped(work, &Notify::new()).map(drop)
+    until_done(work)
 }
 
 /// The lines of standard input that are not blank, until `take` has had enough.

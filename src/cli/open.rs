@@ -24,7 +24,7 @@ pub fn world_path(given: Option<PathBuf>) -> anyhow::Result<PathBuf> {
     given.or_else(default).context("there is no home folder to keep the world in. Name a file with --world")
 }
 
-/// Everything that can be wrong with the arguments is found before any file is touched.
+/// The scenario and prompts are checked before any file is touched. Servers and models are checked as the world runs.
 pub fn open(
     path: &Path,
     living: Living,

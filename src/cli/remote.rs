@@ -21,8 +21,12 @@ const TOKEN_BYTES: usize = 16;
 
 /// A port, an address, or both.
 pub fn address(typed: &str) -> Result<SocketAddr, &'static str> {
-    let port_alone =
-        typed.trim_start_matches(':').parse().ok().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    let port_alone = typed
+        .strip_prefix(':')
+        .unwrap_or(typed)
+        .parse()
+        .ok()
+        .map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     let address_alone =
         || typed.parse::<IpAddr>().ok().map(|address| SocketAddr::from((address, DEFAULT_PORT)));
     let both = || typed.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
@@ -147,5 +151,21 @@ impl Switchboard for Exchange {
 
     fn notify(&self, notice: String) {
         (self.observer)(Update::Notice(notice));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_may_leave_out_its_host_or_its_port() {
+        for (typed, meant) in [
+            ("80", "127.0.0.1:80"),
+            (":80", "127.0.0.1:80"),
+            ("::1", "[::1]:8787"),
+            ("[::1]:80", "[::1]:80"),
+            ("0.0.0.0", "0.0.0.0:8787"),
+        ] {
+            assert_eq!(super::address(typed).unwrap().to_string(), meant);
+        }
     }
 }

@@ -31,6 +31,12 @@ pub fn until_stopped(
     ending
 }
 
+/// For work whose output is no good unless it is whole.
+pub fn until_done(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    anyhow::ensure!(until_stopped(work, &Notify::new())? == Ending::Finished, "stopped before the end");
+    Ok(())
+}
+
 /// For work that is not async: a flag that a signal raises, in place of ending the process.
 pub fn flag_on_signal() -> Arc<AtomicBool> {
     let flag = Arc::new(AtomicBool::new(false));

@@ -88,6 +88,7 @@ fn doctor_passes_a_bare_machine_and_fails_what_was_asked_for_and_is_broken() {
     let model = Mock::healthy();
     world.ok(&format!("run --until 1 {}", model.options("openai")));
     assert_says(&world.ok("doctor"), &["has 1 year", "all-MiniLM-L6-v2", "has mock"]);
+    assert_says(&world.ok("doctor --model mock"), &["has mock"]);
     let unauthorized = Mock::with(|_| {
         Some(respond(401, json!({ "ok": false, "error_code": 401, "description": "Unauthorized" })))
     });

@@ -133,6 +133,7 @@ fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
     );
     world.write("study/runs/C1-seed-1/world.db", "not a world");
     let options = format!("{} --url {}", servers[0].options("openai"), servers[1].url());
+    assert_says(&world.fails(&format!("experiment --out study --jobs 1 {options}"), 2), &["--jobs"]);
     let said = world.fails(
         &format!("experiment --out study --conditions C1,arm.toml --seeds 3 --until 3 --jobs 2 {options}"),
         1,
@@ -155,6 +156,19 @@ fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
             && report["conditions"][1]["against_baseline"][0]["n"] == 2
     );
     assert!(page.contains("&lt;script&gt;kind") && !page.contains("<script"));
+}
+
+#[test]
+fn a_baseline_is_found_though_its_name_was_changed_to_suit_a_folder() {
+    let world = World::new();
+    world.write("my_base.toml", "");
+    world.write("arm.toml", "baseline = 'my_base'");
+    world.ok(
+        "experiment --out study --conditions my_base.toml,arm.toml --seeds 2 --until 3 --backend scripted",
+    );
+    let report = report(&world, "study");
+    let arm = report["conditions"].as_array().unwrap().iter().find(|condition| condition["name"] == "arm");
+    assert_eq!(arm.unwrap()["against_baseline"][0]["n"], 2);
 }
 
 #[test]
@@ -228,4 +242,15 @@ fn score_reads_lines_however_they_were_saved() {
     assert!(
         recipe["off_topic"] == true && radical["off_topic"] == false && recipe["drift"].as_f64() > Some(0.8)
     );
+}
+
+#[test]
+fn scores_that_were_cut_short_are_no_success() {
+    let world = World::new();
+    let mut scoring = world.spawn(world.command("score --creed Peace").stdin(Stdio::piped()));
+    writeln!(scoring.0.stdin.as_ref().unwrap(), "Keep the peace.").unwrap();
+    wait_until("a line is scored", || !read(&world, "stdout").is_empty());
+    scoring.press_ctrl_c();
+    wait_until("it stops", || scoring.0.try_wait().unwrap().is_some());
+    assert_eq!(scoring.0.wait().unwrap().code(), Some(1));
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Aftermath, Design, RESULT, Run, RunId, TABLE, Trial};
 use crate::engine::{self, Casting, Ledger, Observer, Plan, Services, Wishes};
 use crate::files::{write_bytes, write_whole};
-use crate::history::{Annals, Command, DecreeRecord, Era, Founding, Timeline, Will};
+use crate::history::{Annals, Command, DecreeRecord, Era, Founding, Refusal, Timeline, Will};
 use crate::measure::DECREE_HORIZON;
 use crate::memory::{EMBEDDER, meter_name};
 use crate::mind::Prompts;
@@ -59,12 +59,8 @@ impl Laboratory<'_> {
         observer: Observer,
     ) -> anyhow::Result<()> {
         let folder = id.folder(study);
-        let path = folder.join("world.db");
-        let lock = WorldLock::acquire(&path)?;
-        let file = match WorldFile::find(&path)? {
-            Some(file) => file,
-            None => lock.found(&Founding::new(id.seed, scenario.clone(), Vec::new()), None, None)?.0,
-        };
+        let lock = WorldLock::acquire(&folder.join("world.db"))?;
+        let file = lock.find_or_found(&Founding::new(id.seed, scenario.clone(), Vec::new()))?;
         let falls = self.design.falls;
         let is_over = move |world: &World| {
             world.realms.iter().all(|realm| realm.era - u32::from(realm.fallen.is_none()) >= falls)
@@ -75,11 +71,17 @@ impl Laboratory<'_> {
         let world = Reader::open(&file)?;
         let (annals, mut trials) = (Annals::read(&world, scenario)?, Vec::new());
         for decree in &annals.decrees {
+            let decreed = match self.twin(&world, &folder, decree, ("decreed", Some(&decree.law.text))).await
+            {
+                // It had room only through a repeal in the same year, which its twin does not get.
+                Err(error) if error.is::<Refusal>() => continue,
+                aftermath => aftermath?,
+            };
             trials.push(Trial {
                 realm: scenario.name_of(decree.civ).into(),
                 tick: decree.law.tick,
                 text: decree.law.text.clone(),
-                decreed: self.twin(&world, &folder, decree, ("decreed", Some(&decree.law.text))).await?,
+                decreed,
                 silent: self.twin(&world, &folder, decree, ("silent", None)).await?,
                 sham: self.twin(&world, &folder, decree, ("sham", Some(SHAM))).await?,
             });
