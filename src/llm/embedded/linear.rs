@@ -8,7 +8,7 @@ use candle_core::{Device, Module, Result, Tensor};
 
 use super::rows::Rows;
 #[cfg(target_arch = "x86_64")]
-use super::tiles::{self, Tiles};
+use super::tiles::Tiles;
 
 /// Matrices that take one input are stacked, so that it is quantized and handed to the threads once.
 pub struct Linear {
@@ -103,10 +103,10 @@ pub fn rows_of(matrix: &Tensor) -> anyhow::Result<Rows> {
 /// The fastest kernel for these weights takes only rows of a multiple of this length.
 fn fast_row(kind: GgmlDType) -> usize {
     #[cfg(target_arch = "x86_64")]
-    match (tiles::are_supported(), is_x86_feature_detected!("avxvnni")) {
-        (true, _) if kind == GgmlDType::Q8_0 => {}
-        (true, _) | (_, true) => return 256,
-        (false, false) => {}
+    if kind != GgmlDType::Q8_0
+        && (is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni"))
+    {
+        return 256;
     }
     kind.block_size()
 }

@@ -108,6 +108,15 @@ pub fn exp(power: f32) -> f32 {
 mod tests {
     use super::*;
 
+    /// Each width is a feature of `pulp`, which is silently scalar without it.
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn a_processor_with_avx2_or_avx_512_gets_its_own_vectors() {
+        let arch = Arch::new();
+        assert_eq!(matches!(arch, Arch::V4(_)), pulp::x86::V4::is_available());
+        assert_eq!(matches!(arch, Arch::V3(_) | Arch::V4(_)), pulp::x86::V3::is_available());
+    }
+
     #[test]
     fn exp_is_right_to_five_figures_and_never_overflows() {
         for power in (-8_000..8_000).map(|hundredths| hundredths as f32 / 100.0) {
