@@ -83,6 +83,7 @@ fn add_with_vnni(weights: &[Weights], scales: &[[u16; TILE]], inputs: &[Inputs],
 fn add_with_avx2(weights: &[Weights], scales: &[[u16; TILE]], inputs: &[Inputs], sums: &mut [[f32; TILE]]) {
     for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
         fetch(weights.get(at + FETCH_AHEAD));
+        // SAFETY: `Weights` is aligned for them too.
         let lines = unsafe { transmute::<&Weights, &[[__m256i; 2]; 8]>(&weights[at]) };
         let scales = unsafe { transmute::<[u16; TILE], [__m128i; 2]>(scales[at]) };
         let (low_scales, high_scales) = (_mm256_cvtph_ps(scales[0]), _mm256_cvtph_ps(scales[1]));
