@@ -202,7 +202,7 @@ pub struct Depth {
     pub mind: Option<MindKind>,
 
     /// Hold new goals for your approval, from now until `--review off`
-    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new())]
+    #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub review: Option<bool>,
 
     /// Another model for dreams, reflections and summaries
