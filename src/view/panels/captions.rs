@@ -13,6 +13,8 @@ use crate::world::{CivId, Tick};
 
 const WIDTH: f32 = 250.0;
 const LONGEST: usize = 220;
+/// In less height the island is so small that the captions would hide it, and each other.
+const LEAST_ROOM: f32 = 280.0;
 
 /// A caption outlasts its year when years go by faster than it can be read.
 pub struct Caption {
@@ -52,6 +54,9 @@ impl Caption {
 pub fn show(ctx: &Context, board: &mut Board, layout: &Layout) {
     if board.stories.twin.is_some() {
         return name_the_islands(ctx, board);
+    }
+    if layout.room.height() < LEAST_ROOM {
+        return;
     }
     for civ in board.story().scenario().civs() {
         renew(ctx, board, civ);

@@ -18,6 +18,7 @@ use crate::world::{Act, CivId};
 struct Rig {
     stories: Stories,
     desk: Desk,
+    keep: Option<Pos2>,
     intents: Vec<Intent>,
     updates: Sender<Update>,
     controls: Receiver<Control>,
@@ -43,8 +44,14 @@ fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, Rig> {
         pace: Duration::from_secs(8),
         ..read_only
     };
-    let rig =
-        Rig { stories: Stories::new(link), desk: Desk::default(), intents: Vec::new(), updates, controls };
+    let rig = Rig {
+        stories: Stories::new(link),
+        desk: Desk::default(),
+        keep: None,
+        intents: Vec::new(),
+        updates,
+        controls,
+    };
     let frame = |ui: &mut egui::Ui, rig: &mut Rig| {
         rig.stories.advance(Duration::from_millis(250), rig.desk.is_drafting());
         while !rig.stories.main.is_settled() {
@@ -55,7 +62,7 @@ fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, Rig> {
             stories: &rig.stories,
             desk: &mut rig.desk,
             quality: Quality::Low,
-            landmarks: Landmarks::default(),
+            landmarks: Landmarks { keeps: [rig.keep, None], ..Landmarks::default() },
             intents: Vec::new(),
         };
         rig.intents.extend(draw(ui.ctx(), board));
@@ -99,6 +106,17 @@ fn cards_show_both_creeds_and_label_what_is_scripted() {
         "Plant orchards.",
     ] {
         assert!(shows(&harness, text), "{text}");
+    }
+}
+
+#[test]
+fn an_order_stands_over_its_keep_unless_the_dock_leaves_the_island_too_small() {
+    let mut harness = open(&eventful_world(), [1280.0, 720.0]);
+    harness.state_mut().keep = Some(pos2(500.0, 200.0));
+    for dock_is_tall in [false, true] {
+        harness.state_mut().desk.dock_is_tall = dock_is_tall;
+        harness.run_steps(3);
+        assert_eq!(shows(&harness, "Year 14 · "), !dock_is_tall);
     }
 }
 
