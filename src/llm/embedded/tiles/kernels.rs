@@ -89,6 +89,7 @@ fn add_with_avx2(weights: &[Weights], scales: &[[u16; TILE]], inputs: &[Inputs],
         let (low_scales, high_scales) = (_mm256_cvtph_ps(scales[0]), _mm256_cvtph_ps(scales[1]));
         for (sum, inputs) in sums.iter_mut().zip(inputs) {
             let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            #[expect(clippy::needless_range_loop, reason = "an iterator is a third slower in tests")]
             for four in 0..8 {
                 let inputs = _mm256_set1_epi32(inputs.fours[four]);
                 low = _mm256_add_epi32(low, products(lines[four][0], inputs));
