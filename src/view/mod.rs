@@ -22,9 +22,11 @@ mod window;
 use std::panic::{self, AssertUnwindSafe};
 
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
+use bevy_egui::EguiPrimaryContextPass;
 
 pub use bench::{benchmark, benchmark_film};
 pub use film::{Brief, Container, Encoder, Filming, Production};
@@ -71,6 +73,9 @@ fn assemble(app: &mut App, stories: Stories, quality: Option<Quality>) {
         picking::plugin,
         panels::plugin,
     ));
+    // Our steps are short and run in order, so handing them to other threads costs more than they do.
+    let on_one_thread = |schedule: &mut Schedule| _ = schedule.set_executor(SingleThreadedExecutor::new());
+    app.edit_schedule(Update, on_one_thread).edit_schedule(EguiPrimaryContextPass, on_one_thread);
 }
 
 /// Bevy panics when it finds no graphics adapter or cannot open the display. This turns that
