@@ -317,21 +317,25 @@ fn a_deep_ruler_answers_and_its_goal_is_approved_with_a_button() {
     let mut telegram = Emulator::start();
     let world = world_with_bot(&telegram.url);
     world.write("patient.toml", PATIENT);
-    let _program = world.spawn(
-        &mut world
-            .command("run --telegram --backend scripted --scenario patient.toml --review --seed 1 --pace 1"),
-    );
+    let run = "run --telegram --backend scripted --scenario patient.toml --review --seed 1 --pace 1";
+    let mut program = world.spawn(&mut world.command(run));
     telegram.exchange("/say Feed the people before you build", "heard in Valdris");
     telegram.exchange("/say sorreth Hello", "plain mind");
     telegram.receive("It shall be my goal. [scripted]");
     let proposal =
         telegram.receive("(proposed; directive): Feed the people before you build (DISTRIBUTE, until");
     assert_says(&telegram.exchange("/mind", "Mood"), &["survival", "proposed; directive"]);
-    telegram.post(
-        "sendCallback",
-        press(ADMIN, &proposal["reply_markup"]["inline_keyboard"][0][0]["callback_data"]),
-    );
+    let approve = press(ADMIN, &proposal["reply_markup"]["inline_keyboard"][0][0]["callback_data"]);
+    telegram.post("sendCallback", approve.clone());
     telegram.receive("is approved when the next year begins");
     telegram.receive("(done; directive)");
     telegram.exchange("/reject 999", "does not wait");
+
+    // A world with the same seed numbers its goals alike, and the old button must not approve one.
+    program.interrupt();
+    let _successor = world.spawn(&mut world.command(&format!("{run} --reset")));
+    telegram.exchange("/say Feed the poor first", "heard in Valdris");
+    telegram.receive("(proposed; directive): Feed the poor first");
+    telegram.post("sendCallback", approve);
+    telegram.receive("No living ruler of this world has that goal");
 }

@@ -71,7 +71,7 @@ impl Alerts {
                 Step::Proposed { goal: new } => match goal(new.id) {
                     Some(goal) if goal.state == GoalState::Proposed => {
                         let text = format!("🎯 Year {tick}, {name}. {}", GoalView::of(goal));
-                        self.outbox.ask(self.chat, &text, buttons::for_goal(mirror, goal.id));
+                        self.outbox.ask(self.chat, &text, buttons::for_goal(mirror, goal));
                     }
                     Some(goal) if goal.is_commanded() => say("🎯", GoalView::of(goal).to_string()),
                     _ => {}

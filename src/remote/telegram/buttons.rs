@@ -1,9 +1,10 @@
 //! The buttons under a prayer and under a goal, and what pressing one does.
 
 use anyhow::{bail, ensure};
+use sha2::{Digest, Sha256};
 
 use super::commands::{self, Reply};
-use crate::history::psyche::GoalId;
+use crate::history::psyche::Goal;
 use crate::history::{Command, Control, MarkKind, Will};
 use crate::remote::mirror::Mirror;
 use crate::remote::{PRAYER_ANSWERS, Station};
@@ -20,20 +21,41 @@ pub fn for_prayer(mirror: &Mirror, civ: CivId) -> Buttons {
 }
 
 /// These hold the command that could be typed instead.
-pub fn for_goal(mirror: &Mirror, goal: GoalId) -> Buttons {
-    let button = |label: &str| {
-        (label.to_owned(), format!("{} /{} {goal}", mirror.founding.seed, label.to_lowercase()))
-    };
+pub fn for_goal(mirror: &Mirror, goal: &Goal) -> Buttons {
+    let (seed, mark) = (mirror.founding.seed, mark_of(goal));
+    let button = |label: &str| (label.into(), format!("{seed} {mark} /{} {}", label.to_lowercase(), goal.id));
     ["Approve", "Reject"].map(button).into()
+}
+
+/// A fork, or a world reset with the same seed, may give the same number to another goal.
+fn mark_of(goal: &Goal) -> String {
+    format!("{:.8x}", Sha256::digest(format!("{} {} {}", goal.id, goal.proposed, goal.text())))
 }
 
 pub fn press(station: &Station, data: &str, source: &str) -> anyhow::Result<Reply> {
     let seed = lock(&station.mirror).founding.seed;
     // A button from a world with another seed means nothing in this one. A fork shares its parent's.
-    match data.strip_prefix(&format!("{seed} ")).unwrap_or_default() {
-        command if command.starts_with('/') => commands::obey(station, command, source),
-        answer => answer_prayer(station, Answer::parse(answer), source),
+    let data = data.strip_prefix(&format!("{seed} ")).unwrap_or_default();
+    match data.split_once(' ') {
+        Some((mark, command)) if command.starts_with('/') => judge_goal(station, mark, command, source),
+        _ => answer_prayer(station, Answer::parse(data), source),
     }
+}
+
+fn judge_goal(station: &Station, mark: &str, command: &str, source: &str) -> anyhow::Result<Reply> {
+    let is_held = (lock(&station.mirror).moment.present.courts.iter())
+        .flat_map(|court| court.psyche.iter().flat_map(|psyche| &psyche.goals))
+        .any(|goal| mark_of(goal) == mark);
+    if is_held {
+        return commands::obey(station, command, source);
+    }
+    refuse_once(station, source, "No living ruler of this world has that goal. /mind lists theirs.")
+}
+
+/// An update that is delivered again gets no second refusal.
+fn refuse_once(station: &Station, source: &str, refusal: &'static str) -> anyhow::Result<Reply> {
+    ensure!(!station.board.claim(source)?, refusal);
+    Ok(Reply::AlreadyGiven)
 }
 
 /// A choice past the suggestions is silence.
@@ -67,11 +89,11 @@ impl Answer {
 fn answer_prayer(station: &Station, answer: Option<Answer>, source: &str) -> anyhow::Result<Reply> {
     let mirror = lock(&station.mirror);
     let Some(Answer { tick, civ, choice }) = answer.filter(|answer| answer.stands_in(&mirror)) else {
-        ensure!(
-            !station.board.claim(source)?,
-            "That button's era has ended. /decree gives a law to the living."
+        return refuse_once(
+            station,
+            source,
+            "That button's era has ended. /decree gives a law to the living.",
         );
-        return Ok(Reply::AlreadyGiven);
     };
     let (scenario, is_waiting) = (mirror.scenario().clone(), mirror.moment.tick() == tick);
     drop(mirror);
