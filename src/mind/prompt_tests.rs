@@ -1,5 +1,6 @@
 //! What rulers are shown, read back from real logs.
 
+use super::Prompts;
 use crate::history::{Event, RealmYear, Timeline, Will};
 use crate::llm::estimate_tokens;
 use crate::testing::TestWorld;
@@ -113,4 +114,21 @@ fn dread_fades_and_returns_when_the_present_resembles_the_old_death() {
         |span: std::ops::Range<usize>| years[span].iter().filter(|year| !year.dread.is_empty()).count();
     assert_eq!((haunted(0..fell + 1), haunted(fell + 1..fell + 9), haunted(fell + 9..23)), (0, 8, 0));
     assert!(haunted(23..29) > 0);
+}
+
+#[test]
+fn a_name_is_doubted_unless_a_built_in_template_is_given_it() {
+    assert_eq!(Prompts::load(None).unwrap().doubts(), [""; 0]);
+    let folder = tempfile::tempdir().unwrap();
+    // The built-in templates speak of people, and have no value of that name.
+    std::fs::write(
+        folder.path().join("situation.jinja"),
+        "{{ people }} {{ populaton }} {{ name }} {{ hunger }}",
+    )
+    .unwrap();
+    let doubts = Prompts::load(Some(folder.path())).unwrap().doubts();
+    assert!(
+        matches!(&doubts[..], [word, slip] if word.contains("`people`") && slip.contains("`population`")),
+        "{doubts:?}"
+    );
 }

@@ -105,18 +105,15 @@ impl Prompts {
 
     /// Names that a template uses and no built-in one does. Some templates are first rendered hours into a run.
     pub fn doubts(&self) -> Vec<String> {
-        let built_in = BUILT_IN
-            .iter()
-            .flat_map(|(_, source)| source.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        let known: BTreeSet<&str> = built_in.collect();
+        let plain = Environment::new();
+        let known: BTreeSet<String> = (BUILT_IN.iter().filter(|(name, _)| name.ends_with(".jinja")))
+            .filter_map(|(_, source)| plain.template_from_str(source).ok())
+            .flat_map(|template| template.undeclared_variables(false))
+            .collect();
         let mut doubts = Vec::new();
         for (name, template) in self.templates.templates() {
-            for variable in template
-                .undeclared_variables(false)
-                .iter()
-                .filter(|variable| !known.contains(variable.as_str()))
-            {
-                let hint = text::suggestion(variable, known.iter().copied());
+            for variable in template.undeclared_variables(false).iter().filter(|it| !known.contains(*it)) {
+                let hint = text::suggestion(variable, known.iter().map(String::as_str));
                 doubts.push(format!("{name} uses `{variable}`, which it may not be given.{hint}"));
             }
         }
