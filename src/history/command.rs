@@ -140,6 +140,11 @@ impl Command {
             .join(" and ")
     }
 
+    /// Whether a world of this many realms has all that it names.
+    pub fn fits(&self, realms: usize) -> bool {
+        self.to.iter().all(|civ| civ.is_among(realms))
+    }
+
     /// Tidies a command, and checks it against the laws that will stand once `pending` is applied.
     pub fn admit(
         mut self,
@@ -147,7 +152,7 @@ impl Command {
         present: &Present,
         pending: &[Queued],
     ) -> Result<Self, Refusal> {
-        if self.to.is_empty() || self.to.iter().any(|civ| civ.index() >= scenario.realms.len()) {
+        if self.to.is_empty() || !self.fits(scenario.realms.len()) {
             return Err(Refusal::NoSuchRealm);
         }
         if pending.len() >= MAX_WAITING_COMMANDS {

@@ -27,6 +27,20 @@ impl Event {
         }
     }
 
+    /// Whether it speaks of this many realms, and names no other.
+    pub fn fits(&self, realms: usize) -> bool {
+        match self {
+            Self::Founded(founding) => founding.world.fits(realms),
+            Self::Cast(_) => true,
+            Self::Year(year) => {
+                year.realms.len() == realms
+                    && year.world.fits(realms)
+                    && year.commands.iter().all(|queued| queued.command.fits(realms))
+            }
+            Self::Narration(narration) => narration.realms.len() == realms,
+        }
+    }
+
     /// Of every question that was put for it.
     pub fn provenances(&self) -> Vec<&Provenance> {
         match self {

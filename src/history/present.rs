@@ -108,6 +108,11 @@ impl Present {
         }
     }
 
+    /// Whether it holds this many realms, and names no other.
+    pub fn fits(&self, realms: usize) -> bool {
+        self.world.fits(realms) && self.courts.len() == realms && self.ruins.len() == realms
+    }
+
     pub fn court(&self, civ: CivId) -> &Court {
         &self.courts[civ.index()]
     }
@@ -119,7 +124,8 @@ impl Present {
 
     /// Folds in the next event, unless it cannot follow the last.
     pub fn apply(&mut self, scenario: &Scenario, event: &Event) -> anyhow::Result<()> {
-        let (now, realms) = (self.world.tick, self.courts.len());
+        let now = self.world.tick;
+        ensure!(event.fits(self.courts.len()), "year {} miscounts the realms", event.tick());
         match event {
             Event::Founded(_) => anyhow::bail!("the world is founded twice"),
             Event::Cast(cast) => self.cast = Some(cast.clone()),
@@ -129,20 +135,11 @@ impl Present {
                     "year {} follows year {now}",
                     year.tick
                 );
-                ensure!(
-                    year.realms.len() == realms && year.world.realms.len() == realms,
-                    "year {} miscounts the realms",
-                    year.tick
-                );
                 self.apply_year(scenario, year);
             }
             Event::Narration(narration) => {
                 let in_turn = narration.tick == self.narrated.next() && narration.tick <= now;
-                ensure!(
-                    in_turn && narration.realms.len() == realms,
-                    "year {} is narrated out of turn",
-                    narration.tick
-                );
+                ensure!(in_turn, "year {} is narrated out of turn", narration.tick);
                 self.narrated = narration.tick;
             }
         }

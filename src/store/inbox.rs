@@ -1,11 +1,11 @@
 //! The command inbox. A command is acknowledged only once it is on disk, and it counts as applied
 //! exactly when a committed year names it, so a crash can neither lose it nor repeat it.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::Reader;
-use super::trouble::explained;
+use super::trouble::{DAMAGED, explained};
 use crate::history::{Command, CommandId, Queued, Timeline};
 
 fn unsaved(error: impl Into<anyhow::Error>) -> anyhow::Error {
@@ -43,15 +43,17 @@ impl Reader {
 
     /// The commands queued after `id`, in order.
     pub fn commands_after(&self, id: CommandId) -> anyhow::Result<Vec<Queued>> {
+        let realms = self.realms()?;
         let mut query =
             self.connection.prepare_cached("SELECT id, body FROM inbox WHERE id > ? ORDER BY id")?;
         let commands = query.query_and_then([id.0], |row| {
-            Ok(Queued {
-                id: CommandId(row.get(0)?),
-                command: serde_json::from_str(&row.get::<_, String>(1)?)?,
-            })
+            let id = CommandId(row.get(0)?);
+            let command: Command = serde_json::from_str(&row.get::<_, String>(1)?)
+                .with_context(|| format!("command {id} is unreadable"))?;
+            ensure!(command.fits(realms), "command {id} names a realm that the world does not have");
+            Ok(Queued { id, command })
         })?;
-        commands.collect()
+        commands.collect::<anyhow::Result<_>>().context(DAMAGED)
     }
 }
 

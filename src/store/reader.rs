@@ -1,8 +1,9 @@
 //! Reading a world, whether or not it is running.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::trouble::DAMAGED;
@@ -12,6 +13,7 @@ use crate::world::Tick;
 
 pub struct Reader {
     pub(super) connection: Connection,
+    realms: OnceCell<usize>,
     /// After the connection, so that it is dropped after it.
     _file: WorldFile,
 }
@@ -25,7 +27,7 @@ pub struct StoredMemory {
 
 impl Reader {
     pub fn open(file: &WorldFile) -> anyhow::Result<Self> {
-        Ok(Self { connection: file.connect()?, _file: file.clone() })
+        Ok(Self { connection: file.connect()?, realms: OnceCell::new(), _file: file.clone() })
     }
 
     pub fn at(path: &Path) -> anyhow::Result<Self> {
@@ -73,13 +75,34 @@ impl Reader {
         Ok(())
     }
 
+    /// How many the world has. Every row is held against this as it is read, so that the rest of
+    /// the program can index by realm.
+    pub(super) fn realms(&self) -> anyhow::Result<usize> {
+        if let Some(realms) = self.realms.get() {
+            return Ok(*realms);
+        }
+        let realms = self.founding()?.scenario.realms.len();
+        Ok(*self.realms.get_or_init(|| realms))
+    }
+
     fn snapshot_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Option<Present>> {
         let body: Option<Vec<u8>> =
             self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional()?;
-        body.map(|body| codec::unpack(&body)).transpose().context("a snapshot is unreadable").context(DAMAGED)
+        let Some(body) = body else { return Ok(None) };
+        let snapshot: Present = codec::unpack(&body).context("a snapshot is unreadable").context(DAMAGED)?;
+        ensure!(snapshot.fits(self.realms()?), "{DAMAGED}: a snapshot miscounts the realms");
+        Ok(Some(snapshot))
     }
 
     fn events_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Vec<(Seq, Event)>> {
+        let (realms, events) = (self.realms()?, self.unchecked_events_where(sql, params)?);
+        if let Some((seq, _)) = events.iter().find(|(_, event)| !event.fits(realms)) {
+            bail!("{DAMAGED}: event {seq} miscounts the realms");
+        }
+        Ok(events)
+    }
+
+    fn unchecked_events_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Vec<(Seq, Event)>> {
         let read = || -> anyhow::Result<_> {
             let mut query = self.connection.prepare_cached(sql)?;
             let events = query.query_and_then(params, |row| {
@@ -96,14 +119,13 @@ impl Reader {
 
 impl Timeline for Reader {
     fn founding(&self) -> anyhow::Result<Founding> {
-        match self.events_after(0, 1)?.pop() {
+        match self.unchecked_events_where("SELECT seq, body FROM events ORDER BY seq LIMIT 1", [])?.pop() {
             Some((_, Event::Founded(founding)))
-                if founding.scenario.is_sound()
-                    && founding.world.realms.len() == founding.scenario.realms.len() =>
+                if founding.scenario.is_sound() && founding.world.fits(founding.scenario.realms.len()) =>
             {
                 Ok(*founding)
             }
-            _ => anyhow::bail!("{DAMAGED}: its log does not begin with a founding"),
+            _ => bail!("{DAMAGED}: its log does not begin with a founding"),
         }
     }
 
@@ -129,5 +151,68 @@ impl Timeline for Reader {
     fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>> {
         let sql = "SELECT seq, body FROM events WHERE tick BETWEEN ? AND ? ORDER BY tick, seq";
         self.events_where(sql, (first.0, last.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::history::{Annals, CommandId, Will};
+    use crate::testing::TestWorld;
+    use crate::world::{Act, CivId};
+
+    fn lone_realm() -> TestWorld {
+        let world = TestWorld::found("[[realms]]\nname = 'Valdris'\ncreed = 'We share what we have.'");
+        world.command(CivId::FIRST, Will::Act(Act::Famine)).live("steward", 3);
+        world
+    }
+
+    /// Changes one value in the first of `rows`, and packs it again as the program would.
+    fn repack(reader: &Reader, table: &str, rows: &str, pointer: &str, value: Value) {
+        let first = format!("SELECT seq, body FROM {table} WHERE {rows} ORDER BY seq");
+        let (seq, body): (i64, Vec<u8>) =
+            reader.connection.query_row(&first, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
+        let mut row: Value = codec::unpack(&body).unwrap();
+        *row.pointer_mut(pointer).unwrap() = value;
+        reader.connection.execute_batch("DROP TRIGGER events_are_never_changed").unwrap();
+        let update = format!("UPDATE {table} SET body = ? WHERE seq = ?");
+        reader.connection.execute(&update, (codec::pack(&row).unwrap(), seq)).unwrap();
+    }
+
+    #[test]
+    fn a_year_that_names_a_realm_the_world_lacks_is_damage() {
+        for (pointer, value) in [
+            ("/world/throne", json!(1)),
+            ("/world/dealings", json!([{ "kind": "throne_taken", "by": 1 }])),
+            ("/world/dealings", json!([{ "kind": "war", "attacker": 0, "victor": 0, "betrayal": false }])),
+            ("/world/realms", json!([])),
+            ("/commands/0/command/to", json!([1])),
+        ] {
+            let world = lone_realm();
+            let reader = world.reader();
+            repack(&reader, "events", "tick = 1", pointer, value);
+            let error = Annals::read(&reader, &reader.founding().unwrap().scenario).err().unwrap();
+            assert!(error.to_string().contains("miscounts the realms"), "{pointer}: {error}");
+        }
+    }
+
+    #[test]
+    fn the_log_stands_in_for_a_snapshot_that_miscounts() {
+        let world = lone_realm();
+        let reader = world.live("steward", 60).reader();
+        let whole = reader.present().unwrap();
+        repack(&reader, "snapshots", "tick = (SELECT max(tick) FROM snapshots)", "/courts", json!([]));
+        assert_eq!(reader.present().unwrap(), whole);
+    }
+
+    #[test]
+    fn a_command_for_a_realm_the_world_lacks_is_damage() {
+        let world = lone_realm();
+        let reader = world.reader();
+        reader.connection.execute("UPDATE inbox SET body = json_set(body, '$.to[0]', 1)", []).unwrap();
+        let error = reader.commands_after(CommandId::default()).unwrap_err();
+        assert!(format!("{error:#}").contains("command 1 names a realm"), "{error:#}");
     }
 }

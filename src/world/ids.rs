@@ -57,6 +57,10 @@ impl CivId {
         usize::from(self.0)
     }
 
+    pub fn is_among(self, realms: usize) -> bool {
+        self.index() < realms
+    }
+
     /// The other side of the island, which is empty in a world of one.
     pub fn rival(self) -> Self {
         Self(self.0 ^ 1)

@@ -44,6 +44,18 @@ proptest! {
     }
 
     #[test]
+    fn a_lone_realm_never_meets_a_second(seed: u64, actions in prop::collection::vec(select(&Action::ALL[..]), 1..200)) {
+        let mut scenario = Scenario::default();
+        scenario.realms.truncate(1);
+        let rules = Rules { scenario: &scenario, seed };
+        let mut world = World::found(&scenario);
+        for action in actions {
+            world = rules.close_year(rules.open_year(&world, &[]), &[action]);
+            prop_assert!(world.fits(1), "{world:?}");
+        }
+    }
+
+    #[test]
     fn the_weather_ignores_the_rulers(seed: u64, years in prop::collection::vec(any_year(), 1..100)) {
         let scenario = Scenario::default();
         let rules = Rules { scenario: &scenario, seed };

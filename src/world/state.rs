@@ -31,6 +31,17 @@ impl World {
         CivId::all(self.realms.len())
     }
 
+    /// Whether it has this many realms, and names no other.
+    pub fn fits(&self, realms: usize) -> bool {
+        let dealings_fit = self.dealings.iter().all(|dealing| match dealing {
+            Dealing::Treaty | Dealing::War { .. } => realms > 1,
+            Dealing::ThroneTaken { by } | Dealing::ThroneVacated { by } => by.is_among(realms),
+        });
+        self.realms.len() == realms
+            && self.throne.is_none_or(|holder| holder.is_among(realms))
+            && dealings_fit
+    }
+
     pub fn realm(&self, civ: CivId) -> &Realm {
         &self.realms[civ.index()]
     }
