@@ -36,7 +36,7 @@ fn pick(
     let shown = stories.main.shown();
     let Some((spot, civ)) = spot
         .map(|spot| (spot, sites::side_of(spot)))
-        .filter(|(_, civ)| civ.index() < shown.present.ruins.len())
+        .filter(|(_, civ)| civ.is_among(shown.present.ruins.len()))
     else {
         return desk.put_away_empty_draft();
     };

@@ -147,7 +147,7 @@ impl Pen {
             (top.right() - width, Some(CivId::SECOND)),
             (top.center().x - width / 2.0, None),
         ] {
-            if contents.is_some_and(|civ| civ.index() >= story.scenario().realms.len()) {
+            if contents.is_some_and(|civ| !civ.is_among(story.scenario().realms.len())) {
                 continue;
             }
             let plate = Rect::from_min_size(pos2(left, top.top()), vec2(width, 66.0 * unit));
