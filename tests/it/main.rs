@@ -14,6 +14,7 @@ mod durability;
 #[cfg(feature = "window")]
 mod films;
 mod forks;
+mod format_1;
 mod http;
 mod mock;
 #[cfg(feature = "window")]
