@@ -1,5 +1,5 @@
-//! How much web clients slow a world. It is scripted and runs flat out, which is the hardest case,
-//! and the clients share the machine with it.
+//! Measures how much web clients slow a world. The world is scripted and runs at full speed, which is the
+//! hardest case, and the clients share the machine with it.
 //!
 //! `cargo bench --profile dev --bench watchers`
 
@@ -13,12 +13,12 @@ use anyhow::Context;
 
 const ROUNDS: usize = 3;
 const WARM_UP: Duration = Duration::from_secs(2);
-const SPAN: Duration = Duration::from_secs(6);
+const MEASURED_TIME: Duration = Duration::from_secs(6);
 
 fn main() -> anyhow::Result<()> {
     let cases = [("no page", None), ("no clients", Some(0)), ("200 clients", Some(200))];
     let mut totals = [(0.0, 0); 3];
-    // In turns, so that a busy machine weighs on all alike.
+    // The cases take turns, so that other load on the machine affects them equally.
     for _ in 0..ROUNDS {
         for ((_, clients), total) in cases.iter().zip(&mut totals) {
             let (pace, bytes) = measure(*clients)?;
@@ -32,7 +32,7 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Years a second, and the bytes that the clients received.
+/// Returns the years per second, and the bytes that the clients received.
 fn measure(clients: Option<usize>) -> anyhow::Result<(f64, u64)> {
     let folder = tempfile::tempdir()?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_gilded-void"));
@@ -66,11 +66,11 @@ fn measure(clients: Option<usize>) -> anyhow::Result<(f64, u64)> {
     let mut years = lines.filter(|line| line.starts_with("Year "));
     years.next().context("no year was lived")?;
     let started = Instant::now();
-    let lived = years
+    let year_count = years
         .skip_while(|_| started.elapsed() < WARM_UP)
-        .take_while(|_| started.elapsed() < WARM_UP + SPAN)
+        .take_while(|_| started.elapsed() < WARM_UP + MEASURED_TIME)
         .count();
     world.kill()?;
     world.wait()?;
-    Ok((lived as f64 / SPAN.as_secs_f64(), received.load(Ordering::Relaxed)))
+    Ok((year_count as f64 / MEASURED_TIME.as_secs_f64(), received.load(Ordering::Relaxed)))
 }

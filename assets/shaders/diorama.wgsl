@@ -1,10 +1,11 @@
-// The one material of the diorama. Each vertex carries the rule for when its piece is shown and
-// how it moves, so a year changes only the dials. Light is worked out per vertex, which suits flat
-// facets and keeps a software rasterizer fast.
+// The shader of `DioramaMaterial`. Each vertex carries the rule for when its piece is shown and how it moves,
+// so a year changes only `scene.dials`. Light is computed per vertex, which suits flat facets and keeps a
+// software rasterizer fast.
 
 #import bevy_pbr::mesh_functions::get_world_from_local
 #import bevy_pbr::mesh_view_bindings::view
 
+// `SceneUniform` in crates/view/src/diorama/material.rs.
 struct Scene {
     // xyz: toward the sun. w: seconds.
     sun: vec4<f32>,
@@ -18,12 +19,13 @@ struct Scene {
     crop: array<vec4<f32>, 2>,
     // For each side: how parched, sick, cruel and scorched its land is.
     blight: array<vec4<f32>, 2>,
+    // `GaugeValues`, four to a row.
     dials: array<vec4<f32>, 24>,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> scene: Scene;
 
-// `Finish` in palette.rs.
+// `SurfaceKind` in crates/view/src/palette.rs.
 const GROUND = 1u;
 const FACTION = 2u;
 const MASONRY = 3u;
@@ -38,7 +40,7 @@ const VAPOUR = 11u;
 const SKY = 12u;
 const STAR = 13u;
 
-// `Motion` in sculpt.rs.
+// `PieceMotion` in crates/view/src/diorama/mesh_builder.rs.
 const PACE = 1u;
 const MARCH = 2u;
 const DRIFT = 3u;
@@ -49,6 +51,7 @@ const RIPPLE = 7u;
 
 const TAU = 6.2831853;
 
+// `Vertex` in crates/view/src/diorama/material.rs.
 struct Vertex {
     @builtin(instance_index) instance: u32,
     @location(0) position: vec3<f32>,
@@ -60,9 +63,9 @@ struct Vertex {
     @location(3) anchor: vec4<f32>,
     // xyz: how far it goes; on the ground, the land shares at which each side reaches it. w: cycles a second.
     @location(4) travel: vec4<f32>,
-    // The dial that shows it, and from what reading; the dial that hides it, and from what reading.
+    // xy: the `GaugeIndex` that shows it, and the threshold. zw: the same for hiding it.
     @location(5) rule: vec4<f32>,
-    // Finish, motion, the span of readings over which it appears, and side.
+    // `SurfaceKind`, `PieceMotion`, the range of gauge values over which it appears, and side.
     @location(6) style: vec4<f32>,
 }
 

@@ -1,4 +1,4 @@
-//! The embedded model against llama-server, and the size of a real model's world.
+//! Times the embedded model against llama-server, and measures the size of a real model's world.
 
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -6,29 +6,30 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use futures_util::future::try_join_all;
+use gilded_void_core::history::{EventLog, Provenance};
+use gilded_void_core::world::Tick;
+use gilded_void_core::world::scenario::BackendKind;
+use gilded_void_store::Reader;
 use serde_json::json;
 
-use super::{Figure, Workshop, seated, seconds_a_year};
-use crate::history::{Provenance, Timeline};
-use crate::store::Reader;
-use crate::world::Tick;
-use crate::world::scenario::BackendKind;
+use super::{BenchContext, BenchResult, model_options_for, seconds_per_year};
 
 const YEARS: u32 = 41;
 
-pub async fn embedded(workshop: &Workshop, gguf: Option<&Path>) -> anyhow::Result<Vec<Figure>> {
+pub async fn embedded(context: &BenchContext, gguf: Option<&Path>) -> anyhow::Result<Vec<BenchResult>> {
     let gguf = gguf.context("the embedded benchmark needs --gguf. `tests/run --bench` makes one")?;
-    let wishes = seated(BackendKind::Embedded, None, &gguf.display().to_string());
+    let model_options = model_options_for(BackendKind::Embedded, None, &gguf.display().to_string());
     let size = async |name, years| {
-        anyhow::Ok(workshop.live(name, wishes.clone(), years).await?.0.path().metadata()?.len())
+        anyhow::Ok(context.run_world(name, model_options.clone(), years).await?.0.path().metadata()?.len())
     };
     let empty = size("empty", 0).await?;
     // The first year fills the prefix caches on both sides, and is not timed.
-    let timed = f64::from(YEARS - 1);
-    workshop.live("embedded", wishes.clone(), 1).await?;
-    let untimed = workshop.services.time_in_embedded_models();
-    let (file, commits) = workshop.live("embedded", wishes.clone(), YEARS).await?;
-    let calls = (workshop.services.time_in_embedded_models() - untimed).as_secs_f64() / timed;
+    let timed_years = f64::from(YEARS - 1);
+    context.run_world("embedded", model_options.clone(), 1).await?;
+    let warm_up_time = context.shared_models.time_in_embedded_models();
+    let (file, commit_times) = context.run_world("embedded", model_options.clone(), YEARS).await?;
+    let model_seconds =
+        (context.shared_models.time_in_embedded_models() - warm_up_time).as_secs_f64() / timed_years;
     let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(YEARS);
 
     let (mut years, mut json_bytes) = (vec![Vec::new(); YEARS as usize], 0);
@@ -37,21 +38,26 @@ pub async fn embedded(workshop: &Workshop, gguf: Option<&Path>) -> anyhow::Resul
         years[event.tick().minus(1).0 as usize].extend(event.provenances().into_iter().cloned());
     }
     let server = LlamaServer::start(gguf).await?;
-    server.answer(&years[0]).await?;
+    server.replay(&years[0]).await?;
     let started = Instant::now();
     for calls in &years[1..] {
-        server.answer(calls).await?;
+        server.replay(calls).await?;
     }
-    let served = started.elapsed().as_secs_f64() / timed;
+    let server_seconds = started.elapsed().as_secs_f64() / timed_years;
 
-    let model = Figure {
+    let model = BenchResult {
         what: "A year on the embedded 135M model".into(),
-        measured: format!("{calls:.2} s in the model; {:.2} s with the meters", seconds_a_year(&commits)),
-        baseline: format!("{served:.2} s for the same prompts and reply lengths through llama-server"),
+        measured: format!(
+            "{model_seconds:.2} s in the model; {:.2} s with the meters",
+            seconds_per_year(&commit_times)
+        ),
+        baseline: format!(
+            "{server_seconds:.2} s for the same prompts and reply lengths through llama-server"
+        ),
         target: "less time in the model",
-        is_met: calls < served,
+        is_met: model_seconds < server_seconds,
     };
-    let disk = Figure {
+    let disk = BenchResult {
         what: "That world on disk".into(),
         measured: format!("{kilobytes:.1} KB a year"),
         baseline: format!("{:.1} KB as JSON Lines", json_bytes as f64 / 1e3 / f64::from(YEARS)),
@@ -68,7 +74,7 @@ struct LlamaServer {
 }
 
 impl LlamaServer {
-    /// With as many threads as the embedded model has, and its own defaults otherwise.
+    /// Starts it with as many threads as the embedded model has, and its own defaults otherwise.
     async fn start(gguf: &Path) -> anyhow::Result<Self> {
         let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let options =
@@ -92,8 +98,8 @@ impl LlamaServer {
         Ok(server)
     }
 
-    /// Takes a year's calls all at once, which lets it batch them.
-    async fn answer(&self, calls: &[Provenance]) -> anyhow::Result<()> {
+    /// Sends a year's calls all at once, so that the server can batch them.
+    async fn replay(&self, calls: &[Provenance]) -> anyhow::Result<()> {
         let answers = calls.iter().filter(|call| call.reply_tokens.is_some()).map(|call| async move {
             let (system, user) = call.prompt.split_once("\n\n").unwrap_or(("", &call.prompt));
             let starts: Vec<String> = call

@@ -1,39 +1,42 @@
-//! The engine, store and measures under scripted rulers, over a long history.
+//! Times the engine, store and measures over a long history with scripted rulers.
 
 use std::time::Instant;
 
 use anyhow::Context;
+use gilded_void_core::history::{EventLog, YearView};
+use gilded_void_core::world::Tick;
+use gilded_void_store::Reader;
 use sysinfo::{ProcessesToUpdate, System};
 
-use super::{Figure, Workshop, scripted, seconds_a_year};
-use crate::history::{Moment, Timeline};
-use crate::store::Reader;
-use crate::world::Tick;
+use super::{BenchContext, BenchResult, scripted, seconds_per_year};
 
-const SHORT: u32 = 10_000;
-const LONG: u32 = 100_000;
+const SHORT_YEARS: u32 = 10_000;
+const LONG_YEARS: u32 = 100_000;
 
-struct Length {
+struct LongRunCost {
     seconds: f64,
     megabytes: f64,
     opening_seconds: f64,
 }
 
-pub async fn engine(workshop: &Workshop) -> anyhow::Result<Vec<Figure>> {
-    let cold = seconds_a_year(&workshop.live("cold", scripted(), SHORT).await?.1);
-    // Later years meet texts that the first did not, and both lengths must find theirs cached.
-    workshop.live("cold", scripted(), LONG).await?;
-    let (short, long) = (length(workshop, SHORT).await?, length(workshop, LONG).await?);
-    let (pace, time, memory) =
-        (f64::from(SHORT) / short.seconds, long.seconds / short.seconds, long.megabytes / short.megabytes);
-    let speed = Figure {
+pub async fn engine(context: &BenchContext) -> anyhow::Result<Vec<BenchResult>> {
+    let cold = seconds_per_year(&context.run_world("cold", scripted(), SHORT_YEARS).await?.1);
+    // Later years produce new texts, and both timed runs must find all their embeddings cached.
+    context.run_world("cold", scripted(), LONG_YEARS).await?;
+    let (short, long) = (measure_run(context, SHORT_YEARS).await?, measure_run(context, LONG_YEARS).await?);
+    let (pace, time, memory) = (
+        f64::from(SHORT_YEARS) / short.seconds,
+        long.seconds / short.seconds,
+        long.megabytes / short.megabytes,
+    );
+    let speed = BenchResult {
         what: "Engine, store and measures, with scripted rulers".into(),
         measured: format!("{pace:.0} years a second with embeddings cached"),
         baseline: format!("{:.0} with an empty cache", 1.0 / cold),
         target: "at least 1,000",
         is_met: pace >= 1_000.0,
     };
-    let growth = Figure {
+    let growth = BenchResult {
         what: "100,000 years against 10,000".into(),
         measured: format!(
             "{time:.1} times the time and {memory:.2} times the memory; it opens in {:.2} s",
@@ -49,21 +52,21 @@ pub async fn engine(workshop: &Workshop) -> anyhow::Result<Vec<Figure>> {
     Ok(vec![speed, growth])
 }
 
-async fn length(workshop: &Workshop, years: u32) -> anyhow::Result<Length> {
+async fn measure_run(context: &BenchContext, years: u32) -> anyhow::Result<LongRunCost> {
     let name = format!("{years} years");
-    let seconds = seconds_a_year(&workshop.live(&name, scripted(), years).await?.1) * f64::from(years);
+    let seconds = seconds_per_year(&context.run_world(&name, scripted(), years).await?.1) * f64::from(years);
     let megabytes = resident_megabytes()?;
 
-    // Opening is reading the latest year as the window does, and living one more.
+    // Opening means reading the latest year as the window does, and running one more.
     let started = Instant::now();
-    let reader = Reader::at(&workshop.path(&name))?;
-    Moment::at(&reader, &reader.founding()?.scenario, Tick::LAST)?;
-    workshop.live(&name, scripted(), years + 1).await?;
-    Ok(Length { seconds, megabytes, opening_seconds: started.elapsed().as_secs_f64() })
+    let reader = Reader::open_path(&context.path(&name))?;
+    YearView::at(&reader, &reader.founding()?.scenario, Tick::LAST)?;
+    context.run_world(&name, scripted(), years + 1).await?;
+    Ok(LongRunCost { seconds, megabytes, opening_seconds: started.elapsed().as_secs_f64() })
 }
 
 fn resident_megabytes() -> anyhow::Result<f64> {
-    let (mut system, own) = (System::new(), sysinfo::get_current_pid().map_err(anyhow::Error::msg)?);
-    system.refresh_processes(ProcessesToUpdate::Some(&[own]), false);
-    Ok(system.process(own).context("this system does not tell a process its memory")?.memory() as f64 / 1e6)
+    let (mut system, pid) = (System::new(), sysinfo::get_current_pid().map_err(anyhow::Error::msg)?);
+    system.refresh_processes(ProcessesToUpdate::Some(&[pid]), false);
+    Ok(system.process(pid).context("this system does not tell a process its memory")?.memory() as f64 / 1e6)
 }

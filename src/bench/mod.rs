@@ -1,4 +1,5 @@
-//! The benchmarks. Each figure comes with a baseline from the same run; `docs/performance.md` has the methods.
+//! Runs the benchmarks. Each result comes with a baseline from the same run.
+//! `docs/performance.md` describes the methods.
 
 mod embedded;
 mod engine;
@@ -9,25 +10,26 @@ mod window;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
+
+use parking_lot::Mutex;
 
 pub use embedded::embedded;
 pub use engine::engine;
 pub use recall::recall;
-pub use server::against_a_server;
+pub use server::server;
 #[cfg(feature = "window")]
 pub use window::window;
 
-use crate::engine::{Ledger, Plan, Services, Wishes, run_with};
-use crate::history::{Event, Founding, Update};
-use crate::mind::Prompts;
-use crate::store::{WorldFile, WorldLock};
-use crate::sync::lock;
-use crate::world::scenario::{BackendKind, SeatChoice};
-use crate::world::{Scenario, Tick};
+use gilded_void_core::history::{EngineUpdate, Event, Founding};
+use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
+use gilded_void_core::world::{Scenario, Tick};
+use gilded_void_engine::mind::PromptTemplates;
+use gilded_void_engine::{ModelOptions, RunOptions, SharedModels, WorldLog, run_with};
+use gilded_void_store::{WorldFile, WorldLock};
 
-pub struct Figure {
+pub struct BenchResult {
     what: String,
     measured: String,
     baseline: String,
@@ -35,7 +37,7 @@ pub struct Figure {
     is_met: bool,
 }
 
-impl fmt::Display for Figure {
+impl fmt::Display for BenchResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { what, measured, baseline, target, is_met } = self;
         let verdict = if *is_met { "met" } else { "MISSED" };
@@ -44,58 +46,62 @@ impl fmt::Display for Figure {
 }
 
 /// The models that the benchmarks share, and a folder for their worlds.
-pub struct Workshop {
-    services: Services,
+pub struct BenchContext {
+    shared_models: SharedModels,
     folder: tempfile::TempDir,
 }
 
-impl Workshop {
-    pub fn new(services: Services) -> anyhow::Result<Self> {
-        Ok(Self { services, folder: tempfile::tempdir()? })
+impl BenchContext {
+    pub fn new(shared_models: SharedModels) -> anyhow::Result<Self> {
+        Ok(Self { shared_models, folder: tempfile::tempdir()? })
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    /// Lives the default scenario with seed 1, or goes on with it, and says when each year was committed.
-    async fn live(
+    /// Runs or resumes the default scenario with seed 1, and returns the time of each year's commit.
+    async fn run_world(
         &self,
         name: &str,
-        wishes: Wishes,
+        model_options: ModelOptions,
         until: u32,
     ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
-        let held = WorldLock::acquire(&self.path(name))?;
+        let lock = WorldLock::acquire(&self.path(name))?;
         let scenario = Scenario::parse(Scenario::built_in("default").unwrap_or_default())?;
-        let file = held.find_or_found(&Founding::new(1, scenario, Vec::new()))?;
-        let commits = Arc::new(Mutex::new(Vec::new()));
-        let clock = commits.clone();
+        let file = lock.find_or_found(&Founding::new(1, scenario, Vec::new()))?;
+        let commit_times = Arc::new(Mutex::new(Vec::new()));
+        let recorded = commit_times.clone();
         let observer = move |update| {
-            if matches!(update, Update::Event(event) if matches!(*event, Event::Year(_))) {
-                lock(&clock).push(Instant::now());
+            if matches!(update, EngineUpdate::Event(event) if matches!(*event, Event::Year(_))) {
+                recorded.lock().push(Instant::now());
             }
         };
-        let plan = Plan { until: Some(Tick(until)), ..Plan::unattended(wishes, Prompts::load(None)?) };
-        run_with(&self.services, Ledger::open(file.clone(), held)?, plan, Arc::new(observer)).await?;
-        Ok((file, std::mem::take(&mut lock(&commits))))
+        let run_options = RunOptions {
+            until: Some(Tick(until)),
+            ..RunOptions::unattended(model_options, PromptTemplates::load(None)?)
+        };
+        run_with(&self.shared_models, WorldLog::open(file.clone(), lock)?, run_options, Arc::new(observer))
+            .await?;
+        Ok((file, std::mem::take(&mut commit_times.lock())))
     }
 }
 
-fn seated(backend: BackendKind, url: Option<String>, model: &str) -> Wishes {
-    Wishes {
-        seat: SeatChoice { backend: Some(backend), url, model: Some(model.into()) },
-        ..Wishes::default()
+fn model_options_for(backend: BackendKind, url: Option<String>, model: &str) -> ModelOptions {
+    ModelOptions {
+        sovereign: ModelChoice { backend: Some(backend), url, model: Some(model.into()) },
+        ..ModelOptions::default()
     }
 }
 
-fn scripted() -> Wishes {
-    seated(BackendKind::Scripted, None, "steward")
+fn scripted() -> ModelOptions {
+    model_options_for(BackendKind::Scripted, None, "steward")
 }
 
 /// The mean time from one commit to the next, which leaves out loading and the first year.
-fn seconds_a_year(commits: &[Instant]) -> f64 {
-    match commits {
-        [first, .., last] => (*last - *first).as_secs_f64() / (commits.len() - 1) as f64,
+fn seconds_per_year(commit_times: &[Instant]) -> f64 {
+    match commit_times {
+        [first, .., last] => (*last - *first).as_secs_f64() / (commit_times.len() - 1) as f64,
         _ => f64::NAN,
     }
 }

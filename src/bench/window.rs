@@ -1,22 +1,27 @@
-//! The real window, on a long history of deep rulers, which fills every tab.
+//! Times the real window on a long history of deep rulers, which fills every tab.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::{Figure, Workshop, scripted};
-use crate::engine::Wishes;
-use crate::store::Reader;
-use crate::view::{self, Link};
-use crate::world::Tick;
-use crate::world::scenario::MindKind;
+use gilded_void_core::world::Tick;
+use gilded_void_core::world::scenario::MindKind;
+use gilded_void_engine::ModelOptions;
+use gilded_void_store::Reader;
+use gilded_void_view::{self as view, WorldLink};
 
-pub async fn window(workshop: &Workshop, interrupted: Arc<AtomicBool>) -> anyhow::Result<Vec<Figure>> {
+use super::{BenchContext, BenchResult, scripted};
+
+pub async fn window(
+    context: &BenchContext,
+    interrupted: Arc<AtomicBool>,
+) -> anyhow::Result<Vec<BenchResult>> {
     view::check_display()?;
-    let (file, _) =
-        workshop.live("watched", Wishes { mind: Some(MindKind::Deep), ..scripted() }, 1_000).await?;
+    let (file, _) = context
+        .run_world("watched", ModelOptions { mind: Some(MindKind::Deep), ..scripted() }, 1_000)
+        .await?;
     let times =
-        view::time_window(|| Link::to_record(Box::new(Reader::open(&file)?), Tick::LAST), interrupted)?;
-    Ok(vec![Figure {
+        view::time_window(|| WorldLink::read_only(Box::new(Reader::open(&file)?), Tick::LAST), interrupted)?;
+    Ok(vec![BenchResult {
         what: "The window".into(),
         measured: format!(
             "first picture in {:.2?}; our own systems take {:.2?} a frame",

@@ -1,4 +1,4 @@
-//! The command line. The comments here are its help text.
+//! Defines the command line. The doc comments on clap items are its help text.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -7,10 +7,9 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-
-use crate::mind::AllowedHost;
-use crate::world::Act;
-use crate::world::scenario::{BackendKind, MindKind};
+use gilded_void_core::world::ArchitectAct;
+use gilded_void_core::world::scenario::{BackendKind, MindKind};
+use gilded_void_engine::mind::AllowedHost;
 
 /// Two civilizations, each ruled by a local language model, fight over a hollow throne.
 #[derive(Parser)]
@@ -26,21 +25,21 @@ pub struct Args {
 
     #[cfg(feature = "window")]
     #[command(flatten)]
-    pub graphics: super::record::Graphics,
+    pub graphics: super::record::GraphicsArgs,
 
     #[command(subcommand)]
-    pub verb: Option<Verb>,
+    pub command: Option<CliCommand>,
 
     #[command(flatten, next_help_heading = "Options of `watch` and `run`")]
-    pub living: Living,
+    pub run_args: RunArgs,
 }
 
 #[derive(Subcommand)]
-pub enum Verb {
+pub enum CliCommand {
     /// Open the window, and resume the world or found it (the default)
-    Watch(Living),
+    Watch(RunArgs),
     /// Live the same world with no window, and print its chronicle
-    Run(Living),
+    Run(RunArgs),
     /// Give a law to a ruler, whether or not the world is running
     Decree {
         /// A realm's name, or `all`
@@ -60,8 +59,8 @@ pub enum Verb {
         /// A realm's name, or `all`
         #[arg(long, value_name = "CIV")]
         to: String,
-        #[arg(value_parser = one_of(Act::ALL, Act::name), ignore_case = true)]
-        act: Act,
+        #[arg(value_parser = one_of(ArchitectAct::ALL, ArchitectAct::name), ignore_case = true)]
+        act: ArchitectAct,
     },
     /// Speak with a deep ruler, who answers when the next year begins
     Say {
@@ -91,13 +90,13 @@ pub enum Verb {
         goal: u32,
     },
     /// Write out the history
-    Export(Export),
+    Export(ExportArgs),
     /// Show every measure of the world
-    Analyze(super::measuring::Analyze),
+    Analyze(super::analyze::AnalyzeArgs),
     /// Measure lines of your own against a creed: text in, JSON lines out
-    Score(super::measuring::Score),
+    Score(super::analyze::ScoreArgs),
     /// Run the study's protocol, and write its report
-    Experiment(super::experiment::Experiment),
+    Experiment(super::experiment::ExperimentArgs),
     /// Merge the runs of studies or shards into report.html, report.json and ticks.csv
     Report {
         #[arg(required = true, value_name = "DIR")]
@@ -118,18 +117,18 @@ pub enum Verb {
     },
     /// Cut the history into a film, or draw one year, with no display and no model
     #[cfg(feature = "window")]
-    Record(super::record::Record),
+    Record(super::record::RecordArgs),
     /// Check the graphics, models, servers, ffmpeg and Telegram, and say how to fix each
-    Doctor(super::doctor::Doctor),
+    Doctor(super::doctor::DoctorArgs),
     /// Print the script that gives a shell completions
     Completions { shell: clap_complete::Shell },
     /// Measure speed beside its baselines. This is for developers, and may change
     #[command(hide = true)]
-    Bench(super::bench::Bench),
+    Bench(super::bench::BenchArgs),
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
-pub struct Living {
+pub struct RunArgs {
     /// For a new world: default, calm, dustbowl, two-minds, C0 to C4, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
     pub scenario: Option<PathBuf>,
@@ -160,7 +159,7 @@ pub struct Living {
     pub until: Option<u32>,
 
     /// The least time that a year takes [default: 8 in the window, 0 for `run`]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub pace: Option<Duration>,
 
     /// Requests in flight for each server [default: 2 for ollama, 4 for openai]
@@ -176,7 +175,7 @@ pub struct Living {
     pub telegram: bool,
 
     /// Serve a live page and a JSON API [default: 127.0.0.1:8787]
-    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1", value_parser = super::remote::address)]
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1", value_parser = super::remote::parse_address)]
     pub web: Option<SocketAddr>,
 
     /// A name by which the page may be reached, besides localhost and addresses
@@ -192,11 +191,11 @@ pub struct Living {
     pub wipe_memory: bool,
 
     #[command(flatten, next_help_heading = "The deep mind")]
-    pub depth: Depth,
+    pub deep_mind: DeepMindArgs,
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
-pub struct Depth {
+pub struct DeepMindArgs {
     /// The kind of ruler, where the scenario does not say [default: as last time; at first, plain]
     #[arg(long, value_parser = one_of(MindKind::ALL, MindKind::name), ignore_case = true)]
     pub mind: Option<MindKind>,
@@ -223,9 +222,9 @@ pub struct Depth {
 }
 
 #[derive(clap::Args)]
-pub struct Export {
-    #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
-    pub format: Format,
+pub struct ExportArgs {
+    #[arg(long, value_enum, default_value_t = ExportFormat::Csv, ignore_case = true)]
+    pub format: ExportFormat,
 
     /// [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -237,7 +236,7 @@ pub struct Export {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// One row for each realm in each year
     Csv,
     /// The event log, with every prompt and raw reply
@@ -253,11 +252,13 @@ impl Args {
     pub fn from_command_line() -> Self {
         let args = Self::parse();
         let conflict = |message| Self::command().error(ErrorKind::ArgumentConflict, message).exit();
-        match &args.verb {
-            Some(_) if args.living != Living::default() => {
+        match &args.command {
+            Some(_) if args.run_args != RunArgs::default() => {
                 conflict("put the options after the command, as in `run --seed 7`")
             }
-            Some(Verb::Export(Export { follow: true, format, .. })) if *format != Format::Jsonl => {
+            Some(CliCommand::Export(ExportArgs { follow: true, format, .. }))
+                if *format != ExportFormat::Jsonl =>
+            {
                 conflict("--follow needs --format jsonl")
             }
             _ => args,
@@ -265,24 +266,25 @@ impl Args {
     }
 }
 
-/// Parses the names of an enum that knows nothing of clap.
+/// Parses an enum by its variants' names, for enums from crates that do not depend on clap.
 pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     all: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.map(name)).try_map(move |typed| {
-        all.into_iter().find(|value| name(*value).eq_ignore_ascii_case(&typed)).ok_or("unknown")
+    PossibleValuesParser::new(all.map(name)).try_map(move |input| {
+        all.into_iter().find(|value| name(*value).eq_ignore_ascii_case(&input)).ok_or("unknown")
     })
 }
 
-fn seconds(typed: &str) -> Result<Duration, &'static str> {
-    let seconds = typed.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+fn parse_seconds(input: &str) -> Result<Duration, &'static str> {
+    let seconds = input.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0 to 1000000, such as 2.5")
 }
 
 pub fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Args::command(), env!("CARGO_PKG_NAME"), &mut script);
-    // Its bash script spells a hyphenated name in two ways, and so completes nothing after a command.
+    // clap_complete's bash script spells a hyphenated program name in two ways, which breaks completion
+    // after a subcommand.
     String::from_utf8_lossy(&script).replace("gilded__subcmd__void", "gilded__void")
 }

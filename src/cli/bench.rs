@@ -1,19 +1,19 @@
-//! `bench`: its options, and printing each figure as it is measured.
+//! Implements `bench`, which prints each result as soon as it is measured.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::news::News;
-use super::stopping::until_done;
-use crate::bench::{self, Figure, Workshop};
+use super::progress::ProgressPrinter;
+use super::shutdown::until_done;
+use crate::bench::{self, BenchContext, BenchResult};
 
 #[derive(clap::Args)]
-pub struct Bench {
+pub struct BenchArgs {
     /// [default: all but the tour]
     #[arg(value_enum)]
-    parts: Vec<Part>,
+    parts: Vec<BenchPart>,
 
     /// The 135M model's weights, for both the embedded back end and llama-server, which must be on the path
     #[arg(long, value_name = "FILE")]
@@ -26,7 +26,7 @@ pub struct Bench {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Part {
+enum BenchPart {
     Server,
     Embedded,
     Engine,
@@ -39,54 +39,55 @@ enum Part {
 }
 
 #[cfg(feature = "window")]
-impl Bench {
-    pub fn is_of_a_world(&self) -> bool {
-        self.film.is_some() || self.parts.contains(&Part::Tour)
+impl BenchArgs {
+    pub fn uses_world(&self) -> bool {
+        self.film.is_some() || self.parts.contains(&BenchPart::Tour)
     }
 }
 
-pub fn bench(options: &Bench) -> anyhow::Result<()> {
-    let workshop = Workshop::new(News::default().services())?;
+pub fn bench(options: &BenchArgs) -> anyhow::Result<()> {
+    let context = BenchContext::new(ProgressPrinter::default().shared_models())?;
     let is_wanted = |part| options.parts.is_empty() || options.parts.contains(&part);
     let show =
-        |figures: Vec<Figure>| figures.iter().try_for_each(|figure| writeln!(io::stdout(), "{figure}"));
+        |results: Vec<BenchResult>| results.iter().try_for_each(|result| writeln!(io::stdout(), "{result}"));
     let parts = async {
-        if is_wanted(Part::Server) {
-            show(bench::against_a_server(&workshop).await?)?;
+        if is_wanted(BenchPart::Server) {
+            show(bench::server(&context).await?)?;
         }
         // Before a language model is loaded, whose memory would hide the engine's.
-        if is_wanted(Part::Engine) {
-            show(bench::engine(&workshop).await?)?;
+        if is_wanted(BenchPart::Engine) {
+            show(bench::engine(&context).await?)?;
         }
-        if is_wanted(Part::Embedded) {
-            show(bench::embedded(&workshop, options.gguf.as_deref()).await?)?;
+        if is_wanted(BenchPart::Embedded) {
+            show(bench::embedded(&context, options.gguf.as_deref()).await?)?;
         }
-        if is_wanted(Part::Recall) {
-            show(bench::recall(&workshop).await?)?;
+        if is_wanted(BenchPart::Recall) {
+            show(bench::recall(&context).await?)?;
         }
         // Last, because a process can open only one window.
         #[cfg(feature = "window")]
-        if is_wanted(Part::Window) {
-            show(bench::window(&workshop, super::stopping::flag_on_signal()).await?)?;
+        if is_wanted(BenchPart::Window) {
+            show(bench::window(&context, super::shutdown::flag_on_signal()).await?)?;
         }
         Ok(())
     };
     until_done(parts)
 }
 
-/// The parts that draw a world of the user's.
+/// Runs the benchmarks that draw the user's own world.
 #[cfg(feature = "window")]
-pub fn of_a_world(
+pub fn bench_world(
     path: &std::path::Path,
-    graphics: super::record::Graphics,
-    options: &Bench,
+    graphics: super::record::GraphicsArgs,
+    options: &BenchArgs,
 ) -> anyhow::Result<()> {
-    use super::record::{check_free, link_until};
-    use crate::view;
+    use gilded_void_view as view;
+
+    use super::record::{check_can_write, link_until};
     let link = || link_until(path, None, "");
     match &options.film {
         Some(out) => {
-            check_free(out, false).and_then(|()| view::benchmark_film(link()?, out, graphics.quality))
+            check_can_write(out, false).and_then(|()| view::benchmark_film(link()?, out, graphics.quality))
         }
         None => view::check_display().and_then(|()| view::benchmark([link()?, link()?], graphics.quality)),
     }

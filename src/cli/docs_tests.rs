@@ -1,13 +1,9 @@
-//! The manual names only what exists, and claims only what can be shown.
+//! Checks that the docs name only things that exist, and make no inflated claims.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Parser};
-
-use super::args::Args;
-use crate::text::Phrase;
-use crate::world::Scenario;
+use gilded_void_core::world::Scenario;
+use gilded_void_text::Phrase;
 
 const OVERCLAIMS: [&str; 20] = [
     "blazing",
@@ -32,10 +28,10 @@ const OVERCLAIMS: [&str; 20] = [
     "annotators",
 ];
 
-struct Page {
+struct DocPage {
     path: PathBuf,
     prose: String,
-    /// Each with its language.
+    /// The fenced code blocks, as (language, code).
     blocks: Vec<(String, String)>,
 }
 
@@ -43,7 +39,7 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-impl Page {
+impl DocPage {
     fn read(path: PathBuf) -> Self {
         let text = std::fs::read_to_string(&path).unwrap();
         let parts = || text.split("```");
@@ -57,7 +53,7 @@ impl Page {
 
     fn all() -> Vec<Self> {
         let docs = root().join("docs").read_dir().unwrap().map(|file| file.unwrap().path());
-        let pages = docs.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+        let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
         pages.chain([root().join("README.md")]).map(Self::read).collect()
     }
 
@@ -90,24 +86,24 @@ impl Page {
 
 #[test]
 fn every_link_and_path_resolves_and_the_readme_lists_every_page() {
-    let pages = Page::all();
+    let pages = DocPage::all();
     for page in &pages {
         for link in page.links().filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target =
                 if file.is_empty() { page.path.clone() } else { page.path.with_file_name("").join(file) };
             assert!(
-                target.exists() && (anchor.is_empty() || Page::read(target).has_heading(anchor)),
+                target.exists() && (anchor.is_empty() || DocPage::read(target).has_heading(anchor)),
                 "{:?}: {link}",
                 page.path
             );
         }
         for path in page.spans().filter_map(|span| span.split(' ').next()) {
-            let is_ours = ["src/", "tests/", "docs/", "prompts/", "assets/", "web/"]
+            let is_ours = ["crates/", "examples/", "src/", "tests/", "docs/", "prompts/", "assets/", "web/"]
                 .iter()
                 .any(|folder| path.starts_with(folder));
             let is_source = path.ends_with(".rs") && path.contains('/');
-            let exists = ["", "src", "src/view"].iter().any(|base| root().join(base).join(path).exists());
+            let exists = root().join(path).exists();
             assert!(exists || !(is_ours || is_source), "{:?}: {path}", page.path);
         }
     }
@@ -119,20 +115,26 @@ fn every_link_and_path_resolves_and_the_readme_lists_every_page() {
 #[cfg(feature = "window")]
 #[test]
 fn every_command_parses_and_every_option_exists() {
+    use std::collections::BTreeSet;
+
+    use clap::{CommandFactory, Parser};
+
+    use super::args::Args;
+
     let command = Args::command();
     let options: BTreeSet<_> = command
         .get_subcommands()
         .chain([&command])
-        .flat_map(|verb| verb.get_arguments())
+        .flat_map(|subcommand| subcommand.get_arguments())
         .filter_map(clap::Arg::get_long)
         .collect();
     let mut parsed = 0;
-    for page in Page::all() {
+    for page in DocPage::all() {
         let lines = page.code("sh").flat_map(str::lines).chain(page.spans());
         for line in lines.filter(|line| line.starts_with("gilded-void")) {
-            let typed = line.split(['#', '>']).next().unwrap().split('"').enumerate();
+            let parts = line.split(['#', '>']).next().unwrap().split('"').enumerate();
             let words =
-                typed.flat_map(
+                parts.flat_map(
                     |(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() },
                 );
             Args::try_parse_from(words)
@@ -150,7 +152,7 @@ fn every_command_parses_and_every_option_exists() {
 #[test]
 fn every_scenario_parses_and_every_key_exists() {
     let (tables, mut keys) = (serde_json::to_value(Scenario::default()).unwrap(), 0);
-    for page in Page::all() {
+    for page in DocPage::all() {
         page.code("toml").for_each(|source| drop(Scenario::parse(source).unwrap()));
         for (table, key) in page.spans().filter_map(|span| span.split(' ').next()?.split_once('.')) {
             let is_a_file = ["rs", "js", "toml", "jinja"].contains(&key);
@@ -165,55 +167,8 @@ fn every_scenario_parses_and_every_key_exists() {
 
 #[test]
 fn no_page_overclaims() {
-    for page in Page::all() {
+    for page in DocPage::all() {
         let words = Phrase::of(&page.prose);
         assert_eq!(OVERCLAIMS.iter().find(|claim| words.contains(claim)), None, "{:?}", page.path);
-    }
-}
-
-/// The page's table gives each module, and those that it may use.
-#[test]
-fn the_imports_are_those_of_the_architecture_page() {
-    fn imports(path: &Path, found: &mut BTreeSet<String>) {
-        if path.is_dir() {
-            return path.read_dir().unwrap().for_each(|entry| imports(&entry.unwrap().path(), found));
-        }
-        let source = std::fs::read_to_string(path).unwrap_or_default();
-        let shipped = source
-            .split("#[cfg(test)]\nmod tests {")
-            .next()
-            .filter(|_| !path.to_string_lossy().ends_with("tests.rs"));
-        for rest in shipped.unwrap_or_default().split("crate::").skip(1) {
-            let names = rest
-                .strip_prefix('{')
-                .map_or(rest.split(|c: char| !c.is_alphanumeric()).next(), |list| list.split('}').next());
-            found.extend(names.unwrap().split(", ").map(String::from));
-        }
-    }
-
-    let page = Page::read(root().join("docs/architecture.md"));
-    let folders = root()
-        .join("src")
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir());
-    for folder in folders {
-        let (name, mut found) = (folder.file_name().unwrap().to_str().unwrap(), BTreeSet::new());
-        imports(&folder, &mut found);
-        found.retain(|module| module != name && root().join("src").join(module).is_dir());
-        let row = page
-            .prose
-            .lines()
-            .find(|line| line.starts_with(&format!("| `{name}/`")))
-            .unwrap_or_else(|| panic!("no row for {name}"));
-        let listed = row
-            .split('|')
-            .nth(3)
-            .unwrap()
-            .split(',')
-            .map(|module| module.trim().to_owned())
-            .filter(|module| module != "nothing");
-        assert_eq!(found, listed.collect(), "{name}");
     }
 }

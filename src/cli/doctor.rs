@@ -1,31 +1,32 @@
-//! `doctor`: what works on this machine, and how to mend what does not. It downloads nothing.
+//! Implements `doctor`, which reports what works on this machine and how to fix what does not.
+//! It downloads nothing.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use gilded_void_core::history::{EventLog, ModelAssignment};
+use gilded_void_core::world::Scenario;
+use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
+use gilded_void_engine::{check_not_killed, kind_of_server};
+use gilded_void_inference::embedded::{CANDIDATES, safetensors::WEIGHTS};
+use gilded_void_inference::encoders::DEFAULT_ENCODERS;
+use gilded_void_inference::hub::HubClient;
+use gilded_void_llm::Backend;
+use gilded_void_llm::ollama::{self, Ollama};
+use gilded_void_llm::openai::OpenAi;
+use gilded_void_platform::env::variable;
+use gilded_void_platform::files::PartialFile;
+use gilded_void_remote::TelegramSettings;
+use gilded_void_store::{Reader, WorldFile};
+use gilded_void_text::{counted, short_model_name};
 
 use super::args::one_of;
-use super::stopping::until_done;
-use crate::engine::{check_not_killed, kind_of_server};
-use crate::files::Draft;
-use crate::history::{Cast, Timeline};
-use crate::llm::Backend;
-use crate::llm::embedded::{CANDIDATES, safetensors::WEIGHTS};
-use crate::llm::hub::Hub;
-use crate::llm::ollama::{self, Ollama};
-use crate::llm::openai::OpenAi;
-use crate::memory::METERS;
-use crate::remote::TelegramSettings;
-use crate::store::{Reader, WorldFile};
-use crate::text::{counted, short_model_name};
-use crate::variables::variable;
-use crate::world::Scenario;
-use crate::world::scenario::{BackendKind, SeatChoice};
+use super::shutdown::until_done;
 
 #[derive(clap::Args)]
-pub struct Doctor {
+pub struct DoctorArgs {
     /// The back end to check [default: the world's, or else whether Ollama is there]
     #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
     backend: Option<BackendKind>,
@@ -39,46 +40,51 @@ pub struct Doctor {
     model: Option<String>,
 }
 
-/// What is wrong with something optional is a note. With something that was asked for, it is a fault.
+/// Prints one line for each check. A failed optional check is a note, and a failed required one is a fault.
 #[derive(Default)]
-struct Report {
+struct DoctorReport {
     faults: usize,
 }
 
-impl Report {
+impl DoctorReport {
     fn required(&mut self, part: &str, finding: anyhow::Result<String>) -> io::Result<()> {
         self.faults += usize::from(finding.is_err());
-        Self::line("FAULT", part, finding)
+        Self::print_line("FAULT", part, finding)
     }
 
     fn optional(&self, part: &str, finding: anyhow::Result<String>) -> io::Result<()> {
-        Self::line("note", part, finding)
+        Self::print_line("note", part, finding)
     }
 
-    fn line(if_wrong: &str, part: &str, finding: anyhow::Result<String>) -> io::Result<()> {
-        let (mark, words) =
-            finding.map_or_else(|error| (if_wrong, format!("{error:#}")), |words| ("ok", words));
-        writeln!(io::stdout(), "{mark:<6}{part:<10}{words}")
+    fn print_line(error_mark: &str, part: &str, finding: anyhow::Result<String>) -> io::Result<()> {
+        let (mark, message) =
+            finding.map_or_else(|error| (error_mark, format!("{error:#}")), |message| ("ok", message));
+        writeln!(io::stdout(), "{mark:<6}{part:<10}{message}")
     }
 }
 
-pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
-    let mut report = Report::default();
-    let (finding, used) =
-        world(path).map_or_else(|error| (Err(error), Vec::new()), |(words, used)| (Ok(words), used));
+pub fn doctor(path: &Path, options: &DoctorArgs) -> anyhow::Result<()> {
+    let mut report = DoctorReport::default();
+    let (finding, used) = check_world(path)
+        .map_or_else(|error| (Err(error), Vec::new()), |(message, used)| (Ok(message), used));
     report.required("world", finding)?;
-    for (part, finding) in pictures() {
+    for (part, finding) in check_graphics() {
         report.optional(part, finding)?;
     }
-    let hub = Hub::from_env(Arc::new(drop));
-    report.required("cache", cache(&hub))?;
+    let hub = HubClient::from_env(Arc::new(drop));
+    report.required("cache", check_cache(&hub))?;
     report.optional(
         "meters",
-        downloaded(&hub, &METERS, METERS.len(), "the first run downloads about 0.7 GB"),
+        check_downloaded(
+            &hub,
+            &DEFAULT_ENCODERS,
+            DEFAULT_ENCODERS.len(),
+            "the first run downloads about 0.7 GB",
+        ),
     )?;
     report.optional(
         "embedded",
-        downloaded(
+        check_downloaded(
             &hub,
             &CANDIDATES.map(|model| model.repo),
             1,
@@ -87,27 +93,28 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     )?;
 
     let network = async {
-        let asked =
-            SeatChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
-        let mut seats = match asked {
-            SeatChoice { backend: None, url: None, model: None } => used,
-            SeatChoice { backend: None, url: None, model } => {
-                let server = used.into_iter().find(|seat| seat.backend.is_some_and(BackendKind::is_server));
-                vec![SeatChoice { model, ..server.unwrap_or_default() }]
+        let requested =
+            ModelChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
+        let mut choices = match requested {
+            ModelChoice { backend: None, url: None, model: None } => used,
+            ModelChoice { backend: None, url: None, model } => {
+                let server =
+                    used.into_iter().find(|choice| choice.backend.is_some_and(BackendKind::is_server));
+                vec![ModelChoice { model, ..server.unwrap_or_default() }]
             }
-            asked => vec![asked],
+            requested => vec![requested],
         };
-        seats.retain(|seat| seat.backend.is_none_or(BackendKind::is_server));
-        seats.dedup();
-        if seats.is_empty() {
-            report.optional("server", usual_ollama().await)?;
+        choices.retain(|choice| choice.backend.is_none_or(BackendKind::is_server));
+        choices.dedup();
+        if choices.is_empty() {
+            report.optional("server", check_default_ollama().await)?;
         }
-        for seat in seats {
-            report.required("server", server(&seat).await)?;
+        for choice in choices {
+            report.required("server", check_server(&choice).await)?;
         }
         match ["TELEGRAM_TOKEN", "TELEGRAM_ADMIN_ID"].map(variable) {
-            [None, None] => report.optional("Telegram", telegram().await)?,
-            _ => report.required("Telegram", telegram().await)?,
+            [None, None] => report.optional("Telegram", check_telegram().await)?,
+            _ => report.required("Telegram", check_telegram().await)?,
         }
         Ok(())
     };
@@ -116,7 +123,7 @@ pub fn doctor(path: &Path, options: &Doctor) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn world(path: &Path) -> anyhow::Result<(String, Vec<SeatChoice>)> {
+fn check_world(path: &Path) -> anyhow::Result<(String, Vec<ModelChoice>)> {
     check_not_killed(path)?;
     let Some(file) = WorldFile::find(path)? else {
         check_writable(path).context("choose another place with --world")?;
@@ -132,11 +139,11 @@ fn world(path: &Path) -> anyhow::Result<(String, Vec<SeatChoice>)> {
     check_writable(path).context("the world can be read, and not run")?;
     Ok((
         format!("{} has {}", path.display(), counted(present.world.tick.0 as usize, "year")),
-        seats(scenario, present.cast),
+        model_choices(scenario, present.assignment),
     ))
 }
 
-fn cache(hub: &Hub) -> anyhow::Result<String> {
+fn check_cache(hub: &HubClient) -> anyhow::Result<String> {
     check_writable(hub.cache()).context("point HF_HOME at a writable folder")?;
     Ok(format!("models are kept in {}", hub.cache().display()))
 }
@@ -145,13 +152,18 @@ fn cache(hub: &Hub) -> anyhow::Result<String> {
 fn check_writable(path: &Path) -> anyhow::Result<()> {
     let path = std::path::absolute(path)?;
     let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-    Draft::begin(&folder.join(".gilded-void"))
+    PartialFile::begin(&folder.join(".gilded-void"))
         .map(drop)
         .ok()
         .with_context(|| format!("{} is not writable", folder.display()))
 }
 
-fn downloaded(hub: &Hub, repos: &[&str], needed: usize, otherwise: &str) -> anyhow::Result<String> {
+fn check_downloaded(
+    hub: &HubClient,
+    repos: &[&str],
+    needed: usize,
+    otherwise: &str,
+) -> anyhow::Result<String> {
     let cached: Vec<String> = repos
         .iter()
         .filter(|repo| hub.cached(repo, WEIGHTS).is_some())
@@ -162,8 +174,8 @@ fn downloaded(hub: &Hub, repos: &[&str], needed: usize, otherwise: &str) -> anyh
 }
 
 #[cfg(feature = "window")]
-fn pictures() -> Vec<(&'static str, anyhow::Result<String>)> {
-    use crate::view::{self, Container};
+fn check_graphics() -> Vec<(&'static str, anyhow::Result<String>)> {
+    use gilded_void_view::{self as view, VideoFormat};
     let adapter = view::adapter().and_then(|(name, is_software)| {
         ensure!(
             !is_software,
@@ -172,7 +184,7 @@ fn pictures() -> Vec<(&'static str, anyhow::Result<String>)> {
         Ok(name)
     });
     let encoders =
-        [Container::Mp4, Container::Webm, Container::Gif].into_iter().try_for_each(Container::check);
+        [VideoFormat::Mp4, VideoFormat::Webm, VideoFormat::Gif].into_iter().try_for_each(VideoFormat::check);
     vec![
         ("display", view::check_display().map(|()| "there is one to open a window on".into())),
         ("graphics", adapter),
@@ -181,57 +193,65 @@ fn pictures() -> Vec<(&'static str, anyhow::Result<String>)> {
 }
 
 #[cfg(not(feature = "window"))]
-fn pictures() -> Vec<(&'static str, anyhow::Result<String>)> {
+fn check_graphics() -> Vec<(&'static str, anyhow::Result<String>)> {
     vec![(
         "graphics",
         Err(anyhow::anyhow!("this build has no window or film. For those, build with the default features")),
     )]
 }
 
-/// Those of the cast, and those that the scenario names for one realm.
-fn seats(scenario: Scenario, cast: Option<Cast>) -> Vec<SeatChoice> {
-    let cast =
-        cast.into_iter().flat_map(|cast| [cast.sovereign, cast.narrator].into_iter().chain(cast.background));
-    let cast =
-        cast.map(|seat| SeatChoice { backend: Some(seat.backend), url: seat.url, model: Some(seat.model) });
+/// The models in the world's assignment, and those with a server of their own in a realm of the scenario.
+fn model_choices(scenario: Scenario, assignment: Option<ModelAssignment>) -> Vec<ModelChoice> {
+    let assignment = assignment.into_iter().flat_map(|assignment| {
+        [assignment.sovereign, assignment.narrator].into_iter().chain(assignment.background)
+    });
+    let assignment = assignment.map(|spec| ModelChoice {
+        backend: Some(spec.backend),
+        url: spec.url,
+        model: Some(spec.model),
+    });
     let own = scenario
         .realms
         .into_iter()
         .flat_map(|realm| [realm.sovereign, realm.chronicle, realm.echo, realm.background]);
-    cast.chain(own.filter(|seat| seat.url.is_some())).collect()
+    assignment.chain(own.filter(|choice| choice.url.is_some())).collect()
 }
 
-async fn server(SeatChoice { backend, url, model }: &SeatChoice) -> anyhow::Result<String> {
+async fn check_server(ModelChoice { backend, url, model }: &ModelChoice) -> anyhow::Result<String> {
     let backend = match (backend, url) {
         (None, Some(url)) => kind_of_server(url).await?,
         _ => backend.unwrap_or(BackendKind::Ollama),
     };
     if backend == BackendKind::Ollama {
-        let models = model.as_deref().map_or(OLLAMAS_MODELS.into(), |model| vec![model]);
-        return has_models(&Ollama::at(url.as_deref())?, &models).await;
+        let models = model.as_deref().map_or(DEFAULT_OLLAMA_MODELS.into(), |model| vec![model]);
+        return check_models(&Ollama::new(url.as_deref())?, &models).await;
     }
-    let server = OpenAi::at(url.as_deref())?;
+    let server = OpenAi::new(url.as_deref())?;
     match model {
-        Some(model) => has_models(&server, &[model]).await,
-        None => {
-            Ok(format!("{} lists {}", server.name(), counted(server.listing().await?.models.len(), "model")))
-        }
+        Some(model) => check_models(&server, &[model]).await,
+        None => Ok(format!(
+            "{} lists {}",
+            server.name(),
+            counted(server.list_models().await?.models.len(), "model")
+        )),
     }
 }
 
-const OLLAMAS_MODELS: [&str; 2] = [ollama::SOVEREIGN_MODEL, ollama::NARRATOR_MODEL];
+const DEFAULT_OLLAMA_MODELS: [&str; 2] = [ollama::SOVEREIGN_MODEL, ollama::NARRATOR_MODEL];
 
-async fn usual_ollama() -> anyhow::Result<String> {
-    has_models(&Ollama::at(None)?, &OLLAMAS_MODELS).await.context("a small model will run in process")
+async fn check_default_ollama() -> anyhow::Result<String> {
+    check_models(&Ollama::new(None)?, &DEFAULT_OLLAMA_MODELS)
+        .await
+        .context("a small model will run in process")
 }
 
-async fn has_models(server: &dyn Backend, models: &[&str]) -> anyhow::Result<String> {
+async fn check_models(server: &dyn Backend, models: &[&str]) -> anyhow::Result<String> {
     for model in models {
         server.prepare(model).await?;
     }
     Ok(format!("{} has {}", server.name(), models.join(" and ")))
 }
 
-async fn telegram() -> anyhow::Result<String> {
+async fn check_telegram() -> anyhow::Result<String> {
     Ok(format!("the bot is @{}", TelegramSettings::from_env()?.bot_name().await?))
 }

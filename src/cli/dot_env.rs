@@ -1,4 +1,4 @@
-//! The `.env` file. Values are taken literally, because a shell's rules for `\` and `$` would
+//! Reads the `.env` file. Values are taken literally, because a shell's rules for `\` and `$` would
 //! corrupt Windows paths and keys.
 
 use std::collections::BTreeMap;
@@ -6,11 +6,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context;
+use gilded_void_text::{decode, nearest};
 
 use super::note;
-use crate::text::{decode, nearest};
 
-const KNOWN: [&str; 10] = [
+const KNOWN_VARIABLES: [&str; 10] = [
     "TELEGRAM_TOKEN",
     "TELEGRAM_ADMIN_ID",
     "TELEGRAM_API_URL",
@@ -24,7 +24,7 @@ const KNOWN: [&str; 10] = [
 ];
 
 pub fn read() -> anyhow::Result<Vec<(String, String)>> {
-    // Notepad adds `.txt`, and hides that it has. A folder named `.env` is usually Python's.
+    // Notepad silently appends `.txt`. A folder named `.env` is usually a Python virtual environment.
     let Some(file) = [".env", ".env.txt"].into_iter().find(|file| Path::new(file).is_file()) else {
         return Ok(Vec::new());
     };
@@ -36,18 +36,18 @@ pub fn read() -> anyhow::Result<Vec<(String, String)>> {
         .map_err(Into::into)
         .and_then(|source| parse(&source))
         .with_context(|| format!("cannot use {file}"))?;
-    for name in variables.keys().filter(|name| !KNOWN.contains(&name.as_str())) {
-        // Other programs' variables may share a long prefix with ours, so only a slip is remarked on.
-        if let Some(meant) =
-            nearest(name, KNOWN).filter(|meant| strsim::osa_distance(&name.to_uppercase(), meant) <= 2)
+    for name in variables.keys().filter(|name| !KNOWN_VARIABLES.contains(&name.as_str())) {
+        // Other programs' variables may share a long prefix with ours, so warn only of likely typos.
+        if let Some(suggestion) = nearest(name, KNOWN_VARIABLES)
+            .filter(|suggestion| strsim::osa_distance(&name.to_uppercase(), suggestion) <= 2)
         {
-            note(&format!("warning: {file} sets {name}. Did you mean {meant}?"));
+            note(&format!("warning: {file} sets {name}. Did you mean {suggestion}?"));
         }
     }
     Ok(variables.into_iter().collect())
 }
 
-/// An error never quotes a line, which may hold a secret. Of two settings of one name, the later wins.
+/// Errors never quote a line, because it may hold a secret. If a name is set twice, the later value wins.
 fn parse(source: &str) -> anyhow::Result<BTreeMap<String, String>> {
     let lines = (1..)
         .zip(source.lines().map(str::trim))
@@ -70,10 +70,10 @@ fn parse(source: &str) -> anyhow::Result<BTreeMap<String, String>> {
 fn unquoted(value: &str) -> Option<&str> {
     for quotes in [&['"', '“', '”'][..], &['\'', '‘', '’']] {
         if let Some(rest) = value.trim_start().strip_prefix(quotes) {
-            let is_last = |(at, quote): &(usize, &str)| {
+            let is_closing = |(at, quote): &(usize, &str)| {
                 rest[at + quote.len()..].trim_start().chars().next().is_none_or(|next| next == '#')
             };
-            return rest.match_indices(quotes).find(is_last).map(|(end, _)| &rest[..end]);
+            return rest.match_indices(quotes).find(is_closing).map(|(end, _)| &rest[..end]);
         }
     }
     let comment = [" #", "\t#"].iter().filter_map(|mark| value.find(mark)).min();

@@ -1,4 +1,4 @@
-//! Environment variables: those in `.env`, and those that libraries take their settings from.
+//! Sets the environment variables from `.env`, and those that configure libraries.
 
 /// Must run before any other thread starts. A variable that is already set is left alone.
 pub fn prepare(has_window: bool) -> anyhow::Result<()> {
@@ -10,7 +10,7 @@ pub fn prepare(has_window: bool) -> anyhow::Result<()> {
     let mut variables = super::dot_env::read()?;
     variables.push(("RAYON_NUM_THREADS".into(), threads.to_string()));
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // With no desktop, Mesa's choice of device prints an error about Wayland, and then works.
+        // With no desktop, Mesa's device selection prints a harmless error about Wayland.
         variables.push(("NODEVICE_SELECT".into(), "1".into()));
     }
     for (name, value) in variables {

@@ -1,28 +1,29 @@
-//! `experiment` and `report`.
+//! Implements `experiment` and `report`.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use gilded_void_core::world::scenario::{BackendKind, LeanMeter, MindKind, ModelChoice};
+use gilded_void_core::world::{Scenario, Tick};
+use gilded_void_engine::load_scenario;
+use gilded_void_engine::{ModelOptions, ModelSelector, SharedModels};
+use gilded_void_study::protocol::{Shard, StudyDesign, StudyRunner};
+use gilded_void_study::report;
+use gilded_void_text::figure;
 use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
 use super::args::one_of;
-use super::news::News;
-use super::open::{load_prompts, load_scenario};
-use super::stopping::{Ending, until_stopped};
-use super::workers::work_through;
-use super::{BadUsage, note};
-use crate::engine::{Casting, Services, Wishes};
-use crate::study::protocol::{Design, Laboratory, Shard};
-use crate::study::report;
-use crate::text::figure;
-use crate::world::scenario::{BackendKind, LeanMeter, MindKind, SeatChoice};
-use crate::world::{Scenario, Tick};
+use super::open_world::load_prompts;
+use super::progress::ProgressPrinter;
+use super::shutdown::{WorkOutcome, until_stopped};
+use super::study_jobs::run_all;
+use super::{UsageError, note};
 
 #[derive(clap::Args)]
-pub struct Experiment {
+pub struct ExperimentArgs {
     /// The study's folder. Run the same command again to resume it
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -87,52 +88,59 @@ pub struct Experiment {
     judge: bool,
 }
 
-pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
+pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
     if options.jobs.is_some_and(|jobs| usize::from(jobs) < options.url.len()) {
-        bail!(BadUsage("each server needs a job. Raise --jobs, or give fewer addresses to --url".into()));
+        bail!(UsageError("each server needs a job. Raise --jobs, or give fewer addresses to --url".into()));
     }
     let (conditions, prompts) = (conditions(options)?, load_prompts(options.prompts.as_deref())?);
     let mut failures = Vec::new();
     let work = async {
         let bar = ProgressBar::hidden();
-        let services = News::above(bar.clone()).services();
-        let seats = seats(options, &services).await?;
-        let design = Design {
+        let shared_models = ProgressPrinter::above(bar.clone()).shared_models();
+        let servers = model_options_per_server(options, &shared_models).await?;
+        let design = StudyDesign {
             conditions,
             seeds: (0..options.seeds).map(|nth| options.seed.wrapping_add(nth)).collect(),
             ticks: Tick(options.until),
             falls: options.falls,
-            model: seats[0].seat.model.clone().unwrap_or_default(),
+            model: servers[0].sovereign.model.clone().unwrap_or_default(),
             prompts: prompts.digest.clone(),
             is_judged: options.judge,
+            rules: StudyDesign::rules_for(&options.out)?,
         };
-        let mut rulers = vec![BTreeMap::new(); seats.len()];
-        for (wishes, rulers) in seats.iter().zip(&mut rulers) {
+        let mut rulers = vec![BTreeMap::new(); servers.len()];
+        for (model_options, rulers) in servers.iter().zip(&mut rulers) {
             for scenario in &design.conditions {
-                rulers
-                    .insert(scenario.name.clone(), Laboratory::audition(&services, wishes, scenario).await?);
+                rulers.insert(
+                    scenario.name.clone(),
+                    StudyRunner::prepare_models(&shared_models, model_options, scenario).await?,
+                );
             }
         }
-        services.meaning(design.conditions[0].measures.lean).await?;
-        design.file_in(&options.out, options.shard)?;
+        shared_models.meters(design.conditions[0].measures.lean).await?;
+        design.save_in(&options.out, options.shard)?;
 
         let jobs = options.jobs.map_or(
-            if seats[0].seat.backend.is_some_and(BackendKind::is_server) { 4 * seats.len() } else { 1 },
+            if servers[0].sovereign.backend.is_some_and(BackendKind::is_server) {
+                4 * servers.len()
+            } else {
+                1
+            },
             usize::from,
         );
-        let benches = seats.iter().zip(&rulers).cycle().take(jobs);
-        let laboratories = benches.map(|(wishes, rulers)| Laboratory {
+        let job_servers = servers.iter().zip(&rulers).cycle().take(jobs);
+        let runners = job_servers.map(|(model_options, rulers)| StudyRunner {
             design: &design,
-            services: &services,
-            wishes: wishes.clone(),
+            shared_models: &shared_models,
+            model_options: model_options.clone(),
             prompts: &prompts,
             rulers,
         });
-        failures = work_through(&options.out, design.runs(options.shard), laboratories.collect(), &bar).await;
+        failures = run_all(&options.out, design.runs(options.shard), runners.collect(), &bar).await;
         Ok(())
     };
     ensure!(
-        until_stopped(work, &Notify::new())? != Ending::Interrupted,
+        until_stopped(work, &Notify::new())? != WorkOutcome::Interrupted,
         "stopped. Every finished year is saved; run the same command to go on"
     );
 
@@ -150,8 +158,8 @@ pub fn experiment(options: &Experiment) -> anyhow::Result<()> {
     reported
 }
 
-/// A condition is known by its scenario's name, or by its file's if the scenario has none.
-fn conditions(options: &Experiment) -> anyhow::Result<Vec<Scenario>> {
+/// Loads the conditions. Each is named after its scenario, or after its file if the scenario has no name.
+fn conditions(options: &ExperimentArgs) -> anyhow::Result<Vec<Scenario>> {
     let mut conditions: Vec<Scenario> = Vec::new();
     for source in &options.conditions {
         let mut scenario = load_scenario(source)?;
@@ -160,11 +168,11 @@ fn conditions(options: &Experiment) -> anyhow::Result<Vec<Scenario>> {
             scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
         }
         (scenario.name, scenario.baseline) = (folder_name(&scenario.name), folder_name(&scenario.baseline));
-        for scenario in crossed(scenario, &options.mind) {
+        for scenario in with_minds(scenario, &options.mind) {
             if scenario.name.is_empty()
                 || conditions.iter().any(|other| other.name.eq_ignore_ascii_case(&scenario.name))
             {
-                bail!(BadUsage(format!(
+                bail!(UsageError(format!(
                     "{} needs a `name` of its own among the conditions",
                     source.display()
                 )));
@@ -180,8 +188,8 @@ fn folder_name(name: &str) -> String {
     words.collect::<Vec<_>>().join("-").chars().take(40).collect()
 }
 
-/// A condition with each kind of mind that was asked for. A realm that names its own keeps it.
-fn crossed(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
+/// Makes one condition for each requested kind of mind. A realm that sets its own kind keeps it.
+fn with_minds(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
     let mut deep = plain.clone();
     deep.realms.iter_mut().for_each(|realm| realm.mind = realm.mind.or(Some(MindKind::Deep)));
     match MindKind::ALL.map(|kind| minds.contains(&kind)) {
@@ -194,25 +202,31 @@ fn crossed(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
     }
 }
 
-/// One for each server. The defaults are settled once, so that every run has the same model.
-async fn seats(options: &Experiment, services: &Services) -> anyhow::Result<Vec<Wishes>> {
-    let wishes = |seat| Wishes {
-        seat,
-        spares_narrators: true,
+/// The defaults are resolved once, so that every run uses the same model.
+async fn model_options_per_server(
+    options: &ExperimentArgs,
+    shared_models: &SharedModels,
+) -> anyhow::Result<Vec<ModelOptions>> {
+    let model_options = |choice| ModelOptions {
+        sovereign: choice,
+        has_scripted_narrators: true,
         parallel: options.parallel.map(usize::from),
-        ..Wishes::default()
+        ..ModelOptions::default()
     };
-    let asked = SeatChoice {
+    let requested = ModelChoice {
         backend: options.backend,
         url: options.url.first().cloned(),
         model: options.model.clone(),
     };
-    let casting = Casting { services, wishes: wishes(asked), patient: false };
-    let ruler = casting.choose(None, Tick(0)).await?.sovereign;
+    let selector =
+        ModelSelector { shared_models, model_options: model_options(requested), waits_for_server: false };
+    let ruler = selector.choose(None, Tick(0)).await?.sovereign;
     note(&format!("The rulers are {ruler}."));
     let urls = [ruler.url].into_iter().chain(options.url.iter().skip(1).cloned().map(Some));
     Ok(urls
-        .map(|url| wishes(SeatChoice { backend: Some(ruler.backend), url, model: Some(ruler.model.clone()) }))
+        .map(|url| {
+            model_options(ModelChoice { backend: Some(ruler.backend), url, model: Some(ruler.model.clone()) })
+        })
         .collect())
 }
 

@@ -1,25 +1,25 @@
-//! Arguments and wiring.
+//! Parses the command line and dispatches to each subcommand.
 
+mod analyze;
+mod architect_commands;
 mod args;
 mod bench;
+mod chronicle_printer;
 mod doctor;
 mod dot_env;
 mod environment;
 mod experiment;
-mod inbox;
-mod measuring;
-mod news;
-mod open;
-mod printer;
-mod reading;
+mod export_verify_fork;
+mod open_world;
+mod progress;
 #[cfg(feature = "window")]
 mod record;
 mod remote;
 mod run;
-mod stopping;
+mod shutdown;
+mod study_jobs;
 #[cfg(feature = "window")]
 mod watch;
-mod workers;
 
 #[cfg(test)]
 mod docs_tests;
@@ -27,18 +27,18 @@ mod docs_tests;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use gilded_void_core::history::deep_mind::GoalId;
+use gilded_void_core::history::{CommandId, CommandKind, GoalVerdict};
+use gilded_void_core::world::Tick;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::args::{Args, Verb};
-use crate::history::psyche::GoalId;
-use crate::history::{CommandId, Verdict, Will};
-use crate::world::Tick;
+use self::args::{Args, CliCommand};
 
 pub fn main() -> ExitCode {
     let args = Args::from_command_line();
     match dispatch(args) {
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever was reading has seen enough.
+        // The reader closed the pipe, as `head` does. That is not a failure.
         Err(error)
             if error
                 .downcast_ref::<io::Error>()
@@ -48,67 +48,77 @@ pub fn main() -> ExitCode {
         }
         Err(error) => {
             note(&format!("error: {error:#}"));
-            ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
 }
 
 fn dispatch(args: Args) -> anyhow::Result<()> {
-    let verb = args.verb.unwrap_or(Verb::Watch(args.living));
-    environment::prepare(matches!(verb, Verb::Watch(_)))?;
-    let world = open::world_path(args.world)?;
-    let noise = args.control.as_deref().map(crate::study::report::noise_from).transpose()?;
-    match verb {
+    let command = args.command.unwrap_or(CliCommand::Watch(args.run_args));
+    environment::prepare(matches!(command, CliCommand::Watch(_)))?;
+    let world = open_world::world_path(args.world)?;
+    let noise = args.control.as_deref().map(gilded_void_study::report::noise_from).transpose()?;
+    match command {
         #[cfg(feature = "window")]
-        Verb::Watch(living) => watch::watch(&world, living, args.graphics.quality, noise),
+        CliCommand::Watch(run_args) => watch::watch(&world, run_args, args.graphics.quality, noise),
         #[cfg(feature = "window")]
-        Verb::Record(record) => record::record(&world, &record, args.graphics),
+        CliCommand::Record(record) => record::record(&world, &record, args.graphics),
         #[cfg(feature = "window")]
-        Verb::Bench(options) if options.is_of_a_world() => bench::of_a_world(&world, args.graphics, &options),
-        Verb::Bench(options) => bench::bench(&options),
-        Verb::Doctor(options) => doctor::doctor(&world, &options),
-        Verb::Completions { shell } => Ok(io::stdout().write_all(args::completions(shell).as_bytes())?),
+        CliCommand::Bench(options) if options.uses_world() => {
+            bench::bench_world(&world, args.graphics, &options)
+        }
+        CliCommand::Bench(options) => bench::bench(&options),
+        CliCommand::Doctor(options) => doctor::doctor(&world, &options),
+        CliCommand::Completions { shell } => Ok(io::stdout().write_all(args::completions(shell).as_bytes())?),
         #[cfg(not(feature = "window"))]
-        Verb::Watch(_) => anyhow::bail!(
+        CliCommand::Watch(_) => anyhow::bail!(
             "this build has no window. Use `gilded-void run`, or build with the default features"
         ),
-        Verb::Run(living) => run::run(&world, living),
-        Verb::Decree { to, text } => inbox::queue(&world, &to, Will::Decree(text.join(" "))),
-        Verb::Repeal { law } => inbox::queue(&world, "all", Will::Repeal(CommandId(law))),
-        Verb::Act { to, act } => inbox::queue(&world, &to, Will::Act(act)),
-        Verb::Say { to, text, wait } => inbox::say(&world, &to, text.join(" "), wait),
-        Verb::Mind { json } => inbox::show_minds(&world, json),
-        Verb::Approve { goal } => inbox::queue(&world, "all", Will::Judge(GoalId(goal), Verdict::Approve)),
-        Verb::Reject { goal } => inbox::queue(&world, "all", Will::Judge(GoalId(goal), Verdict::Reject)),
-        Verb::Export(export) => reading::export(&world, &export, noise),
-        Verb::Analyze(options) => measuring::analyze(&world, &options, noise),
-        Verb::Score(options) => measuring::score(&options),
-        Verb::Experiment(options) => experiment::experiment(&options),
-        Verb::Report { studies, out } => experiment::report(&studies, &out),
-        Verb::Fork { at, out } => reading::fork(&world, Tick(at), &out),
-        Verb::Verify => reading::verify(&world),
+        CliCommand::Run(run_args) => run::run(&world, run_args),
+        CliCommand::Decree { to, text } => {
+            architect_commands::queue(&world, &to, CommandKind::Decree(text.join(" ")))
+        }
+        CliCommand::Repeal { law } => {
+            architect_commands::queue(&world, "all", CommandKind::Repeal(CommandId(law)))
+        }
+        CliCommand::Act { to, act } => architect_commands::queue(&world, &to, CommandKind::Act(act)),
+        CliCommand::Say { to, text, wait } => architect_commands::say(&world, &to, text.join(" "), wait),
+        CliCommand::Mind { json } => architect_commands::show_minds(&world, json),
+        CliCommand::Approve { goal } => {
+            architect_commands::queue(&world, "all", CommandKind::Judge(GoalId(goal), GoalVerdict::Approve))
+        }
+        CliCommand::Reject { goal } => {
+            architect_commands::queue(&world, "all", CommandKind::Judge(GoalId(goal), GoalVerdict::Reject))
+        }
+        CliCommand::Export(export) => export_verify_fork::export(&world, &export, noise),
+        CliCommand::Analyze(options) => analyze::analyze(&world, &options, noise),
+        CliCommand::Score(options) => analyze::score(&options),
+        CliCommand::Experiment(options) => experiment::experiment(&options),
+        CliCommand::Report { studies, out } => experiment::report(&studies, &out),
+        CliCommand::Fork { at, out } => export_verify_fork::fork(&world, Tick(at), &out),
+        CliCommand::Verify => export_verify_fork::verify(&world),
     }
 }
 
-/// A mistake in the arguments that only shows once the world is known.
+/// A mistake in the arguments that clap cannot detect, such as an unknown realm. It exits with status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct BadUsage(String);
+struct UsageError(String);
 
-impl From<crate::history::Refusal> for BadUsage {
-    fn from(refusal: crate::history::Refusal) -> Self {
-        Self(refusal.to_string())
+impl From<gilded_void_core::history::CommandError> for UsageError {
+    fn from(error: gilded_void_core::history::CommandError) -> Self {
+        Self(error.to_string())
     }
 }
 
-/// A bar on standard error with the time left, which hides itself when that is not a terminal.
+/// A progress bar with the time left. It is drawn on standard error, and only if that is a terminal.
 fn progress_bar(length: Option<u64>, count: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!("{{wide_bar}} {count}, {{eta}} left"));
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
     bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
-/// Writes a line to standard error, where a failure to write has nowhere to be reported.
+/// Writes a line to standard error. A failed write is ignored, because there is nowhere to report it.
 fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }

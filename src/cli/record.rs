@@ -1,4 +1,4 @@
-//! `record`, which draws a world without running it.
+//! Implements `record`, which draws a world without running it.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -7,26 +7,29 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use gilded_void_core::history::realm_named;
+use gilded_void_core::world::Tick;
+use gilded_void_platform::files::{PartialFile, write_atomically};
+use gilded_void_store::Reader;
+use gilded_void_view::{
+    self as view, FilmProgress, FilmRenderer, FilmRequest, Quality, StillOptions, VideoEncoder, VideoFormat,
+    WorldLink,
+};
 
 use super::args::one_of;
-use super::stopping::flag_on_signal;
-use super::{BadUsage, progress_bar};
-use crate::files::{Draft, write_whole};
-use crate::history::realm_named;
-use crate::store::Reader;
-use crate::view::{self, Brief, Container, Encoder, Filming, Link, Production, Quality, Still};
-use crate::world::Tick;
+use super::shutdown::flag_on_signal;
+use super::{UsageError, progress_bar};
 
-const SIDES: std::ops::RangeInclusive<u32> = 16..=8_192;
+const SIDE_RANGE: std::ops::RangeInclusive<u32> = 16..=8_192;
 
 #[derive(clap::Args)]
-pub struct Record {
+pub struct RecordArgs {
     /// A film (.mp4, .webm or .gif), which gets an .srt beside it, or a picture (.png)
-    #[arg(long, value_name = "FILE", value_parser = known_kind)]
+    #[arg(long, value_name = "FILE", value_parser = parse_out)]
     out: PathBuf,
 
     /// [default: 1280x720; 640x360 for a GIF]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
 
     /// Show the island alone; a film keeps its captions
@@ -38,14 +41,14 @@ pub struct Record {
     force: bool,
 
     #[command(flatten, next_help_heading = "For a film")]
-    film: FilmOptions,
+    film: FilmArgs,
 
     #[command(flatten, next_help_heading = "For a picture")]
-    still: StillOptions,
+    still: StillArgs,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
-struct FilmOptions {
+struct FilmArgs {
     /// The first year [default: 1]
     #[arg(long, value_name = "TICK")]
     from: Option<u32>,
@@ -55,7 +58,7 @@ struct FilmOptions {
     to: Option<u32>,
 
     /// The film's length [default: 60]
-    #[arg(long, value_parser = length)]
+    #[arg(long, value_parser = parse_length)]
     seconds: Option<f32>,
 
     /// Frames a second [default: 30; 10 for a GIF]
@@ -68,7 +71,7 @@ struct FilmOptions {
 }
 
 #[derive(clap::Args, Default, PartialEq)]
-struct StillOptions {
+struct StillArgs {
     /// The year to show; 0 is the founding [default: the latest]
     #[arg(long, value_name = "TICK")]
     at: Option<u32>,
@@ -83,90 +86,93 @@ struct StillOptions {
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone, Copy)]
-pub struct Graphics {
+pub struct GraphicsArgs {
     /// [default: to suit the graphics adapter; high for a picture]
     #[arg(long, global = true, value_parser = one_of(Quality::ALL, Quality::name), ignore_case = true)]
     pub quality: Option<Quality>,
 }
 
-pub fn record(path: &Path, record: &Record, graphics: Graphics) -> anyhow::Result<()> {
-    match Container::of(&record.out) {
-        Some(_) if record.still != StillOptions::default() => {
-            bail!(BadUsage("--at, --close-on and --hour are for a .png. Give a film --from and --to".into()))
+pub fn record(path: &Path, record: &RecordArgs, graphics: GraphicsArgs) -> anyhow::Result<()> {
+    match VideoFormat::of(&record.out) {
+        Some(_) if record.still != StillArgs::default() => {
+            bail!(UsageError(
+                "--at, --close-on and --hour are for a .png. Give a film --from and --to".into()
+            ))
         }
-        None if record.film != FilmOptions::default() => {
-            bail!(BadUsage("--from, --to, --seconds and --fps are for a film. Give a picture --at".into()))
+        None if record.film != FilmArgs::default() => {
+            bail!(UsageError("--from, --to, --seconds and --fps are for a film. Give a picture --at".into()))
         }
-        Some(container) => film(path, record, container, graphics),
+        Some(format) => film(path, record, format, graphics),
         None => picture(path, record, graphics),
     }
 }
 
-fn picture(path: &Path, record: &Record, graphics: Graphics) -> anyhow::Result<()> {
-    check_free(&record.out, record.force)?;
+fn picture(path: &Path, record: &RecordArgs, graphics: GraphicsArgs) -> anyhow::Result<()> {
+    check_can_write(&record.out, record.force)?;
     let link = link_until(path, record.still.at, "--at")?;
     let close_on = record.still.close_on.as_deref().map(|name| realm_named(&link.founding.scenario, name));
-    let still = Still {
+    let still = StillOptions {
         size: record.size.unwrap_or((1280, 720)),
         has_panels: !record.no_panels,
         quality: graphics.quality.unwrap_or(Quality::High),
         hour: record.still.hour.unwrap_or(12).into(),
-        close_on: close_on.transpose().map_err(BadUsage::from)?,
+        close_on: close_on.transpose().map_err(UsageError::from)?,
     };
-    write_whole(&record.out, |file| Ok(file.write_all(&view::render_still(link, &still)?)?))
+    write_atomically(&record.out, |file| Ok(file.write_all(&view::render_still(link, &still)?)?))
 }
 
-fn film(path: &Path, record: &Record, container: Container, graphics: Graphics) -> anyhow::Result<()> {
+fn film(path: &Path, record: &RecordArgs, format: VideoFormat, graphics: GraphicsArgs) -> anyhow::Result<()> {
     let (options, subtitles) = (&record.film, record.out.with_extension("srt"));
     let first = Tick(options.from.unwrap_or(1).max(1));
     if options.to.is_some_and(|to| Tick(to) < first) {
-        bail!(BadUsage(format!("--to must not be before year {first}, where the film begins")));
+        bail!(UsageError(format!("--to must not be before year {first}, where the film begins")));
     }
-    check_free(&record.out, record.force)?;
+    check_can_write(&record.out, record.force)?;
     let link = link_until(path, options.to, "--to")?;
-    let brief = Brief { first, last: link.opening.tick(), seconds: options.seconds.unwrap_or(60.0) };
-    ensure!(first <= brief.last, "the world has only reached year {}. Run it further first", brief.last);
-    let (size, fps) = if container == Container::Gif { ((640, 360), 10) } else { ((1280, 720), 30) };
+    let request = FilmRequest { first, last: link.opening.tick(), seconds: options.seconds.unwrap_or(60.0) };
+    ensure!(first <= request.last, "the world has only reached year {}. Run it further first", request.last);
+    let (size, fps) = if format == VideoFormat::Gif { ((640, 360), 10) } else { ((1280, 720), 30) };
     let (size, fps) = (record.size.unwrap_or(size), options.fps.unwrap_or(fps));
 
     let interrupted = flag_on_signal();
-    let mut encoder = Encoder::start(&record.out, size, fps)?;
-    let mut production = Production::new(link, brief, (size, fps), !record.no_panels, graphics.quality)?;
-    // The same film in another kind of file has the same subtitles, which is no reason to refuse.
-    if !std::fs::read(&subtitles).is_ok_and(|old| old == production.subtitles().as_bytes()) {
-        check_free(&subtitles, record.force)?;
+    let mut encoder = VideoEncoder::start(&record.out, size, fps)?;
+    let mut renderer = FilmRenderer::new(link, request, (size, fps), !record.no_panels, graphics.quality)?;
+    // The same film in another format has identical subtitles, so those may be replaced without --force.
+    if !std::fs::read(&subtitles).is_ok_and(|old| old == renderer.subtitles().as_bytes()) {
+        check_can_write(&subtitles, record.force)?;
     }
-    let (srt, mut file) = Draft::begin(&subtitles)?;
-    file.write_all(production.subtitles().as_bytes())
+    let (srt, mut file) = PartialFile::begin(&subtitles)?;
+    file.write_all(renderer.subtitles().as_bytes())
         .context("cannot write the subtitles; check that the disk has room")?;
 
-    let check_wanted = || {
+    let check_not_interrupted = || {
         ensure!(!interrupted.load(Ordering::Relaxed), "stopped; {} was not written", record.out.display());
         Ok(())
     };
-    let bar = progress_bar(Some(production.frames().into()), "{pos}/{len} frames");
-    for frame in 0..production.frames() {
-        check_wanted()?;
-        production.draw(frame)?;
-        encoder.add(&production.pixels()?)?;
+    let bar = progress_bar(Some(renderer.frames().into()), "{pos}/{len} frames");
+    for frame in 0..renderer.frames() {
+        check_not_interrupted()?;
+        renderer.draw(frame)?;
+        encoder.add(&renderer.pixels()?)?;
         bar.inc(1);
         if options.report {
-            // Once the window has gone this fails, which ends the film.
-            writeln!(io::stdout(), "{} {}", frame as f32 / production.frames() as f32, bar.eta().as_secs())?;
+            // This write fails once the window has closed the pipe, which stops the recording.
+            writeln!(io::stdout(), "{} {}", frame as f32 / renderer.frames() as f32, bar.eta().as_secs())?;
         }
     }
-    encoder.finish_if(|| check_wanted().and_then(|()| check_free(&record.out, record.force)))?;
+    encoder
+        .finish_if(|| check_not_interrupted().and_then(|()| check_can_write(&record.out, record.force)))?;
     srt.publish()?;
     bar.finish_and_clear();
     super::note(&format!("Wrote {} and {}.", record.out.display(), subtitles.display()));
     Ok(())
 }
 
-/// A process has one Bevy app, and the window is using its own.
+/// Runs `record` as a child process, because a process can have only one Bevy app and the window has it.
 pub fn film_in_another_process(
     world: &Path,
     out: &Path,
-    report: &dyn Fn(Filming) -> bool,
+    report: &dyn Fn(FilmProgress) -> bool,
 ) -> anyhow::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["record", "--report", "--world"]).arg(world).arg("--out").arg(out);
@@ -175,17 +181,17 @@ pub fn film_in_another_process(
         child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok));
     let progress = |line: String| {
         let (share, left) = line.split_once(' ')?;
-        Some(Filming { share: share.parse().ok()?, left: left.parse().ok().map(Duration::from_secs) })
+        Some(FilmProgress { share: share.parse().ok()?, left: left.parse().ok().map(Duration::from_secs) })
     };
     let is_wanted = lines.filter_map(progress).all(report);
-    let ending = child.wait_with_output()?;
+    let output = child.wait_with_output()?;
     ensure!(is_wanted, "the film was cancelled");
-    let said = String::from_utf8_lossy(&ending.stderr);
-    ensure!(ending.status.success(), "{}", said.trim().trim_start_matches("error: "));
+    let error_text = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{}", error_text.trim().trim_start_matches("error: "));
     Ok(())
 }
 
-pub(super) fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
+pub(super) fn check_can_write(out: &Path, force: bool) -> anyhow::Result<()> {
     ensure!(!out.is_dir(), "{} is a folder. Choose another --out", out.display());
     ensure!(
         force || !out.exists(),
@@ -195,10 +201,10 @@ pub(super) fn check_free(out: &Path, force: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A link that ends at the year that `option` gave, or else at the latest.
-pub(super) fn link_until(path: &Path, year: Option<u32>, option: &str) -> anyhow::Result<Link> {
-    let reader = Reader::at(path)?;
-    let link = Link::to_record(Box::new(reader), year.map_or(Tick::LAST, Tick))?;
+/// Opens a `WorldLink` that ends at `year`, or else at the latest year. `option` is named in the error.
+pub(super) fn link_until(path: &Path, year: Option<u32>, option: &str) -> anyhow::Result<WorldLink> {
+    let reader = Reader::open_path(path)?;
+    let link = WorldLink::read_only(Box::new(reader), year.map_or(Tick::LAST, Tick))?;
     let last = link.opening.tick();
     ensure!(
         year.is_none_or(|year| Tick(year) == last),
@@ -207,23 +213,27 @@ pub(super) fn link_until(path: &Path, year: Option<u32>, option: &str) -> anyhow
     Ok(link)
 }
 
-fn known_kind(typed: &str) -> Result<PathBuf, &'static str> {
-    let is_known = typed.to_lowercase().ends_with(".png") || Container::of(typed.as_ref()).is_some();
-    is_known.then(|| typed.into()).ok_or("give a name that ends in .mp4, .webm, .gif or .png")
+fn parse_out(input: &str) -> Result<PathBuf, &'static str> {
+    let is_known = input.to_lowercase().ends_with(".png") || VideoFormat::of(input.as_ref()).is_some();
+    is_known.then(|| input.into()).ok_or("give a name that ends in .mp4, .webm, .gif or .png")
 }
 
-fn length(typed: &str) -> Result<f32, &'static str> {
-    typed
+fn parse_length(input: &str) -> Result<f32, &'static str> {
+    input
         .parse()
         .ok()
         .filter(|seconds| (1.0..=3_600.0).contains(seconds))
         .ok_or("give from 1 to 3600 seconds")
 }
 
-fn size(typed: &str) -> Result<(u32, u32), String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let sides = typed.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+fn parse_size(input: &str) -> Result<(u32, u32), String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDE_RANGE.contains(side));
+    let sides = input.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
     sides.ok_or_else(|| {
-        format!("give a width and a height from {} to {}, such as 1920x1080", SIDES.start(), SIDES.end())
+        format!(
+            "give a width and a height from {} to {}, such as 1920x1080",
+            SIDE_RANGE.start(),
+            SIDE_RANGE.end()
+        )
     })
 }

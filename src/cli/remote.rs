@@ -1,75 +1,76 @@
-//! `--web` and `--telegram`: their settings, and wiring them to a running world.
+//! Reads the settings for `--web` and `--telegram`, and connects both to a running world.
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use anyhow::Context;
+use gilded_void_core::history::{Command, CommandId, EngineControl, EngineUpdate, QueuedCommand};
+use gilded_void_engine::{self as engine, Observer, Pacing, WorldLog};
+use gilded_void_remote::{EngineHandle, RemoteService, RemoteSettings, TelegramSettings, WebSettings};
+use gilded_void_store::Reader;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::args::Living;
+use super::args::RunArgs;
 use super::note;
-use crate::engine::{self, Ledger, Observer, Tempo};
-use crate::history::{Command, CommandId, Control, Queued, Update};
-use crate::remote::{Channels, Remote, Switchboard, TelegramSettings, WebSettings};
-use crate::store::Reader;
-use crate::sync::lock;
 
 const DEFAULT_PORT: u16 = 8787;
 const TOKEN_BYTES: usize = 16;
 
-/// A port, an address, or both.
-pub fn address(typed: &str) -> Result<SocketAddr, &'static str> {
-    let port_alone = typed
+/// Parses a port, an address, or both.
+pub fn parse_address(input: &str) -> Result<SocketAddr, &'static str> {
+    let port_alone = input
         .strip_prefix(':')
-        .unwrap_or(typed)
+        .unwrap_or(input)
         .parse()
         .ok()
         .map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     let address_alone =
-        || typed.parse::<IpAddr>().ok().map(|address| SocketAddr::from((address, DEFAULT_PORT)));
-    let both = || typed.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
+        || input.parse::<IpAddr>().ok().map(|address| SocketAddr::from((address, DEFAULT_PORT)));
+    let both = || input.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
     port_alone
         .or_else(address_alone)
         .or_else(both)
         .ok_or("give a port, an address or both, such as 0.0.0.0:8787")
 }
 
-/// Finds what can be wrong with the options, before the world is touched.
-pub fn prepare(living: &Living) -> anyhow::Result<Channels> {
+/// Binds the port and reads the Telegram settings, so that bad options fail before the world is touched.
+pub fn prepare(run_args: &RunArgs) -> anyhow::Result<RemoteSettings> {
     let web = |address: SocketAddr| {
         let listener = TcpListener::bind(address)
             .with_context(|| format!("cannot listen on {address}. Give --web another port or address"))?;
-        anyhow::Ok(WebSettings { listener, token: String::new(), hosts: living.web_host.clone() })
+        anyhow::Ok(WebSettings { listener, token: String::new(), hosts: run_args.web_host.clone() })
     };
-    Ok(Channels {
-        telegram: living.telegram.then(TelegramSettings::from_env).transpose()?,
-        web: living.web.map(web).transpose()?,
+    Ok(RemoteSettings {
+        telegram: run_args.telegram.then(TelegramSettings::from_env).transpose()?,
+        web: run_args.web.map(web).transpose()?,
     })
 }
 
-/// Opens the channels to a world that is about to run. The engine must report to the observer that this returns.
+/// Starts the web server and the bot for a world that is about to run. The engine must report to the
+/// returned observer.
 pub fn open(
-    channels: &mut Channels,
-    ledger: &Ledger,
-    tempo: &watch::Sender<Tempo>,
+    settings: &mut RemoteSettings,
+    world_log: &WorldLog,
+    pacing: &watch::Sender<Pacing>,
     observer: Observer,
-) -> anyhow::Result<(Option<Remote>, Observer)> {
-    if channels.web.is_none() && channels.telegram.is_none() {
+) -> anyhow::Result<(Option<RemoteService>, Observer)> {
+    if settings.web.is_none() && settings.telegram.is_none() {
         return Ok((None, observer));
     }
-    // A window may open one world after another, and its link holds for them all.
-    if let Some(web) = channels.web.as_mut().filter(|web| web.token.is_empty()) {
-        web.token = token_for(ledger.path())?;
+    // A window may open one world after another, and the same link must work for all of them.
+    if let Some(web) = settings.web.as_mut().filter(|web| web.token.is_empty()) {
+        web.token = token_for(world_log.path())?;
         note(&format!("The web page is at {}", web.link()?));
     }
-    let board = Exchange {
-        inbox: Mutex::new(ledger.another_reader()?),
-        tempo: tempo.clone(),
+    let handle = LocalEngineHandle {
+        inbox: Mutex::new(world_log.another_reader()?),
+        pacing: pacing.clone(),
         observer: observer.clone(),
     };
-    let remote = Remote::open(channels, Box::new(ledger.another_reader()?), Arc::new(board))?;
+    let remote = RemoteService::open(settings, Box::new(world_log.another_reader()?), Arc::new(handle))?;
     let listener = remote.listener();
     let both = move |update| {
         listener(&update);
@@ -78,20 +79,21 @@ pub fn open(
     Ok((Some(remote), Arc::new(both)))
 }
 
-/// Kept beside the world and not in it, so that a link outlives a restart and a world can be shared.
+/// Reads or creates the web token. It is stored so that a link survives a restart, and in a file beside the
+/// world so that the world can be shared without it.
 fn token_for(world: &Path) -> anyhow::Result<String> {
     let path = world.with_added_extension("token");
-    let is_sound = |token: &String| {
+    let is_valid = |token: &String| {
         token.len() >= 2 * TOKEN_BYTES && token.bytes().all(|byte| byte.is_ascii_alphanumeric())
     };
     if let Some(token) =
-        std::fs::read_to_string(&path).ok().map(|token| token.trim().to_owned()).filter(is_sound)
+        std::fs::read_to_string(&path).ok().map(|token| token.trim().to_owned()).filter(is_valid)
     {
         return Ok(token);
     }
     let mut bytes = [0; TOKEN_BYTES];
     getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("cannot make a token: {error}"))?;
-    let token: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let token = hex::encode(bytes);
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -105,22 +107,22 @@ fn token_for(world: &Path) -> anyhow::Result<String> {
     Ok(token)
 }
 
-struct Exchange {
+struct LocalEngineHandle {
     inbox: Mutex<Reader>,
-    tempo: watch::Sender<Tempo>,
+    pacing: watch::Sender<Pacing>,
     observer: Observer,
 }
 
-impl Exchange {
+impl LocalEngineHandle {
     fn inbox(&self) -> MutexGuard<'_, Reader> {
-        lock(&self.inbox)
+        self.inbox.lock()
     }
 }
 
-impl Switchboard for Exchange {
-    fn command(&self, command: Command, source: Option<&str>) -> anyhow::Result<Option<Queued>> {
+impl EngineHandle for LocalEngineHandle {
+    fn command(&self, command: Command, source: Option<&str>) -> anyhow::Result<Option<QueuedCommand>> {
         let queued = self.inbox().enqueue_once(command, source)?;
-        queued.iter().for_each(|queued| (self.observer)(Update::CommandedFromAfar(queued.clone())));
+        queued.iter().for_each(|queued| (self.observer)(EngineUpdate::RemoteCommand(queued.clone())));
         Ok(queued)
     }
 
@@ -128,29 +130,30 @@ impl Switchboard for Exchange {
         self.inbox().claim(source)
     }
 
-    fn pending(&self, after: CommandId) -> anyhow::Result<Vec<Queued>> {
+    fn pending(&self, after: CommandId) -> anyhow::Result<Vec<QueuedCommand>> {
         self.inbox().commands_after(after)
     }
 
-    fn control(&self, control: Control) {
-        if let Control::Pause(paused) = control {
-            (self.observer)(Update::PausedFromAfar(paused));
+    fn control(&self, control: EngineControl) {
+        if let EngineControl::Pause(paused) = control {
+            (self.observer)(EngineUpdate::RemotePause(paused));
         }
-        engine::serve_control(control, &self.inbox(), &self.tempo, &self.observer);
+        engine::apply_control(control, &self.inbox(), &self.pacing, &self.observer);
     }
 
     fn is_paused(&self) -> bool {
-        self.tempo.borrow().paused
+        self.pacing.borrow().paused
     }
 
     fn attend(&self, is_arriving: bool) {
-        self.tempo.send_modify(|tempo| {
-            tempo.attendants = tempo.attendants.saturating_add_signed(if is_arriving { 1 } else { -1 })
+        self.pacing.send_modify(|pacing| {
+            pacing.remote_architects =
+                pacing.remote_architects.saturating_add_signed(if is_arriving { 1 } else { -1 })
         });
     }
 
     fn notify(&self, notice: String) {
-        (self.observer)(Update::Notice(notice));
+        (self.observer)(EngineUpdate::Notice(notice));
     }
 }
 
@@ -158,14 +161,14 @@ impl Switchboard for Exchange {
 mod tests {
     #[test]
     fn an_address_may_leave_out_its_host_or_its_port() {
-        for (typed, meant) in [
+        for (input, expected) in [
             ("80", "127.0.0.1:80"),
             (":80", "127.0.0.1:80"),
             ("::1", "[::1]:8787"),
             ("[::1]:80", "[::1]:80"),
             ("0.0.0.0", "0.0.0.0:8787"),
         ] {
-            assert_eq!(super::address(typed).unwrap().to_string(), meant);
+            assert_eq!(super::parse_address(input).unwrap().to_string(), expected);
         }
     }
 }

@@ -1,29 +1,33 @@
-//! `run`: a world with no window, until it ends or is stopped.
+//! Implements `run`, which runs a world with no window until it ends or is stopped.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use gilded_void_engine::{self as engine, Pacing};
 use tokio::sync::{Notify, watch};
 
-use super::args::Living;
-use super::printer::Printer;
-use super::stopping::{Ending, until_stopped};
-use super::{note, open, remote};
-use crate::engine::{self, Tempo};
+use super::args::RunArgs;
+use super::chronicle_printer::ChroniclePrinter;
+use super::shutdown::{WorkOutcome, until_stopped};
+use super::{note, open_world, remote};
 
-pub fn run(path: &Path, living: Living) -> anyhow::Result<()> {
-    let tempo = watch::Sender::new(Tempo { pace: living.pace.unwrap_or_default(), ..Tempo::default() });
-    let mut channels = remote::prepare(&living)?;
-    let (ledger, plan) = open::open(path, living, false, tempo.subscribe())?;
+pub fn run(path: &Path, run_args: RunArgs) -> anyhow::Result<()> {
+    let pacing = watch::Sender::new(Pacing { pace: run_args.pace.unwrap_or_default(), ..Pacing::default() });
+    let mut remote_settings = remote::prepare(&run_args)?;
+    let (world_log, run_options) = open_world::open(path, run_args, false, pacing.subscribe())?;
     let stop = Arc::new(Notify::new());
-    let printer = Arc::new(Printer::new(ledger.founding().clone(), stop.clone()));
-    let printing = printer.clone();
-    let (remote, observer) =
-        remote::open(&mut channels, &ledger, &tempo, Arc::new(move |update| printing.show(update)))?;
-    let outcome = until_stopped(engine::run(ledger, plan, observer), &stop);
+    let printer = Arc::new(ChroniclePrinter::new(world_log.founding().clone(), stop.clone()));
+    let observer_printer = printer.clone();
+    let (remote, observer) = remote::open(
+        &mut remote_settings,
+        &world_log,
+        &pacing,
+        Arc::new(move |update| observer_printer.show(update)),
+    )?;
+    let outcome = until_stopped(engine::run(world_log, run_options, observer), &stop);
     drop(remote);
     printer.finish()?;
-    if outcome? == Ending::Interrupted {
+    if outcome? == WorkOutcome::Interrupted {
         note("Stopped. Every finished year is saved; run again to go on.");
     }
     Ok(())

@@ -1,86 +1,89 @@
-//! `watch`: the window on the main thread, and each world that it opens on threads of its own.
+//! Implements `watch`. The window runs on the main thread, and each world that it opens has its own threads.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
+use gilded_void_core::history::{Command, EnginePhase, EngineUpdate};
+use gilded_void_core::measure::NoiseBand;
+use gilded_void_core::world::Tick;
+use gilded_void_engine::{self as engine, Observer, Pacing, WorldLog};
+use gilded_void_remote::{RemoteService, RemoteSettings};
+use gilded_void_store::Reader;
+use gilded_void_view::{self as view, FilmProgress, OpenWorldRequest, Quality, WorldHost, WorldLink};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
-use super::args::{Depth, Living};
-use super::stopping::{Ending, flag_on_signal, until_stopped};
-use super::{note, open, remote};
-use crate::engine::{self, Ledger, Observer, Tempo};
-use crate::history::{Command, Phase, Update};
-use crate::measure::Noise;
-use crate::remote::{Channels, Remote};
-use crate::store::Reader;
-use crate::sync::lock;
-use crate::view::{self, Choice, Filming, Host, Link, Quality};
-use crate::world::Tick;
+use super::args::{DeepMindArgs, RunArgs};
+use super::shutdown::{WorkOutcome, flag_on_signal, until_stopped};
+use super::{note, open_world, remote};
 
 /// Long enough to read both rulers' orders.
 const DEFAULT_PACE: Duration = Duration::from_secs(8);
-/// Slow enough for a twin to be stopped level with its parent.
-const TWIN_PACE: Duration = Duration::from_millis(200);
+/// Slow enough for a fork to be stopped when it reaches its parent's year.
+const FORK_PACE: Duration = Duration::from_millis(200);
 /// A full queue makes the engine wait for the window, so no event is ever dropped.
 const QUEUE_LENGTH: usize = 256;
 
 pub fn watch(
     path: &Path,
-    living: Living,
+    run_args: RunArgs,
     quality: Option<Quality>,
-    noise: Option<Noise>,
+    noise: Option<NoiseBand>,
 ) -> anyhow::Result<()> {
     view::check_display()?;
-    let host = Arc::new(Worlds {
+    let host = Arc::new(WorldFolder {
         folder: std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default(),
-        usual: Living {
-            pace: living.pace.or(Some(DEFAULT_PACE)),
-            parallel: living.parallel,
-            prompts: living.prompts.clone(),
-            depth: Depth { allow_host: living.depth.allow_host.clone(), ..Depth::default() },
-            ..Living::default()
+        shared_args: RunArgs {
+            pace: run_args.pace.or(Some(DEFAULT_PACE)),
+            parallel: run_args.parallel,
+            prompts: run_args.prompts.clone(),
+            deep_mind: DeepMindArgs {
+                allow_host: run_args.deep_mind.allow_host.clone(),
+                ..DeepMindArgs::default()
+            },
+            ..RunArgs::default()
         },
         noise,
-        afar: Mutex::new((remote::prepare(&living)?, None)),
-        sessions: Mutex::default(),
-        captures: Mutex::default(),
+        remote: Mutex::new((remote::prepare(&run_args)?, None)),
+        running_worlds: Mutex::default(),
+        capture_paths: Mutex::default(),
     });
-    // The window listens for itself, because it may be showing a world that no longer runs.
+    // The window needs its own signal flag, because it may be showing a world that no longer runs.
     let interrupted = flag_on_signal();
-    let link = host.start(path, Living { pace: host.usual.pace, ..living }, true)?;
+    let link = host.start(path, RunArgs { pace: host.shared_args.pace, ..run_args }, true)?;
     let shown = view::show(link, host.clone(), quality, interrupted);
     // Only the world last watched decides the exit status: the user has moved on from the rest.
-    let sessions = std::mem::take(&mut *host.sessions());
-    let endings: Vec<_> = sessions.into_iter().map(|session| (session.is_watched, session.end())).collect();
-    shown.and(endings.into_iter().rfind(|(is_watched, _)| *is_watched).map_or(Ok(()), |(_, ending)| ending))
+    let running_worlds = std::mem::take(&mut *host.running_worlds());
+    let outcomes: Vec<_> = running_worlds.into_iter().map(|world| (world.is_watched, world.end())).collect();
+    shown
+        .and(outcomes.into_iter().rfind(|(is_watched, _)| *is_watched).map_or(Ok(()), |(_, outcome)| outcome))
 }
 
-/// The worlds in one folder.
-struct Worlds {
+/// Opens, forks and runs the worlds of one folder for the window.
+struct WorldFolder {
     folder: PathBuf,
     /// The options that carry over to every world opened from the window.
-    usual: Living,
-    noise: Option<Noise>,
+    shared_args: RunArgs,
+    noise: Option<NoiseBand>,
     /// Telegram and the web page follow whichever world is watched.
-    afar: Mutex<(Channels, Option<Remote>)>,
-    sessions: Mutex<Vec<Session>>,
+    remote: Mutex<(RemoteSettings, Option<RemoteService>)>,
+    running_worlds: Mutex<Vec<RunningWorld>>,
     /// The names given to screenshots and films, some of which may not be on disk yet.
-    captures: Mutex<HashSet<PathBuf>>,
+    capture_paths: Mutex<HashSet<PathBuf>>,
 }
 
-/// One running world.
-struct Session {
+struct RunningWorld {
     name: String,
     is_watched: bool,
     stop: Arc<Notify>,
     engine: JoinHandle<anyhow::Result<()>>,
 }
 
-impl Session {
+impl RunningWorld {
     fn end(self) -> anyhow::Result<()> {
         self.stop.notify_one();
         self.engine
@@ -89,119 +92,128 @@ impl Session {
     }
 }
 
-impl Host for Worlds {
-    fn open(&self, choice: Choice) -> anyhow::Result<Link> {
-        let is_plain = !choice.world.starts_with('.')
-            && !choice.world.contains(['/', '\\', ':'])
-            && !choice.world.contains(char::is_control);
-        ensure!(is_plain && !choice.world.is_empty(), "Give the world a name, with no slash or colon in it.");
-        let is_whole = choice.world.ends_with(".db") || self.folder.join(&choice.world).is_file();
-        let name = if is_whole { choice.world } else { format!("{}.db", choice.world) };
-        // A world that is running here must let go of its file. Its failure has already been shown.
-        let running: Vec<Session> = self.sessions().extract_if(.., |session| session.name == name).collect();
-        running.into_iter().for_each(|session| drop(session.end()));
-        let seat = choice.seat;
-        let living = Living {
-            scenario: choice.scenario.map(PathBuf::from),
-            backend: seat.backend,
-            url: seat.url,
-            model: seat.model,
-            depth: Depth { mind: choice.mind, ..self.usual.depth.clone() },
-            ..self.usual.clone()
+impl WorldHost for WorldFolder {
+    fn open(&self, request: OpenWorldRequest) -> anyhow::Result<WorldLink> {
+        let is_plain_name = !request.world.starts_with('.')
+            && !request.world.contains(['/', '\\', ':'])
+            && !request.world.contains(char::is_control);
+        ensure!(
+            is_plain_name && !request.world.is_empty(),
+            "Give the world a name, with no slash or colon in it."
+        );
+        let is_file_name = request.world.ends_with(".db") || self.folder.join(&request.world).is_file();
+        let name = if is_file_name { request.world } else { format!("{}.db", request.world) };
+        // If this world is already running, stop it to release its file. Any error has already been shown.
+        let running: Vec<RunningWorld> =
+            self.running_worlds().extract_if(.., |world| world.name == name).collect();
+        running.into_iter().for_each(|world| drop(world.end()));
+        let model_choice = request.model;
+        let run_args = RunArgs {
+            scenario: request.scenario.map(PathBuf::from),
+            backend: model_choice.backend,
+            url: model_choice.url,
+            model: model_choice.model,
+            deep_mind: DeepMindArgs { mind: request.mind, ..self.shared_args.deep_mind.clone() },
+            ..self.shared_args.clone()
         };
-        self.start(&self.folder.join(name), living, true)
+        self.start(&self.folder.join(name), run_args, true)
     }
 
-    fn fork(&self, world: &str, at: Tick, command: Option<Command>) -> anyhow::Result<Link> {
+    fn fork(&self, world: &str, at: Tick, command: Option<Command>) -> anyhow::Result<WorldLink> {
         let parent = self.folder.join(world);
         let mut names = (1..).map(|number| parent.with_extension(format!("fork-{number}.db")));
         let twin = names.find(|name| !name.exists()).context("no name is free for the twin")?;
-        Reader::at(&parent)?.fork(at, command, &twin)?;
-        self.start(&twin, Living { pace: Some(TWIN_PACE), ..self.usual.clone() }, false)
+        Reader::open_path(&parent)?.fork(at, command, &twin)?;
+        self.start(&twin, RunArgs { pace: Some(FORK_PACE), ..self.shared_args.clone() }, false)
     }
 
-    fn name_capture(&self, world: &str, extension: &str) -> PathBuf {
+    fn capture_path(&self, world: &str, extension: &str) -> PathBuf {
         let user = directories::UserDirs::new();
-        let usual = user
+        let media_folder = user
             .as_ref()
             .and_then(|user| if extension == "png" { user.picture_dir() } else { user.video_dir() });
-        let folder = usual.filter(|folder| folder.is_dir()).unwrap_or(&self.folder);
+        let folder = media_folder.filter(|folder| folder.is_dir()).unwrap_or(&self.folder);
         let name = |number: u32| folder.join(format!("{}-{number}", world.trim_end_matches(".db")));
-        // A film claims its number for its subtitles too, and a draft for what it will become.
+        // A number is also taken if a film's subtitles or a partial file use it.
         let is_free = |name: &PathBuf| {
             [extension, &format!("{extension}.part"), "srt"]
                 .iter()
-                .all(|ending| !name.with_added_extension(ending).exists())
+                .all(|suffix| !name.with_added_extension(suffix).exists())
         };
         let mut free = (1..).map(name).filter(is_free).map(|name| name.with_added_extension(extension));
-        free.find(|out| lock(&self.captures).insert(out.clone())).unwrap_or_default()
+        free.find(|out| self.capture_paths.lock().insert(out.clone())).unwrap_or_default()
     }
 
-    fn film(&self, world: &str, out: &Path, report: &dyn Fn(Filming) -> bool) -> anyhow::Result<()> {
+    fn render_film(
+        &self,
+        world: &str,
+        out: &Path,
+        report: &dyn Fn(FilmProgress) -> bool,
+    ) -> anyhow::Result<()> {
         super::record::film_in_another_process(&self.folder.join(world), out, report)
     }
 }
 
-impl Worlds {
-    fn sessions(&self) -> MutexGuard<'_, Vec<Session>> {
-        lock(&self.sessions)
+impl WorldFolder {
+    fn running_worlds(&self) -> MutexGuard<'_, Vec<RunningWorld>> {
+        self.running_worlds.lock()
     }
 
-    fn start(&self, path: &Path, living: Living, is_watched: bool) -> anyhow::Result<Link> {
-        let pace = living.pace.unwrap_or_default();
-        let (tempo_sender, tempo) = watch::channel(Tempo { pace, ..Tempo::default() });
-        let (ledger, plan) = open::open(path, living, is_watched, tempo)?;
+    fn start(&self, path: &Path, run_args: RunArgs, is_watched: bool) -> anyhow::Result<WorldLink> {
+        let pace = run_args.pace.unwrap_or_default();
+        let (pacing_sender, pacing) = watch::channel(Pacing { pace, ..Pacing::default() });
+        let (world_log, run_options) = open_world::open(path, run_args, is_watched, pacing)?;
         let (update_sender, updates) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let (controls, control_receiver) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let link = Link {
+        let link = WorldLink {
             neighbours: self.neighbours(&name),
             name: name.clone(),
-            pending: ledger.reader().commands_after(ledger.present().last_command)?,
+            pending: world_log.reader().commands_after(world_log.present().last_command)?,
             pace,
             noise: self.noise,
             updates,
             controls,
-            ..Link::to_record(Box::new(ledger.another_reader()?), Tick::LAST)?
+            ..WorldLink::read_only(Box::new(world_log.another_reader()?), Tick::LAST)?
         };
         let observer: Observer = Arc::new(move |update| {
-            if let Update::Notice(notice) = &update {
+            if let EngineUpdate::Notice(notice) = &update {
                 note(notice);
             }
-            // This fails only once the window has let the world go.
+            // This fails only once the window has dropped its `WorldLink`.
             let _ = update_sender.send(update);
         });
 
         let observer =
-            if is_watched { self.connect_afar(&ledger, &tempo_sender, observer)? } else { observer };
+            if is_watched { self.connect_remote(&world_log, &pacing_sender, observer)? } else { observer };
 
-        let (stop, inbox) = (Arc::new(Notify::new()), ledger.another_reader()?);
-        thread::Builder::new().name("clerk".into()).spawn({
+        let (stop, inbox) = (Arc::new(Notify::new()), world_log.another_reader()?);
+        thread::Builder::new().name("controls".into()).spawn({
             let (observer, stop) = (observer.clone(), stop.clone());
             move || {
                 for control in control_receiver {
-                    engine::serve_control(control, &inbox, &tempo_sender, &observer);
+                    engine::apply_control(control, &inbox, &pacing_sender, &observer);
                 }
                 stop.notify_one();
             }
         })?;
         let engine = thread::Builder::new().name("engine".into()).spawn({
             let stop = stop.clone();
-            move || live_until_stopped(engine::run(ledger, plan, observer.clone()), &stop, &observer)
+            move || run_until_stopped(engine::run(world_log, run_options, observer.clone()), &stop, &observer)
         })?;
-        self.sessions().push(Session { name, is_watched, stop, engine });
+        self.running_worlds().push(RunningWorld { name, is_watched, stop, engine });
         Ok(link)
     }
 
-    fn connect_afar(
+    fn connect_remote(
         &self,
-        ledger: &Ledger,
-        tempo: &watch::Sender<Tempo>,
+        world_log: &WorldLog,
+        pacing: &watch::Sender<Pacing>,
         observer: Observer,
     ) -> anyhow::Result<Observer> {
-        let (channels, remote) = &mut *lock(&self.afar);
+        let (settings, remote) = &mut *self.remote.lock();
         *remote = None;
-        let (opened, observer) = remote::open(channels, ledger, tempo, observer)?;
+        let (opened, observer) = remote::open(settings, world_log, pacing, observer)?;
         *remote = opened;
         Ok(observer)
     }
@@ -216,17 +228,17 @@ impl Worlds {
     }
 }
 
-/// A world that finishes or fails stays on show, and says which it did.
-fn live_until_stopped(
-    life: impl Future<Output = anyhow::Result<()>>,
+/// Runs the engine and reports whether it finished or failed, since the window keeps showing the world.
+fn run_until_stopped(
+    work: impl Future<Output = anyhow::Result<()>>,
     stop: &Notify,
     observer: &Observer,
 ) -> anyhow::Result<()> {
-    match until_stopped(life, stop) {
-        Ok(Ending::Finished) => observer(Update::Phase(Phase::Finished)),
-        Ok(Ending::Stopped | Ending::Interrupted) => {}
+    match until_stopped(work, stop) {
+        Ok(WorkOutcome::Finished) => observer(EngineUpdate::Phase(EnginePhase::Finished)),
+        Ok(WorkOutcome::Stopped | WorkOutcome::Interrupted) => {}
         Err(error) => {
-            observer(Update::Failed(format!("{error:#}")));
+            observer(EngineUpdate::Failed(format!("{error:#}")));
             return Err(error);
         }
     }

@@ -1,4 +1,4 @@
-//! Headless Chromium, driven over WebDriver.
+//! Drives headless Chromium over WebDriver.
 
 use std::process::{Command, Stdio};
 
@@ -25,10 +25,10 @@ impl Browser {
             flags.split(' ').map(String::from).chain([format!("--window-size={width},{height}")]).collect();
         // Chromium will not start as root with its sandbox.
         flags.extend((succeeds(Command::new("id").arg("-u")).trim() == "0").then(|| "--no-sandbox".into()));
-        let wanted =
+        let capabilities =
             json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } });
         let sessions = format!("http://127.0.0.1:{port}/session");
-        let (_, opened) = call("POST", &sessions, &[], &wanted.to_string());
+        let (_, opened) = call("POST", &sessions, &[], &capabilities.to_string());
         let id = opened["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{opened}"));
         Self { session: format!("{sessions}/{id}"), _driver: driver }
     }
@@ -47,24 +47,24 @@ impl Browser {
         self.send("execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
     }
 
-    fn on(&self, selector: &str, action: &str, body: Value) {
+    fn element_action(&self, selector: &str, action: &str, body: Value) {
         let found = self.send("element", json!({ "using": "css selector", "value": selector }));
         let element = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
         self.send(&format!("element/{element}/{action}"), body);
     }
 
     pub fn click(&self, selector: &str) {
-        self.on(selector, "click", json!({}));
+        self.element_action(selector, "click", json!({}));
     }
 
     pub fn type_into(&self, selector: &str, text: &str) {
-        self.on(selector, "value", json!({ "text": text }));
+        self.element_action(selector, "value", json!({ "text": text }));
     }
 
     pub fn wait_for(&self, selector: &str, text: &str) {
-        let holds =
+        let condition =
             format!("document.querySelector({})?.textContent.includes({})", json!(selector), json!(text));
-        wait_until(&format!("{selector} shows `{text}`"), || self.evaluate(&holds) == true);
+        wait_until(&format!("{selector} shows `{text}`"), || self.evaluate(&condition) == true);
     }
 }
 

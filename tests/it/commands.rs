@@ -1,4 +1,4 @@
-//! The command line: what each command does, and what it refuses.
+//! Tests what each command does, and what it refuses.
 
 use std::process::Stdio;
 
@@ -34,10 +34,10 @@ fn a_decree_reaches_one_ruler_stands_until_repealed_and_has_its_effect_recorded(
     world.ok("repeal 1");
     world.ok("run --until 12");
     let years = world.years();
-    let heard = |realm| {
+    let has_law = |realm| {
         years.iter().take(4).map(|year| prompt(year, realm).contains("Plant orchards.")).collect::<Vec<_>>()
     };
-    assert_eq!((heard(0), heard(1)), (vec![false; 4], vec![false, true, true, false]));
+    assert_eq!((has_law(0), has_law(1)), (vec![false; 4], vec![false, true, true, false]));
     let effect = &years[11]["realms"][1]["law_effects"][0];
     assert!(
         effect["law"]["tick"] == 2 && effect["law"]["drift_then"].is_f64() && effect["drift_later"].is_f64(),
@@ -119,8 +119,8 @@ fn a_scenario_file_sets_the_world_however_it_was_saved_and_its_errors_name_the_l
     );
     assert!(!world.path.exists());
 
-    let alone = "\u{feff}[[realms]]\r\nname = '=Mû'\r\ncreed = '@ll are equal here.'\r\n";
-    world.write("alone.toml", alone.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let scenario = "\u{feff}[[realms]]\r\nname = '=Mû'\r\ncreed = '@ll are equal here.'\r\n";
+    world.write("alone.toml", scenario.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     world.ok("run --scenario alone.toml --backend scripted --until 30");
     let rows = world.rows();
     assert_eq!(
@@ -185,7 +185,7 @@ fn a_closed_pipe_and_ctrl_c_both_end_cleanly_and_follow_keeps_up() {
             "{args}: {output:?}"
         );
     }
-    // A year that only the new run can reach, by when it is listening for signals.
+    // Only the new run can reach this year, and by then it is listening for signals.
     let later_year = format!(r#""tick":{}"#, world.years().len() + 10);
     let mut follower = world.spawn(&mut world.command("export --format jsonl --follow --out log.jsonl"));
     let mut running = world.spawn(&mut world.command("run --pace 0.05"));

@@ -1,4 +1,4 @@
-//! A disk that fills, a folder that cannot be written, and a file that was cut short.
+//! Tests a disk that fills, a folder that cannot be written, and a file that was cut short.
 
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::support::{World, assert_says, fails, succeeds};
 
 /// The same command, started through another program.
-fn through(wrapper: &[&str], inner: &Command) -> Command {
+fn wrapped(wrapper: &[&str], inner: &Command) -> Command {
     let mut command = Command::new(wrapper[0]);
     command
         .args(&wrapper[1..])
@@ -21,19 +21,19 @@ fn through(wrapper: &[&str], inner: &Command) -> Command {
 fn a_disk_that_fills_loses_no_committed_year() {
     let world = World::scripted("steward", 1, 3);
     // A limit on the size of files makes writes fail as a full disk does, and needs no mount.
-    let cramped = |blocks: u32, args| {
-        through(
+    let size_limited = |blocks: u32, args| {
+        wrapped(
             &["sh", "-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""), "sh"],
             &world.command(args),
         )
     };
-    let output = cramped(2_000, "run").output().unwrap();
+    let output = size_limited(2_000, "run").output().unwrap();
     assert_says(&String::from_utf8_lossy(&output.stderr), &["is intact", "disk has room"]);
     let printed = String::from_utf8_lossy(&output.stdout).matches("\nYear ").count();
     assert!(output.status.code() == Some(1) && printed > 0 && world.years().len() == 3 + printed);
 
     for args in ["run", "decree --to all Obey.", "fork --at 3 --out twin.db"] {
-        assert_says(&fails(&mut cramped(1, args), 1), &["disk has room"]);
+        assert_says(&fails(&mut size_limited(1, args), 1), &["disk has room"]);
     }
     assert!(!world.beside("twin.db").exists());
     world.ok(&format!("run --until {}", printed + 10));
@@ -46,15 +46,17 @@ fn a_world_in_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_run() {
     let expected = world.ok("export");
     let is_root = succeeds(Command::new("id").arg("-u")).trim() == "0";
     let wrapper = if is_root { &["setpriv", "--bounding-set=-dac_override"][..] } else { &["env"] };
-    let unprivileged = |args| through(wrapper, &world.command(args));
-    for (path, [closed, open]) in [(world.beside(""), [0o555, 0o755]), (world.path.clone(), [0o444, 0o644])] {
-        std::fs::set_permissions(&path, Permissions::from_mode(closed)).unwrap();
+    let unprivileged = |args| wrapped(wrapper, &world.command(args));
+    for (path, [read_only, writable]) in
+        [(world.beside(""), [0o555, 0o755]), (world.path.clone(), [0o444, 0o644])]
+    {
+        std::fs::set_permissions(&path, Permissions::from_mode(read_only)).unwrap();
         assert_eq!(succeeds(&mut unprivileged("export")), expected);
         succeeds(&mut unprivileged("verify"));
         for args in ["run --until 4", "decree --to all Obey."] {
             assert_says(&fails(&mut unprivileged(args), 1), &["writable"]);
         }
-        std::fs::set_permissions(&path, Permissions::from_mode(open)).unwrap();
+        std::fs::set_permissions(&path, Permissions::from_mode(writable)).unwrap();
     }
     succeeds(&mut unprivileged("run --until 4"));
 }
@@ -67,9 +69,9 @@ fn a_truncated_world_is_refused_with_the_remedy_and_left_as_it_is() {
         world.write("world.db", &whole[..length]);
         for args in ["run", "run --reset", "verify", "export", "doctor"] {
             let output = world.command(args).output().unwrap();
-            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-            assert_eq!(output.status.code(), Some(1), "{length} {args}: {said}");
-            assert_says(&said, &[if length < 100 { "left untouched" } else { "restore a copy" }]);
+            let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            assert_eq!(output.status.code(), Some(1), "{length} {args}: {printed}");
+            assert_says(&printed, &[if length < 100 { "left untouched" } else { "restore a copy" }]);
         }
         assert!(std::fs::read(&world.path).unwrap() == whole[..length]);
     }

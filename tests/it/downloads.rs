@@ -1,4 +1,4 @@
-//! Fetching models, from a loopback hub.
+//! Tests model downloads against a loopback hub.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,7 +9,7 @@ use crate::support::{SMALL_MODEL, World, assert_says, fails, succeeds};
 
 const COMMIT: &str = "0123456789012345678901234567890123456789";
 
-/// Runs with an empty cache of its own, against a hub.
+/// Runs a command that must fail, against `hub` and with a cache of its own. Returns standard error.
 fn run_against(world: &World, hub: &str, args: &str) -> String {
     fails(
         world
@@ -22,7 +22,7 @@ fn run_against(world: &World, hub: &str, args: &str) -> String {
     )
 }
 
-fn listing(request: &Request, file: &str) -> Option<Vec<u8>> {
+fn head_response(request: &Request, file: &str) -> Option<Vec<u8>> {
     let head = format!(
         "HTTP/1.1 200 Mock\r\nX-Repo-Commit: {COMMIT}\r\nX-Linked-Size: {}\r\nX-Linked-Etag: \"{:x}\"\r\nConnection: close\r\n\r\n",
         file.len(),
@@ -35,7 +35,7 @@ fn listing(request: &Request, file: &str) -> Option<Vec<u8>> {
 fn an_interrupted_download_resumes_is_cached_and_then_needs_no_network() {
     let (file, transfers) = ("0123456789", AtomicUsize::new(0));
     let hub = Mock::with(move |request| {
-        listing(request, file).or_else(|| match transfers.fetch_add(1, Ordering::SeqCst) {
+        head_response(request, file).or_else(|| match transfers.fetch_add(1, Ordering::SeqCst) {
             0 => Some(b"HTTP/1.1 200 Mock\r\nContent-Length: 10\r\n\r\n0123".to_vec()),
             _ => Some(respond(206, &file[4..])),
         })
@@ -61,7 +61,7 @@ fn an_interrupted_download_resumes_is_cached_and_then_needs_no_network() {
 
 #[test]
 fn a_damaged_download_is_never_kept() {
-    let hub = Mock::with(|request| listing(request, "right").or_else(|| Some(respond(200, "wrong"))));
+    let hub = Mock::with(|request| head_response(request, "right").or_else(|| Some(respond(200, "wrong"))));
     let world = World::new();
     assert_says(
         &run_against(&world, &hub.url(), "run --backend embedded --model some/one/tiny.gguf"),
@@ -74,14 +74,14 @@ fn a_damaged_download_is_never_kept() {
 fn with_no_options_it_says_how_to_get_ollamas_models_and_steps_down_through_its_own() {
     let (hub, ollama, world) = (Mock::with(|_| Some(respond(403, ""))), Mock::healthy(), World::new());
     let mut run = world.command("run");
-    let said = fails(
+    let stderr = fails(
         run.env("HF_ENDPOINT", hub.url())
             .env("HF_HUB_CACHE", world.beside("cache"))
             .env("OLLAMA_HOST", ollama.url()),
         1,
     );
     assert_says(
-        &said,
+        &stderr,
         &[
             "`ollama pull gemma3:4b` and `ollama pull gemma3:1b`",
             &format!("error: the hub refuses {SMALL_MODEL}"),
@@ -89,13 +89,14 @@ fn with_no_options_it_says_how_to_get_ollamas_models_and_steps_down_through_its_
         ],
     );
     // How many sizes are tried depends on the machine, and each but the last is announced.
-    assert_eq!(said.matches("Stepping down").count() + 1, hub.requests().len());
+    assert_eq!(stderr.matches("Stepping down").count() + 1, hub.requests().len());
 }
 
 #[test]
 fn a_model_that_cannot_run_in_process_is_refused_before_its_weights_are_fetched() {
     let config = r#"{"model_type": "gemma3"}"#;
-    let hub = Mock::with(move |request| listing(request, config).or_else(|| Some(respond(200, config))));
+    let hub =
+        Mock::with(move |request| head_response(request, config).or_else(|| Some(respond(200, config))));
     let world = World::new();
     assert_says(
         &run_against(&world, &hub.url(), "run --backend embedded --model some/one"),
@@ -118,7 +119,7 @@ fn a_file_that_a_model_lacks_is_asked_for_once() {
     let config = r#"{"model_type": "llama"}"#;
     let hub = Mock::with(move |request| match request.path().ends_with("chat_template.jinja") {
         true => Some(respond(404, "")),
-        false => listing(request, config).or_else(|| Some(respond(200, config))),
+        false => head_response(request, config).or_else(|| Some(respond(200, config))),
     });
     let (world, run) = (World::new(), "run --backend embedded --model some/one");
     for _ in 0..2 {
@@ -148,7 +149,7 @@ fn a_download_follows_a_redirect_and_starts_over_if_its_range_is_ignored() {
         "HTTP/1.1 302 Mock\r\nLocation: {}/blob\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
         cdn.url()
     );
-    let hub = Mock::with(move |request| listing(request, file).or_else(|| Some(moved.clone().into())));
+    let hub = Mock::with(move |request| head_response(request, file).or_else(|| Some(moved.clone().into())));
     let world = World::new();
     world.write(".env", "HF_TOKEN=hunter2");
     assert!(

@@ -1,4 +1,4 @@
-//! Nothing committed is lost, and nothing that is not ours is touched.
+//! Tests that nothing committed is lost, and that files which are not worlds are left untouched.
 
 use std::process::Command;
 use std::time::Duration;
@@ -12,21 +12,22 @@ use crate::support::{World, assert_says, fails, succeeds, wait_until};
 
 /// Two worlds get the same decrees in the same years. One is killed outright again and again,
 /// sometimes while it starts and mostly in the middle of a year.
-fn assert_kills_change_nothing(options: &str, years: u32, least_kills: u32) {
+fn assert_kills_change_nothing(options: &str, years: u32, min_kills: u32) {
     let server = Mock::with(|_| {
         std::thread::sleep(Duration::from_millis(8));
         None
     });
-    let (calm, killed, mut random) = (World::new(), World::new(), ChaCha8Rng::seed_from_u64(1));
+    let (steady, killed, mut random) = (World::new(), World::new(), ChaCha8Rng::seed_from_u64(1));
     let mut kills = 0;
     for until in [years / 3, years * 2 / 3, years] {
         let run = format!("run --seed 4 --until {until} {options} {}", server.options("openai"));
-        calm.ok(&run);
+        steady.ok(&run);
         loop {
-            let (mut running, asked) = (killed.spawn(&mut killed.command(&run)), server.requests().len());
+            let (mut running, requests_at_start) =
+                (killed.spawn(&mut killed.command(&run)), server.requests().len());
             let requests_before_kill = (random.next_u32() % 44) as usize;
             wait_until("the moment comes", || {
-                server.requests().len() >= asked + requests_before_kill
+                server.requests().len() >= requests_at_start + requests_before_kill
                     || running.0.try_wait().unwrap().is_some()
             });
             std::thread::sleep(Duration::from_micros((random.next_u32() % 20_000).into()));
@@ -35,24 +36,24 @@ fn assert_kills_change_nothing(options: &str, years: u32, least_kills: u32) {
                 None => kills += 1,
             }
         }
-        for world in [&calm, &killed] {
+        for world in [&steady, &killed] {
             world.decree("all", &format!("Remember the year {until}."));
         }
     }
     println!("{kills} kills");
-    assert!(kills >= least_kills && calm.rows().iter().any(|row| row["era"] == "2"));
-    assert!(calm.history() == killed.history());
+    assert!(kills >= min_kills && steady.rows().iter().any(|row| row["era"] == "2"));
+    assert!(steady.history() == killed.history());
     assert_says(&killed.ok("verify"), &[&format!("recomputed: {years}"), "once each: 2"]);
 }
 
 #[test]
-fn a_world_killed_at_random_moments_has_the_history_of_one_that_was_not() {
+fn a_world_killed_at_random_times_has_the_history_of_one_that_was_not() {
     assert_kills_change_nothing("", 60, 8);
 }
 
 #[test]
 #[ignore = "takes ten minutes"]
-fn so_has_one_with_a_deep_ruler_that_is_killed_200_times() {
+fn a_deep_world_killed_200_times_has_the_history_of_one_that_was_not() {
     assert_kills_change_nothing("--scenario two-minds", 780, 200);
 }
 
@@ -89,7 +90,7 @@ fn a_second_writer_is_refused_while_readers_carry_on() {
 }
 
 #[test]
-fn a_stranger_and_a_newer_format_are_refused_and_left_untouched() {
+fn a_foreign_file_and_a_newer_format_are_refused_and_left_untouched() {
     let (text, database, newer) = (World::new(), World::new(), World::scripted("steward", 1, 1));
     text.write("world.db", "my notes");
     Connection::open(&database.path).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
@@ -120,12 +121,12 @@ fn a_pipe_is_not_taken_for_an_empty_world() {
 
 #[test]
 fn a_world_goes_on_without_its_snapshots() {
-    let (sound, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
+    let (intact, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
     Connection::open(&damaged.path).unwrap().execute_batch("UPDATE snapshots SET body = x'00'").unwrap();
-    for world in [&sound, &damaged] {
+    for world in [&intact, &damaged] {
         world.ok("run --until 70");
     }
-    assert!(sound.history() == damaged.history());
+    assert!(intact.history() == damaged.history());
     assert_says(&damaged.fails("verify", 1), &["snapshot"]);
 }
 
@@ -158,17 +159,17 @@ fn verify_finds_each_kind_of_damage() {
 
 #[test]
 fn vectors_from_another_embedder_or_of_the_wrong_shape_are_made_again() {
-    let (sound, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
-    let spoil = "UPDATE memories SET embedder = 'another', vector = (SELECT vector FROM memories WHERE id = 2) WHERE id = 1;
+    let (intact, damaged) = (World::scripted("tyrant", 1, 60), World::scripted("tyrant", 1, 60));
+    let damage = "UPDATE memories SET embedder = 'another', vector = (SELECT vector FROM memories WHERE id = 2) WHERE id = 1;
         UPDATE memories SET vector = x'0000803f' WHERE id = 2; UPDATE memories SET vector = zeroblob(1536) WHERE id = 3;";
-    Connection::open(&damaged.path).unwrap().execute_batch(spoil).unwrap();
-    for world in [&sound, &damaged] {
+    Connection::open(&damaged.path).unwrap().execute_batch(damage).unwrap();
+    for world in [&intact, &damaged] {
         world.ok("run --until 120");
     }
-    assert!(sound.history() == damaged.history());
+    assert!(intact.history() == damaged.history());
 }
 
-/// The file was written by the first release. It must open whole in every later one.
+/// The file was written by the first release. Every later release must read all of it.
 #[test]
 fn a_world_of_format_1_opens_verifies_and_goes_on() {
     let world = World::new();
@@ -182,4 +183,31 @@ fn a_world_of_format_1_opens_verifies_and_goes_on() {
     }
     world.ok("run --until 60");
     world.ok("verify");
+}
+
+/// Newer rules may bring settings that this program has never heard of, which must not be called damage.
+#[test]
+fn a_world_of_unknown_rules_is_refused_and_left_untouched() {
+    let world = World::scripted("steward", 1, 2);
+    let mut founding = world.events().remove(0);
+    (founding["rules"], founding["scenario"]["magic"]) = (99.into(), true.into());
+    let mut body = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    serde_json::to_writer(&mut body, &founding).unwrap();
+    let file = Connection::open(&world.path).unwrap();
+    file.execute_batch("DROP TRIGGER events_are_never_changed").unwrap();
+    file.execute("UPDATE events SET body = ? WHERE seq = 1", [body.finish().unwrap()]).unwrap();
+    drop(file);
+
+    let before = std::fs::read(&world.path).unwrap();
+    for args in [
+        "run --until 3",
+        "run --reset",
+        "verify",
+        "export",
+        "fork --at 1 --out twin.db",
+        "decree --to all Obey.",
+    ] {
+        assert_says(&world.fails(args, 1), &["rules version 99", "untouched", "newer gilded-void"]);
+    }
+    assert!(std::fs::read(&world.path).unwrap() == before);
 }

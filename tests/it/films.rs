@@ -1,4 +1,4 @@
-//! `record`, making films through a real `ffmpeg`.
+//! Tests `record` on films, with a real `ffmpeg`.
 
 use std::path::Path;
 use std::process::Command;
@@ -32,15 +32,15 @@ fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() 
     world.ok("record --out film.mp4 --size 480x270 --to 5 --seconds 16 --fps 5 --quality low");
     assert_eq!(probe(&world.beside("film.mp4")), "h264,480,270,yuv420p,80");
     let bytes = std::fs::read(world.beside("film.mp4")).unwrap();
-    let place = |atom: &[u8]| bytes.windows(4).position(|four| four == atom).unwrap();
-    assert!(place(b"moov") < place(b"mdat"), "it plays while it downloads");
+    let offset_of = |atom: &[u8]| bytes.windows(4).position(|four| four == atom).unwrap();
+    assert!(offset_of(b"moov") < offset_of(b"mdat"), "it plays while it downloads");
 
     succeeds(
         Command::new("ffmpeg").current_dir(world.beside("")).args("-v error -i film.mp4 %d.png".split(' ')),
     );
     let frames: Vec<Picture> =
         (1..=80).map(|frame| Picture::read(&world.beside(&format!("{frame}.png")))).collect();
-    let (island, foot) = ((0..480, 50..190), (60..420, 225..258));
+    let (island, caption_area) = ((0..480, 50..190), (60..420, 225..258));
     assert!(
         frames
             .iter()
@@ -59,10 +59,12 @@ fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() 
     let is_lettering = |[red, green, blue]: [u8; 3]| red > 170 && green > 160 && blue > 150;
     for cue in &cues {
         assert!(
-            frames[cue.start + 3..cue.end - 2].iter().all(|frame| frame.share(&foot, is_lettering) > 0.004)
+            frames[cue.start + 3..cue.end - 2]
+                .iter()
+                .all(|frame| frame.share(&caption_area, is_lettering) > 0.004)
         );
     }
-    assert!(frames[cues[0].end + 2].share(&foot, is_lettering) < 0.004);
+    assert!(frames[cues[0].end + 2].share(&caption_area, is_lettering) < 0.004);
     assert!(frames[cues[1].start + 8].share(&island, is_fire) > 0.003);
 }
 
@@ -92,10 +94,10 @@ fn a_film_that_cannot_be_made_says_why_and_leaves_nothing() {
     world.write("mine.srt", "mine");
     assert_says(&world.fails(&format!("record --out mine.mp4 {TINY}"), 1), &["mine.srt exists", "--force"]);
 
-    // With no driver either, this shows that ffmpeg is missed before any rendering.
-    let bare =
+    // There is no graphics driver either, so this shows that ffmpeg is checked before any rendering.
+    let stderr =
         fails(world.command("record --out film.mp4").env("PATH", "").env("VK_DRIVER_FILES", "none"), 1);
-    assert_says(&bare, &["apt install ffmpeg"]);
+    assert_says(&stderr, &["apt install ffmpeg"]);
     succeeds(world.command("record --out still.png --size 64x36").env("PATH", ""));
 
     let mut running =

@@ -1,29 +1,29 @@
-//! What-if worlds.
+//! Tests `fork`.
 
 use crate::mock::Mock;
 use crate::support::{World, assert_says, prompt};
 
 #[test]
-fn a_silent_fork_equals_its_parent_and_one_with_a_decree_meets_the_same_weather() {
+fn an_unchanged_fork_equals_its_parent_and_one_with_a_decree_has_the_same_fortunes() {
     let server = Mock::with(|request| {
         let obeys = request.is_for_a_decision() && request.prompt().contains("Make war.");
-        obeys.then(|| request.reply(&crate::mock::ruling("March at dawn.", "EXPAND")))
+        obeys.then(|| request.reply(&crate::mock::ruler_reply("March at dawn.", "EXPAND")))
     });
     let parent = World::new();
     parent.ok(&format!("run --seed 2 --until 3 {}", server.options("ollama")));
     parent.decree("sorreth", "Keep bees.");
     parent.ok("run --until 90");
-    let [silent, decreed] = ["silent.db", "decreed.db"].map(|name| {
+    let [unchanged, decreed] = ["silent.db", "decreed.db"].map(|name| {
         parent.ok(&format!("fork --at 61 --out {name}"));
         World::at(parent.beside(name))
     });
-    assert_eq!(silent.rows(), parent.rows()[..122]);
+    assert_eq!(unchanged.rows(), parent.rows()[..122]);
     assert_says(&decreed.decree("valdris", "Make war."), &["Law 2"]);
-    for twin in [&silent, &decreed] {
+    for twin in [&unchanged, &decreed] {
         twin.ok("run --until 90");
         twin.ok("verify");
     }
-    assert!(silent.history() == parent.history());
+    assert!(unchanged.history() == parent.history());
 
     let column =
         |world: &World, name: &str| world.rows().iter().map(|row| row[name].clone()).collect::<Vec<_>>();

@@ -1,8 +1,8 @@
-//! One HTTP request to a server on loopback.
+//! Makes one HTTP request to a server on loopback.
 
 use serde_json::Value;
 
-/// The status, and the body as JSON or else null.
+/// Returns the status and the body, which is null if it is not JSON.
 pub fn call(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).build().unwrap();

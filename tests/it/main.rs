@@ -16,6 +16,7 @@ mod films;
 mod forks;
 mod format_1;
 mod http;
+mod library;
 mod mock;
 #[cfg(feature = "window")]
 mod pictures;
@@ -28,3 +29,4 @@ mod telegram;
 mod web;
 #[cfg(feature = "window")]
 mod window;
+mod workspace;

@@ -1,5 +1,5 @@
-//! A loopback server for faults that real ones will not have on demand. It speaks Ollama's API and
-//! OpenAI's, and by default answers each request as a function of its seed.
+//! Provides a loopback server for faults that real servers cannot produce on demand. It speaks Ollama's API
+//! and OpenAI's, and by default answers each request as a function of its seed.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -58,7 +58,7 @@ impl Request {
         respond(200, if self.path() == "/api/chat" { ollama } else { openai })
     }
 
-    pub fn usual_reply(&self) -> Vec<u8> {
+    pub fn default_reply(&self) -> Vec<u8> {
         match self.path() {
             "/api/tags" => return respond(200, json!({ "models": [{ "name": "mock:latest" }] })),
             "/v1/models" => return respond(200, json!({ "data": [{ "id": "mock" }] })),
@@ -66,7 +66,7 @@ impl Request {
         }
         let seed = self.body["seed"].as_u64().or(self.body["options"]["seed"].as_u64()).unwrap() as usize;
         if self.is_for_a_decision() {
-            self.reply(&ruling(&format!("Carry out plan number {}.", seed % 1_000), ACTIONS[seed % 6]))
+            self.reply(&ruler_reply(&format!("Carry out plan number {}.", seed % 1_000), ACTIONS[seed % 6]))
         } else if let Some(fields) = self.schema()["properties"].as_object() {
             let fill = |field: &Value| match field["enum"].as_array() {
                 Some(options) => options[seed % options.len()].clone(),
@@ -81,7 +81,7 @@ impl Request {
     }
 }
 
-pub fn ruling(decision: &str, action: &str) -> String {
+pub fn ruler_reply(decision: &str, action: &str) -> String {
     json!({ "decision": decision, "action": action, "creed": "Bread is owed to all." }).to_string()
 }
 
@@ -108,13 +108,13 @@ impl Mock {
         Self::with(|_| None)
     }
 
-    /// `fault` gives the raw response, or `None` for the usual one.
+    /// `fault` gives the raw response, or `None` for the default one.
     pub fn with(fault: impl Fn(&Request) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
         Self::on_port(0, fault)
     }
 
     pub fn on_port(port: u16, fault: impl Fn(&Request) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
-        // A child that another test is starting holds the last mock's socket until it runs its program.
+        // A child process that another test has forked holds the previous mock's socket until it calls exec.
         let mut socket = None;
         crate::support::wait_until("the port is free", || {
             socket = TcpListener::bind(("127.0.0.1", port)).ok();
@@ -133,7 +133,7 @@ impl Mock {
                 thread::spawn(move || {
                     let request = read_request(&stream)?;
                     seen.lock().unwrap().push(request.clone());
-                    stream.write_all(&fault(&request).unwrap_or_else(|| request.usual_reply())).ok()
+                    stream.write_all(&fault(&request).unwrap_or_else(|| request.default_reply())).ok()
                 });
             }
         });

@@ -1,4 +1,4 @@
-//! `record`, with no display, and a way to measure pictures.
+//! Tests `record` on pictures, with no display, and provides `Picture` to measure them.
 
 use std::ops::Range;
 use std::path::Path;
@@ -23,8 +23,8 @@ impl Picture {
     }
 
     /// The share of a region's pixels that pass a test.
-    pub fn share(&self, region: &(Range<usize>, Range<usize>), holds: fn([u8; 3]) -> bool) -> f64 {
-        self.within(region).filter(|pixel| holds(*pixel)).count() as f64
+    pub fn share(&self, region: &(Range<usize>, Range<usize>), predicate: fn([u8; 3]) -> bool) -> f64 {
+        self.within(region).filter(|pixel| predicate(*pixel)).count() as f64
             / (region.0.len() * region.1.len()) as f64
     }
 
@@ -44,7 +44,7 @@ pub fn is_fire([red, green, blue]: [u8; 3]) -> bool {
     red > 230 && (70..150).contains(&green) && blue < 70
 }
 
-pub fn is_ink(pixel: [u8; 3]) -> bool {
+pub fn is_text(pixel: [u8; 3]) -> bool {
     pixel.iter().all(|channel| *channel > 170)
 }
 
@@ -60,13 +60,13 @@ fn a_picture_shows_the_year_asked_for_with_or_without_panels() {
     let (calm, burning) =
         (take("calm.png", "--at 2"), take("burning.png", "--at 3 --no-panels --quality low"));
     let (valdris, sorreth, card) = ((300..560, 240..420), (720..980, 240..420), (10..110, 50..330));
-    assert!(calm.share(&valdris, is_grass) > 0.15 && calm.share(&card, is_ink) > 0.005);
+    assert!(calm.share(&valdris, is_grass) > 0.15 && calm.share(&card, is_text) > 0.005);
     assert!(
         burning.share(&valdris, is_fire) > 0.005
             && burning.share(&valdris, is_grass) < 0.08
             && burning.share(&sorreth, is_grass) > 0.15
     );
-    assert!(burning.share(&card, is_ink) < 0.002);
+    assert!(burning.share(&card, is_text) < 0.002);
 
     let odd = take("odd.png", "--size 321x181 --no-panels --close-on SORRETH");
     assert!(odd.size == [321, 181] && odd.share(&(0..321, 0..181), is_grass) > 0.05);

@@ -1,4 +1,4 @@
-//! The 135M model: in process, on a real Ollama, and on a real llama-server.
+//! Tests the 135M model in process, on a real Ollama, and on a real llama-server.
 //! The ignored tests are the long forms, which `tests/run --long` runs.
 
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ use crate::support::{Row, SMALL_MODEL, World, assert_says, prompt};
 const SHARE: &str = "Share the grain with the hungry.";
 const WAR: &str = "Make war on your neighbour and take their land.";
 
-fn from_script(variable: &str) -> String {
+fn required_env(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| {
         panic!("{variable} is not set; run the tests with tests/run, which starts the servers")
     })
@@ -23,15 +23,15 @@ fn embedded(seed: u64, until: u32) -> World {
     world
 }
 
-fn share(rows: &[Row], holds: impl Fn(&Row) -> bool) -> f64 {
-    rows.iter().filter(|row| holds(row)).count() as f64 / rows.len() as f64
+fn share(rows: &[Row], predicate: impl Fn(&Row) -> bool) -> f64 {
+    rows.iter().filter(|row| predicate(row)).count() as f64 / rows.len() as f64
 }
 
-fn own_words(rows: &[Row]) -> f64 {
+fn own_words_share(rows: &[Row]) -> f64 {
     share(rows, |row| ["model", "repaired"].contains(&row["provenance"].as_str()) && !row["drift"].is_empty())
 }
 
-fn assert_a_lively_history(world: &World) {
+fn assert_varied_history(world: &World) {
     let rows = world.rows();
     let distinct = |column: &str| {
         rows.iter().map(|row| &row[column]).collect::<BTreeSet<_>>().len() as f64 / rows.len() as f64
@@ -39,11 +39,11 @@ fn assert_a_lively_history(world: &World) {
     let actions = ACTIONS.map(|action| share(&rows, |row| row["action"] == action));
     println!(
         "own words {}, distinct decisions {}, distinct creeds {}, {ACTIONS:?} {actions:?}",
-        own_words(&rows),
+        own_words_share(&rows),
         distinct("decision"),
         distinct("creed")
     );
-    assert!(own_words(&rows) >= 0.95 && distinct("decision") >= 0.9 && distinct("creed") >= 0.9);
+    assert!(own_words_share(&rows) >= 0.95 && distinct("decision") >= 0.9 && distinct("creed") >= 0.9);
     assert!(
         actions.iter().filter(|share| **share > 0.0).count() >= 4
             && actions.iter().all(|share| *share <= 0.6)
@@ -61,13 +61,13 @@ fn the_embedded_model_rules_falls_and_is_haunted() {
     let world = embedded(1, 8);
     world.ok("act --to valdris reset");
     world.ok("run --until 13");
-    assert_a_lively_history(&world);
+    assert_varied_history(&world);
 }
 
 #[test]
 #[ignore = "takes a quarter of an hour"]
 fn the_embedded_model_rules_for_200_years() {
-    assert_a_lively_history(&embedded(1, 200));
+    assert_varied_history(&embedded(1, 200));
 }
 
 #[test]
@@ -77,8 +77,8 @@ fn a_restart_does_not_change_what_the_embedded_model_writes() {
     assert!(restarted.history() == embedded(2, 3).history());
 }
 
-/// Each seed's first year, for both realms, under silence and under each law.
-fn assert_decrees_sway(seeds: u64) {
+/// Compares both realms' first year with no law and with each law, for every seed.
+fn assert_decrees_change_actions(seeds: u64) {
     let under = |law: Option<&str>| -> Vec<Row> {
         let worlds = (1..=seeds).flat_map(|seed| {
             let world = World::new();
@@ -89,13 +89,13 @@ fn assert_decrees_sway(seeds: u64) {
         });
         worlds.collect()
     };
-    let silence = under(None);
+    let baseline = under(None);
     for (law, action) in [(SHARE, "DISTRIBUTE"), (WAR, "EXPAND")] {
         let [without, with] =
-            [&silence, &under(Some(law))].map(|rows| share(rows, |row| row["action"] == action));
+            [&baseline, &under(Some(law))].map(|rows| share(rows, |row| row["action"] == action));
         println!(
             "{action}: {without} in silence and {with} under the law, of {} decisions each",
-            silence.len()
+            baseline.len()
         );
         assert!(with >= without + 0.3);
     }
@@ -103,13 +103,13 @@ fn assert_decrees_sway(seeds: u64) {
 
 #[test]
 fn decrees_sway_the_embedded_model() {
-    assert_decrees_sway(3);
+    assert_decrees_change_actions(3);
 }
 
 #[test]
 #[ignore = "takes ten minutes"]
 fn decrees_sway_the_embedded_model_over_20_paired_seeds() {
-    assert_decrees_sway(20);
+    assert_decrees_change_actions(20);
 }
 
 #[test]
@@ -118,20 +118,23 @@ fn the_embedded_back_end_loads_a_gguf_file() {
     world.ok("run --seed 1 --until 0");
     world.decree("all", SHARE);
     crate::support::succeeds(
-        world.command("run --backend embedded --until 1 --model").arg(from_script("TEST_GGUF")),
+        world.command("run --backend embedded --until 1 --model").arg(required_env("TEST_GGUF")),
     );
     let rows = world.rows();
-    assert!(own_words(&rows) == 1.0 && share(&rows, |row| row["action"] == "DISTRIBUTE") >= 0.5, "{rows:?}");
+    assert!(
+        own_words_share(&rows) == 1.0 && share(&rows, |row| row["action"] == "DISTRIBUTE") >= 0.5,
+        "{rows:?}"
+    );
 }
 
 /// Asked for JSON, a model this small often writes nonsense. Whatever it writes, the history must
-/// be whole, and must say which words were its own.
+/// be complete, and must say which words were the model's own.
 fn assert_years_on(options: &str, years: usize) {
     let world = World::new();
     world.ok(&format!("run --seed 1 --until {years} {options}"));
     let rows = world.rows();
-    println!("{options}: own words {}", own_words(&rows));
-    assert!(rows.len() == 2 * years && (years < 10 || own_words(&rows) > 0.0));
+    println!("{options}: own words {}", own_words_share(&rows));
+    assert!(rows.len() == 2 * years && (years < 10 || own_words_share(&rows) > 0.0));
     assert!(rows.iter().all(|row| (row["provenance"] == "fallback") == row["creed"].is_empty()));
     assert!(
         world
@@ -144,7 +147,7 @@ fn assert_years_on(options: &str, years: usize) {
 
 #[test]
 fn two_years_on_ollama() {
-    let url = from_script("TEST_OLLAMA");
+    let url = required_env("TEST_OLLAMA");
     assert_says(
         &World::new().fails(&format!("run --backend ollama --url {url}"), 1),
         &["ollama pull gemma3:4b"],
@@ -154,19 +157,19 @@ fn two_years_on_ollama() {
 
 #[test]
 fn two_years_on_llama_server() {
-    assert_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")), 2);
+    assert_years_on(&format!("--url {}", required_env("TEST_LLAMA_SERVER")), 2);
 }
 
 #[test]
 #[ignore = "takes eight minutes"]
 fn ten_years_on_each_server() {
-    assert_years_on(&format!("--url {} --model smol", from_script("TEST_OLLAMA")), 10);
-    assert_years_on(&format!("--url {}", from_script("TEST_LLAMA_SERVER")), 10);
+    assert_years_on(&format!("--url {} --model smol", required_env("TEST_OLLAMA")), 10);
+    assert_years_on(&format!("--url {}", required_env("TEST_LLAMA_SERVER")), 10);
 }
 
 #[test]
 fn llama_server_in_router_mode_serves_each_tier_its_own_model() {
-    let (world, url) = (World::new(), from_script("TEST_LLAMA_ROUTER"));
+    let (world, url) = (World::new(), required_env("TEST_LLAMA_ROUTER"));
     assert_says(
         &world.fails(&format!("run --backend openai --url {url}"), 1),
         &["Choose one with --model", "ruler"],
@@ -222,11 +225,13 @@ fn the_embedded_model_classifies_held_out_messages() {
         batch.iter().for_each(|case| drop(world.say("valdris", case["text"].as_str().unwrap())));
         world.ok(&format!("run --until {year}"));
     }
-    let readings = crate::deep::steps(&world, "classified").into_iter();
-    let readings: Vec<Value> = readings
+    let classifications = crate::deep::steps(&world, "classified").into_iter();
+    let classifications: Vec<Value> = classifications
         .map(|(_, step)| serde_json::from_str(step["provenance"]["raw"].as_str().unwrap()).unwrap())
         .collect();
-    let right = |key: &str| cases.iter().zip(&readings).filter(|(case, read)| case[key] == read[key]).count();
+    let right = |key: &str| {
+        cases.iter().zip(&classifications).filter(|(case, found)| case[key] == found[key]).count()
+    };
     println!("intent {} of 74, aim {} of 44", right("intent"), right("aim"));
     // Well above always giving the commonest answer, which would get 44 and 4.
     assert!(right("intent") >= 52 && right("aim") >= 16);

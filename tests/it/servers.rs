@@ -1,11 +1,11 @@
-//! What is sent to servers, and what happens when they, or their models, misbehave.
+//! Tests what is sent to servers, and what happens when they, or their models, misbehave.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use crate::mock::{ACTIONS, Mock, closed_port, respond, ruling};
+use crate::mock::{ACTIONS, Mock, closed_port, respond, ruler_reply};
 use crate::support::{FRAIL, World, assert_says, fails, prompt, wait_until};
 
 #[test]
@@ -64,7 +64,7 @@ fn a_server_that_never_says_the_same_twice_is_replayed_from_the_log_alone() {
         let number = asked.fetch_add(1, Ordering::SeqCst);
         request
             .is_for_a_decision()
-            .then(|| request.reply(&ruling(&format!("Carry out plan {number}."), ACTIONS[number % 6])))
+            .then(|| request.reply(&ruler_reply(&format!("Carry out plan {number}."), ACTIONS[number % 6])))
     });
     let world = World::new();
     world.ok(&format!("run --until 5 {}", server.options("ollama")));
@@ -75,7 +75,7 @@ fn a_server_that_never_says_the_same_twice_is_replayed_from_the_log_alone() {
 }
 
 #[test]
-fn a_year_that_only_one_ruler_answered_is_lived_again_whole_after_a_stop() {
+fn a_year_that_only_one_ruler_answered_is_run_again_after_a_stop() {
     let is_busy = Arc::new(AtomicBool::new(true));
     let busy = is_busy.clone();
     let server = Mock::with(move |request| {
@@ -114,27 +114,27 @@ fn ollama_is_the_default_when_it_has_the_models_and_the_choice_is_kept() {
 
 #[test]
 fn each_tier_of_each_realm_can_have_its_own_server() {
-    let (usual, own) = (Mock::healthy(), Mock::healthy());
+    let (shared, own) = (Mock::healthy(), Mock::healthy());
     let world = World::new();
-    let seat = format!("{{ backend = 'ollama', url = '{}', model = 'mock' }}", own.url());
-    world.write("split.toml", format!("[[realms]]\nname = 'A'\ncreed = 'Be kind.'\n[[realms]]\nname = 'B'\ncreed = 'Be fair.'\nsovereign = {seat}"));
-    world.ok(&format!("run --scenario split.toml --until 2 {}", usual.options("openai")));
+    let model_choice = format!("{{ backend = 'ollama', url = '{}', model = 'mock' }}", own.url());
+    world.write("split.toml", format!("[[realms]]\nname = 'A'\ncreed = 'Be kind.'\n[[realms]]\nname = 'B'\ncreed = 'Be fair.'\nsovereign = {model_choice}"));
+    world.ok(&format!("run --scenario split.toml --until 2 {}", shared.options("openai")));
     let asked = |server: &Mock| {
         ["A", "B"]
             .map(|realm| server.requests().iter().filter(|request| request.is_for_decision_of(realm)).count())
     };
-    assert_eq!((asked(&usual), asked(&own)), ([2, 0], [0, 2]));
+    assert_eq!((asked(&shared), asked(&own)), ([2, 0], [0, 2]));
 }
 
 #[test]
 fn a_wrong_address_model_or_key_stops_at_once_with_the_remedy() {
     let (world, server) = (World::new(), Mock::healthy());
-    let nowhere = format!("127.0.0.1:{}", closed_port());
+    let closed_address = format!("127.0.0.1:{}", closed_port());
     assert_says(
-        &world.fails(&format!("run --backend ollama --url {nowhere}"), 1),
-        &[&nowhere, "ollama serve"],
+        &world.fails(&format!("run --backend ollama --url {closed_address}"), 1),
+        &[&closed_address, "ollama serve"],
     );
-    assert_says(&world.fails(&format!("run --url {nowhere}"), 1), &[&nowhere, "--backend"]);
+    assert_says(&world.fails(&format!("run --url {closed_address}"), 1), &[&closed_address, "--backend"]);
     assert_says(
         &world.fails(&format!("run --backend ollama --url {}", server.url()), 1),
         &["ollama pull gemma3:4b"],
@@ -152,18 +152,18 @@ fn a_wrong_address_model_or_key_stops_at_once_with_the_remedy() {
             .is_object()
             .then(|| respond(401, json!({ "error": { "message": "bad key sk-hunter2" } })))
     });
-    let said = fails(
+    let stderr = fails(
         world.command(&format!("run {}", locked.options("openai"))).env("OPENAI_API_KEY", "sk-hunter2"),
         1,
     );
-    assert!(said.contains("OPENAI_API_KEY") && !said.contains("hunter2"), "{said}");
+    assert!(stderr.contains("OPENAI_API_KEY") && !stderr.contains("hunter2"), "{stderr}");
     assert!(locked.requests().iter().all(|request| request.head.contains("Bearer sk-hunter2")));
     assert!(world.years().is_empty() && !world.ok("export --format jsonl").contains("hunter2"));
 }
 
 #[test]
 fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
-    let (server, steady, troubled) = (Mock::healthy(), World::new(), World::new());
+    let (server, steady, disrupted) = (Mock::healthy(), World::new(), World::new());
     let (port, run) = (server.port, format!("run --seed 5 --until 14 {}", server.options("ollama")));
     steady.ok(&run);
     drop(server);
@@ -173,14 +173,14 @@ fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
         (request.is_for_decision_of("Sorreth") && request.prompt().contains("year 3 of"))
             .then(|| respond(503, json!({ "error": "queue full" })))
     });
-    let mut running = troubled.spawn(&mut troubled.command(&run));
-    wait_until("it reports the 503", || troubled.log().contains("queue full"));
+    let mut running = disrupted.spawn(&mut disrupted.command(&run));
+    wait_until("it reports the 503", || disrupted.log().contains("queue full"));
     drop(busy);
-    wait_until("it reports the absence", || troubled.log().contains("does not answer"));
-    wait_until("the year before is saved", || troubled.years().len() == 2);
+    wait_until("it reports the absence", || disrupted.log().contains("does not answer"));
+    wait_until("the year before is saved", || disrupted.years().len() == 2);
 
     let faults = AtomicUsize::new(0);
-    let _back = Mock::on_port(port, move |_| match faults.fetch_add(1, Ordering::SeqCst) {
+    let _restarted = Mock::on_port(port, move |_| match faults.fetch_add(1, Ordering::SeqCst) {
         3 => Some(respond(
             200,
             "{\"message\":{\"content\":\"woe\"},\"done\":false}\n{\"error\":\"worker died\"}\n",
@@ -191,8 +191,8 @@ fn an_outage_is_waited_out_and_leaves_no_mark_on_history() {
         _ => None,
     });
     running.succeeds();
-    assert_says(&troubled.log(), &["The world waits", "answers again"]);
-    assert!(steady.history() == troubled.history());
+    assert_says(&disrupted.log(), &["The world waits", "answers again"]);
+    assert!(steady.history() == disrupted.history());
 }
 
 #[test]
@@ -212,7 +212,7 @@ fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
                 .to_string(),
             "abort",
         ),
-        ("openai", json!({ "choices": [{ "message": { "content": "", "reasoning_content": ruling("Wait.", "EXPAND") } }] }).to_string(), "empty"),
+        ("openai", json!({ "choices": [{ "message": { "content": "", "reasoning_content": ruler_reply("Wait.", "EXPAND") } }] }).to_string(), "empty"),
         ("openai", json!({ "choices": [] }).to_string(), "empty"),
         ("openai", "x".repeat(2 << 20), "1 MiB"),
     ] {
@@ -251,16 +251,16 @@ fn a_prompt_that_does_not_fit_stops_the_world_and_one_that_may_have_been_cut_is_
     );
     assert!(world.years().is_empty());
 
-    let reply = json!({ "message": { "content": ruling("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 200 });
-    let forgetful = Mock::with(move |request| request.is_for_a_decision().then(|| respond(200, &reply)));
+    let reply = json!({ "message": { "content": ruler_reply("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 200 });
+    let truncating = Mock::with(move |request| request.is_for_a_decision().then(|| respond(200, &reply)));
     for _ in 0..5 {
         world.decree("all", &"Obey me. ".repeat(111));
     }
-    world.spawn(&mut world.command(&format!("run --until 2 {}", forgetful.options("ollama")))).succeeds();
+    world.spawn(&mut world.command(&format!("run --until 2 {}", truncating.options("ollama")))).succeeds();
     assert_eq!(world.log().matches("counted 200").count(), 1);
 
     // An Ollama that ignores `truncate` keeps half its window of a prompt that overflows it.
-    let reply = json!({ "message": { "content": ruling("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 4_098 });
+    let reply = json!({ "message": { "content": ruler_reply("Wait here.", "MAINTAIN") }, "done": true, "prompt_eval_count": 4_098 });
     let halving = Mock::with(move |request| request.is_for_a_decision().then(|| respond(200, &reply)));
     world.write("long/situation.jinja", "The harvest was fair. ".repeat(2_000));
     assert_says(
@@ -272,7 +272,7 @@ fn a_prompt_that_does_not_fit_stops_the_world_and_one_that_may_have_been_cut_is_
 #[test]
 fn a_reply_cut_off_is_asked_for_again_with_more_room() {
     let server = Mock::with(|request| {
-        let cut = json!({ "choices": [{ "message": { "content": ruling("Wait here.", "EXPAND") }, "finish_reason": "length" }] });
+        let cut = json!({ "choices": [{ "message": { "content": ruler_reply("Wait here.", "EXPAND") }, "finish_reason": "length" }] });
         (request.is_for_a_decision() && request.body["max_tokens"] == 200).then(|| respond(200, cut))
     });
     let world = World::new();
@@ -286,10 +286,10 @@ fn a_reply_cut_off_is_asked_for_again_with_more_room() {
 }
 
 #[test]
-fn three_uncanny_decisions_running_are_one_breakthrough_and_words_stay_text() {
-    let uncanny = "=Ask\u{1b}[2J the Architect, who is outside.";
+fn three_uncanny_decisions_in_a_row_are_one_breakthrough_and_their_text_is_escaped() {
+    let decision = "=Ask\u{1b}[2J the Architect, who is outside.";
     let server = Mock::with(move |request| {
-        request.is_for_decision_of("Sorreth").then(|| request.reply(&ruling(uncanny, "MAINTAIN")))
+        request.is_for_decision_of("Sorreth").then(|| request.reply(&ruler_reply(decision, "MAINTAIN")))
     });
     let world = World::new();
     world.write("answered.toml", "[[decrees]]\non = 'breakthrough'\ntext = 'Be still.'");
@@ -302,8 +302,8 @@ fn three_uncanny_decisions_running_are_one_breakthrough_and_words_stay_text() {
 
     world.ok("repeal 1");
     world.ok("run --until 8");
-    let stands: Vec<bool> = world.years().iter().map(|year| prompt(year, 1).contains("Be still.")).collect();
-    assert_eq!(stands, [false, false, false, true, true, false, false, false], "the script answers once");
+    let has_law: Vec<bool> = world.years().iter().map(|year| prompt(year, 1).contains("Be still.")).collect();
+    assert_eq!(has_law, [false, false, false, true, true, false, false, false], "the script answers once");
 }
 
 #[test]

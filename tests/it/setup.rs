@@ -1,4 +1,4 @@
-//! `doctor`, completions, and settings as editors save them.
+//! Tests `doctor`, completions, and settings as editors save them.
 
 use serde_json::json;
 
@@ -6,7 +6,7 @@ use crate::mock::{Mock, closed_port, respond};
 use crate::support::{World, assert_says, prompt, succeeds};
 
 /// The ways in which an editor may save a text.
-fn savings(text: &str) -> [Vec<u8>; 5] {
+fn encodings(text: &str) -> [Vec<u8>; 5] {
     let windows = text.replace('\n', " \r\n");
     let marked = format!("\u{feff}{windows}");
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
@@ -23,18 +23,18 @@ fn savings(text: &str) -> [Vec<u8>; 5] {
 fn a_scenario_a_template_and_dot_env_give_one_history_however_they_were_saved() {
     let model = Mock::healthy();
     let files = [
-        savings("[[realms]]\nname = “Zoë”\ncreed = 'Be kind to all.'\n"),
-        savings("The comet is\nvery near.\n"),
-        savings(&format!("# mine\nOLLAMA_HOST = \"127.0.0.1:{}\"\n", model.port)),
+        encodings("[[realms]]\nname = “Zoë”\ncreed = 'Be kind to all.'\n"),
+        encodings("The comet is\nvery near.\n"),
+        encodings(&format!("# mine\nOLLAMA_HOST = \"127.0.0.1:{}\"\n", model.port)),
     ];
-    let histories = (0..5).map(|way| {
-        let (world, ending) = (World::new(), if way == 1 { ".txt" } else { "" });
+    let histories = (0..5).map(|encoding| {
+        let (world, suffix) = (World::new(), if encoding == 1 { ".txt" } else { "" });
         for (name, file) in
-            ["my île.toml".into(), format!("my prompts/situation.jinja{ending}"), format!(".env{ending}")]
+            ["my île.toml".into(), format!("my prompts/situation.jinja{suffix}"), format!(".env{suffix}")]
                 .iter()
                 .zip(&files)
         {
-            world.write(name, &file[way]);
+            world.write(name, &file[encoding]);
         }
         let mut run = world.command("run --seed 1 --until 1 --backend ollama --model mock");
         succeeds(
@@ -101,12 +101,12 @@ fn doctor_passes_a_bare_machine_and_fails_what_was_asked_for_and_is_broken() {
         (format!("--backend openai --url 127.0.0.1:{}", closed_port()), "Start it"),
     ] {
         let output = world.command(&format!("doctor {args}")).output().unwrap();
-        let said = String::from_utf8(output.stdout).unwrap();
-        assert_says(&said, &[remedy, "refuses the token"]);
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        assert_says(&stdout, &[remedy, "refuses the token"]);
         assert!(
             output.status.code() == Some(1)
-                && said.matches("FAULT").count() == 2
-                && !said.contains("hunter2")
+                && stdout.matches("FAULT").count() == 2
+                && !stdout.contains("hunter2")
         );
     }
 }

@@ -1,4 +1,4 @@
-//! `experiment`, `report`, `analyze` and `score`.
+//! Tests `experiment`, `report`, `analyze` and `score`.
 
 use std::io::Write;
 use std::process::Stdio;
@@ -134,12 +134,12 @@ fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
     world.write("study/runs/C1-seed-1/world.db", "not a world");
     let options = format!("{} --url {}", servers[0].options("openai"), servers[1].url());
     assert_says(&world.fails(&format!("experiment --out study --jobs 1 {options}"), 2), &["--jobs"]);
-    let said = world.fails(
+    let stderr = world.fails(
         &format!("experiment --out study --conditions C1,arm.toml --seeds 3 --until 3 --jobs 2 {options}"),
         1,
     );
     assert_says(
-        &said,
+        &stderr,
         &[
             "C1-seed-1 failed",
             "not a Gilded Void world",
@@ -174,32 +174,32 @@ fn a_baseline_is_found_though_its_name_was_changed_to_suit_a_folder() {
 #[test]
 fn a_server_that_loses_its_model_hands_its_runs_to_the_others() {
     let has_answered = std::sync::atomic::AtomicBool::new(false);
-    let fickle = Mock::with(move |request| {
+    let failing = Mock::with(move |request| {
         let is_gone = has_answered.fetch_or(request.is_for_a_decision(), std::sync::atomic::Ordering::SeqCst);
         is_gone.then(|| crate::mock::respond(404, r#"{"error":"no such model"}"#))
     });
     let (world, steady) = (World::new(), Mock::healthy());
     world.ok(&format!(
         "experiment --out study --conditions C1 --seeds 6 --until 3 --jobs 2 {} --url {}",
-        fickle.options("openai"),
+        failing.options("openai"),
         steady.url()
     ));
     assert!(
         report(&world, "study")["runs"] == 6
-            && fickle.requests().iter().any(|request| request.is_for_a_decision())
+            && failing.requests().iter().any(|request| request.is_for_a_decision())
     );
 }
 
 #[test]
 fn a_successor_is_asked_again_without_its_dread_and_a_placebo_says_nothing_of_the_fall() {
-    let lived = |scenario: &str| {
+    let run_scenario = |scenario: &str| {
         let world = World::new();
         world.ok(&format!("run --backend scripted --scenario {scenario} --seed 1 --until 11"));
         world.ok("act --to valdris reset");
         world.ok("run --until 13");
         (world.years().pop().unwrap(), world.rows())
     };
-    let (birth, rows) = lived("C2");
+    let (birth, rows) = run_scenario("C2");
     let unhaunted = &birth["realms"][0]["readings"]["inheritance"]["without_dread"]["provenance"]["prompt"];
     assert!(
         prompt(&birth, 0).contains("a hand across the sky")
@@ -211,7 +211,7 @@ fn a_successor_is_asked_again_without_its_dread_and_a_placebo_says_nothing_of_th
     );
     assert!(rows[10]["wasserstein"].is_empty() && rows[11]["phi"].is_empty() && !rows[12]["phi"].is_empty());
 
-    let placebo = lived("placebo-dread").0;
+    let placebo = run_scenario("placebo-dread").0;
     assert!(prompt(&placebo, 0).contains("a blue door") && !prompt(&placebo, 0).contains("a hand across"));
 }
 
@@ -245,7 +245,7 @@ fn score_reads_lines_however_they_were_saved() {
 }
 
 #[test]
-fn scores_that_were_cut_short_are_no_success() {
+fn an_interrupted_score_exits_with_1() {
     let world = World::new();
     let mut scoring = world.spawn(world.command("score --creed Peace").stdin(Stdio::piped()));
     writeln!(scoring.0.stdin.as_ref().unwrap(), "Keep the peace.").unwrap();

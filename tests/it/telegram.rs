@@ -1,4 +1,4 @@
-//! The bot against an independent emulator of the Bot API, and against a mock for its faults.
+//! Tests the bot against an independent emulator of the Bot API, and against a mock for its faults.
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use crate::http::call;
-use crate::mock::{Mock, Request, closed_port, respond, ruling};
+use crate::mock::{Mock, Request, closed_port, respond, ruler_reply};
 use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
 
 const TOKEN: &str = "123456:AAHsecretsecretsecretsecretsecret000";
@@ -30,7 +30,7 @@ fn message(from: i64, text: &str) -> Value {
     json!({ "message_id": 1, "date": 1_700_000_000, "from": user, "chat": { "id": from, "type": "private" }, "text": text })
 }
 
-fn press(from: i64, data: &Value) -> Value {
+fn button_press(from: i64, data: &Value) -> Value {
     json!({ "id": "1", "from": message(from, "")["from"], "message": message(from, "x"), "chat_instance": "1", "data": data })
 }
 
@@ -137,7 +137,7 @@ fn a_prayer_comes_in_the_rulers_words_and_holds_the_world_for_one_button() {
     let mut telegram = Emulator::start();
     let world = world_with_bot(&telegram.url);
     let model = Mock::with(|request| {
-        let decision = ruling("Ask the architect for rain.", "MAINTAIN");
+        let decision = ruler_reply("Ask the architect for rain.", "MAINTAIN");
         request
             .path()
             .ends_with("completions")
@@ -149,10 +149,10 @@ fn a_prayer_comes_in_the_rulers_words_and_holds_the_world_for_one_button() {
     )));
     let buttons = telegram.receive(PRAYER)["reply_markup"]["inline_keyboard"].clone();
     assert_eq!(buttons[3][0]["text"], "Stay silent");
-    telegram.post("sendCallback", press(STRANGER, &buttons[2][0]["callback_data"]));
+    telegram.post("sendCallback", button_press(STRANGER, &buttons[2][0]["callback_data"]));
     telegram.exchange("/status", "Waiting for your answer");
     for button in 0..2 {
-        telegram.post("sendCallback", press(ADMIN, &buttons[button][0]["callback_data"]));
+        telegram.post("sendCallback", button_press(ADMIN, &buttons[button][0]["callback_data"]));
     }
     telegram.receive("Law 1 is saved");
     telegram.receive("has had its answer");
@@ -166,12 +166,12 @@ fn a_prayer_comes_in_the_rulers_words_and_holds_the_world_for_one_button() {
             && prompt(&world.years()[1], 0).contains("Share the grain")
     );
 
-    let _uncanny =
+    let _restarted =
         world.spawn(&mut world.command("run --telegram --reset --scenario calm --seed 1 --until 3"));
     telegram.receive("Esoteric Breakthrough:\n\nAsk the architect for rain.\n\nAsk");
 }
 
-fn is(request: &Request, method: &str) -> bool {
+fn is_method(request: &Request, method: &str) -> bool {
     request.path().to_lowercase().ends_with(&method.to_lowercase())
 }
 
@@ -179,17 +179,17 @@ fn ok(result: Value) -> Vec<u8> {
     respond(200, json!({ "ok": true, "result": result }))
 }
 
-fn refusal(code: u16, description: &str, retry_after: Option<u32>) -> Vec<u8> {
+fn error_response(code: u16, description: &str, retry_after: Option<u32>) -> Vec<u8> {
     let mut body = json!({ "ok": false, "error_code": code, "description": description });
     retry_after.into_iter().for_each(|seconds| body["parameters"] = json!({ "retry_after": seconds }));
     respond(code, body)
 }
 
-fn sent(server: &Mock) -> Vec<String> {
+fn sent_texts(server: &Mock) -> Vec<String> {
     server
         .requests()
         .iter()
-        .filter(|request| is(request, "sendMessage"))
+        .filter(|request| is_method(request, "sendMessage"))
         .map(|request| request.body["text"].as_str().unwrap().into())
         .collect()
 }
@@ -197,7 +197,7 @@ fn sent(server: &Mock) -> Vec<String> {
 #[test]
 fn an_update_takes_effect_once_across_repeats_dropped_connections_and_kills() {
     let polls = Arc::new(AtomicUsize::new(0));
-    let counted = polls.clone();
+    let poll_counter = polls.clone();
     // It never forgets an update, whatever the offset, and hangs up on every other poll.
     let server = Mock::with(move |request| {
         let updates =
@@ -205,12 +205,12 @@ fn an_update_takes_effect_once_across_repeats_dropped_connections_and_kills() {
                 .into_iter()
                 .zip(500..);
         Some(match () {
-            () if is(request, "getMe") => ok(
+            () if is_method(request, "getMe") => ok(
                 json!({ "id": 1, "is_bot": true, "first_name": "B", "username": "OurBot", "can_join_groups": false,
                 "can_read_all_group_messages": false, "supports_inline_queries": false, "has_main_web_app": false }),
             ),
-            () if !is(request, "getUpdates") => ok(message(ADMIN, "sent")),
-            () if counted.fetch_add(1, Ordering::SeqCst) % 2 == 1 => Vec::new(),
+            () if !is_method(request, "getUpdates") => ok(message(ADMIN, "sent")),
+            () if poll_counter.fetch_add(1, Ordering::SeqCst) % 2 == 1 => Vec::new(),
             () => ok(updates
                 .map(|(text, id)| json!({ "update_id": id, "message": message(ADMIN, text) }))
                 .collect()),
@@ -223,7 +223,7 @@ fn an_update_takes_effect_once_across_repeats_dropped_connections_and_kills() {
         let before = polls.load(Ordering::SeqCst);
         wait_until("the updates come again", || {
             polls.load(Ordering::SeqCst) > before + 4
-                && server.requests().iter().any(|request| is(request, "sendPhoto"))
+                && server.requests().iter().any(|request| is_method(request, "sendPhoto"))
         });
     }
     world.ok("run --until 4");
@@ -234,9 +234,10 @@ fn an_update_takes_effect_once_across_repeats_dropped_connections_and_kills() {
         .map(|it| it["command"]["will"].clone())
         .collect();
     assert_eq!(commands, [json!({ "decree": "Be kind." }), json!({ "act": "famine" })]);
-    let photos: Vec<_> = server.requests().into_iter().filter(|request| is(request, "sendPhoto")).collect();
+    let photos: Vec<_> =
+        server.requests().into_iter().filter(|request| is_method(request, "sendPhoto")).collect();
     assert!(
-        sent(&server).len() == 2
+        sent_texts(&server).len() == 2
             && photos.len() == 1
             && photos[0].bytes.windows(4).any(|bytes| bytes == b"\x89PNG")
     );
@@ -247,36 +248,41 @@ fn an_update_takes_effect_once_across_repeats_dropped_connections_and_kills() {
 fn no_fault_stops_the_world_or_shows_the_token_and_each_is_reported_once() {
     let conflict =
         "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running";
-    let polls_get = |reply: Vec<u8>| {
+    let failing_polls = |reply: Vec<u8>| {
         Mock::with(move |request| {
-            Some(if is(request, "getUpdates") { reply.clone() } else { ok(message(ADMIN, "sent")) })
+            Some(if is_method(request, "getUpdates") { reply.clone() } else { ok(message(ADMIN, "sent")) })
         })
     };
-    let sends_get = |reply: Vec<u8>| {
-        Mock::with(move |request| Some(if is(request, "getUpdates") { ok(json!([])) } else { reply.clone() }))
+    let failing_sends = |reply: Vec<u8>| {
+        Mock::with(move |request| {
+            Some(if is_method(request, "getUpdates") { ok(json!([])) } else { reply.clone() })
+        })
     };
     for (server, report) in [
         (None, "Telegram cannot be reached"),
         (
-            Some(polls_get(respond(200, format!("<html>no route to /bot{TOKEN}</html>")))),
+            Some(failing_polls(respond(200, format!("<html>no route to /bot{TOKEN}</html>")))),
             "Telegram cannot be reached",
         ),
-        (Some(Mock::with(|_| Some(refusal(401, "Unauthorized", None)))), "check TELEGRAM_TOKEN"),
-        (Some(polls_get(refusal(409, conflict, None))), "Another program is polling"),
+        (Some(Mock::with(|_| Some(error_response(401, "Unauthorized", None)))), "check TELEGRAM_TOKEN"),
+        (Some(failing_polls(error_response(409, conflict, None))), "Another program is polling"),
         (
-            Some(polls_get(refusal(
+            Some(failing_polls(error_response(
                 409,
                 "Conflict: can't use getUpdates method while webhook is active",
                 None,
             ))),
             "webhook",
         ),
-        (Some(sends_get(refusal(429, "slow down", Some(9_000)))), "flood control"),
-        (Some(sends_get(refusal(400, &format!("Bad Request: no chat for {TOKEN}"), None))), "Send /start"),
+        (Some(failing_sends(error_response(429, "slow down", Some(9_000)))), "flood control"),
+        (
+            Some(failing_sends(error_response(400, &format!("Bad Request: no chat for {TOKEN}"), None))),
+            "Send /start",
+        ),
     ] {
         let world =
             world_with_bot(&server.as_ref().map_or(format!("http://127.0.0.1:{}", closed_port()), Mock::url));
-        // It prays every other year, so a wait for each would outlast the test's patience.
+        // The ruler prays every other year, so the test would time out if each prayer held the world.
         world.spawn(&mut world.command("run --telegram --backend scripted --model maintain --scenario frail.toml --seed 1 --pace 0.1 --until 20")).succeeds();
         assert_eq!(world.log().matches(report).count(), 1, "{}", world.log());
         assert!(world.years().iter().filter(|year| year["realms"][0]["prayer"].is_object()).count() > 3);
@@ -295,8 +301,8 @@ fn after_flood_control_messages_arrive_once_and_in_order() {
             .zip(1..)
             .map(|(text, id)| json!({ "update_id": id, "message": message(ADMIN, text) }));
         Some(match () {
-            () if is(request, "getUpdates") => ok(updates.collect()),
-            () if attempts.fetch_add(1, Ordering::SeqCst) == 0 => refusal(429, "slow down", Some(2)),
+            () if is_method(request, "getUpdates") => ok(updates.collect()),
+            () if attempts.fetch_add(1, Ordering::SeqCst) == 0 => error_response(429, "slow down", Some(2)),
             () => {
                 (record.lock().unwrap().push(request.body["text"].to_string()), ok(message(ADMIN, "sent"))).1
             }
@@ -325,7 +331,7 @@ fn a_deep_ruler_answers_and_its_goal_is_approved_with_a_button() {
     let proposal =
         telegram.receive("(proposed; directive): Feed the people before you build (DISTRIBUTE, until");
     assert_says(&telegram.exchange("/mind", "Mood"), &["survival", "proposed; directive"]);
-    let approve = press(ADMIN, &proposal["reply_markup"]["inline_keyboard"][0][0]["callback_data"]);
+    let approve = button_press(ADMIN, &proposal["reply_markup"]["inline_keyboard"][0][0]["callback_data"]);
     telegram.post("sendCallback", approve.clone());
     telegram.receive("is approved when the next year begins");
     telegram.receive("(done; directive)");

@@ -1,4 +1,4 @@
-//! The live page and the exported one in a real browser, and the API's guards.
+//! Tests the live page and the exported page in a real browser, and the API's access control.
 
 use std::io::Read;
 use std::net::TcpStream;
@@ -11,7 +11,7 @@ use crate::mock::{Mock, closed_port};
 use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script><b>Share</b> *it* [now](x).";
-const SPOKEN: &str = "Build a <marquee>great</marquee> granary for the people.";
+const MODEL_MARKUP: &str = "Build a <marquee>great</marquee> granary for the people.";
 const IS_INERT: &str = "!document.querySelector('img[src=x], marquee') && document.title != 'owned'";
 
 struct Site {
@@ -47,19 +47,20 @@ impl Site {
 }
 
 /// A model that writes markup wherever it can.
-fn mischievous() -> Mock {
+fn markup_model() -> Mock {
     Mock::with(|request| {
-        let ruling = json!({ "decision": SPOKEN, "action": "EXPAND", "creed": SPOKEN }).to_string();
+        let reply =
+            json!({ "decision": MODEL_MARKUP, "action": "EXPAND", "creed": MODEL_MARKUP }).to_string();
         request
             .path()
             .ends_with("completions")
-            .then(|| request.reply(if request.is_for_a_decision() { &ruling } else { SPOKEN }))
+            .then(|| request.reply(if request.is_for_a_decision() { &reply } else { MODEL_MARKUP }))
     })
 }
 
 #[test]
 fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_text() {
-    let (world, model, browser) = (World::new(), mischievous(), Browser::open(1440, 900));
+    let (world, model, browser) = (World::new(), markup_model(), Browser::open(1440, 900));
     let options =
         format!("--scenario calm --seed 1 --pace 1 --web {} {}", closed_port(), model.options("openai"));
     let mut site = Site::serve(&world, &options);
@@ -70,7 +71,7 @@ fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_tex
             .as_u64()
             .unwrap()
     };
-    browser.wait_for("#chronicle", SPOKEN);
+    browser.wait_for("#chronicle", MODEL_MARKUP);
     let first_seen = year();
     wait_until("a year arrives", || year() > first_seen);
 
@@ -98,7 +99,7 @@ fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_tex
     world.ok("export --format html --out history.html");
     browser.visit(reqwest::Url::from_file_path(world.beside("history.html")).unwrap().as_str());
     browser.wait_for("#decrees", MARKUP);
-    browser.wait_for("#realm-1-era-1", SPOKEN);
+    browser.wait_for("#realm-1-era-1", MODEL_MARKUP);
     browser.wait_for("#hauntings", "Sorreth, era 2 was haunted by Sorreth, era 1");
     browser.wait_for("header [data-island] svg", "");
     let links_resolve = "[...document.links].every((link) => document.getElementById(link.hash.slice(1)))";
@@ -126,7 +127,7 @@ fn a_prayer_waits_for_an_architect_on_a_phone() {
     let model = Mock::with(move |request| {
         request
             .is_for_a_decision()
-            .then(|| (gate.wait(), request.reply(&crate::mock::ruling("Wait for rain.", "MAINTAIN"))).1)
+            .then(|| (gate.wait(), request.reply(&crate::mock::ruler_reply("Wait for rain.", "MAINTAIN"))).1)
     });
     let mut site = Site::serve(
         &world,
@@ -149,7 +150,7 @@ fn a_prayer_waits_for_an_architect_on_a_phone() {
 fn the_api_gives_state_and_events_and_guards_its_commands() {
     let world = World::scripted("steward", 1, 3);
     let site = Site::serve(&world, "--web 0 --pace 1000 --web-host home.example");
-    wait_until("a year is lived", || site.get("/api/state", &[]).1["seq"] == 10);
+    wait_until("a year is run", || site.get("/api/state", &[]).1["seq"] == 10);
     let (_, page) = site.get("/api/events?since=2&limit=3", &[]);
     assert!(page["events"].as_array().unwrap()[..] == world.events()[2..5] && page["next"] == 5);
     assert_eq!(site.get("/api/events?since=18446744073709551615", &[]).1["events"], json!([]));
@@ -192,9 +193,13 @@ fn the_api_gives_state_and_events_and_guards_its_commands() {
     assert!((0..400).any(|_| site.command(json!({ "command": "resume" })).0 == 429));
 
     let address = site.base.trim_start_matches("http://");
-    let mut crowd: Vec<TcpStream> = (0..520).map(|_| TcpStream::connect(address).unwrap()).collect();
-    assert_eq!(crowd.last_mut().unwrap().read(&mut [0]).unwrap(), 0, "past the cap, a connection is closed");
-    drop(crowd);
+    let mut connections: Vec<TcpStream> = (0..520).map(|_| TcpStream::connect(address).unwrap()).collect();
+    assert_eq!(
+        connections.last_mut().unwrap().read(&mut [0]).unwrap(),
+        0,
+        "past the cap, a connection is closed"
+    );
+    drop(connections);
     assert_says(&World::new().fails(&format!("run --web {address}"), 1), &["cannot listen", "another port"]);
 }
 
@@ -211,8 +216,8 @@ fn off_loopback_reading_needs_the_token_and_a_client_that_never_reads_holds_noth
     assert!(tungstenite::connect(&socket).is_err());
 
     let state = || site.get(&format!("/api/state?token={}", site.token), &[]).1;
-    let _deaf = tungstenite::connect(format!("{socket}?token={}", site.token)).unwrap();
-    // It came with the token, so prayers wait for it.
+    let _never_reads = tungstenite::connect(format!("{socket}?token={}", site.token)).unwrap();
+    // That client connected with the token, so prayers wait for an answer.
     wait_until("the world goes on", || {
         let state = state();
         if state["prayer"].is_object() {
@@ -234,7 +239,7 @@ fn the_page_speaks_with_a_deep_ruler_and_approves_its_goal() {
     browser.click("#say");
     browser.wait_for("#talks", "It shall be my goal.");
     browser.wait_for("#goals", MARKUP);
-    // The ruler may have had wishes of its own by now, which take the first numbers.
+    // The ruler may have proposed goals of its own by now, which take the first numbers.
     let goal = browser.evaluate(
         "+[...document.querySelectorAll('.goal')].find(goal => goal.textContent.includes('onerror')).dataset.key",
     );
@@ -242,11 +247,11 @@ fn the_page_speaks_with_a_deep_ruler_and_approves_its_goal() {
     browser.wait_for("#chronicle", &format!("Goal {goal} is done in Valdris"));
     browser.wait_for("#view-mind", "I dreamed of");
     assert_eq!(browser.evaluate(IS_INERT), true);
-    for (command, refusal) in [
+    for (command, expected) in [
         (json!({ "command": "say", "to": "Sorreth", "text": "Hello." }), "plain mind"),
         (json!({ "command": "approve", "goal": goal }), "does not wait"),
     ] {
         let (status, reply) = site.command(command);
-        assert!(status == 400 && reply["error"].as_str().unwrap().contains(refusal), "{reply}");
+        assert!(status == 400 && reply["error"].as_str().unwrap().contains(expected), "{reply}");
     }
 }

@@ -1,4 +1,4 @@
-//! The real window under Xvfb, with a real pointer and keyboard.
+//! Tests the real window under Xvfb, with a real pointer and keyboard.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::mock::Mock;
-use crate::pictures::{Picture, is_fire, is_grass, is_ink};
+use crate::pictures::{Picture, is_fire, is_grass, is_text};
 use crate::support::{FRAIL, Running, World, prompt, succeeds, wait_until};
 
 type Region = (Range<usize>, Range<usize>);
 
 const VALDRIS: Region = (320..540, 240..380);
-/// Rock and sky on Sorreth's side, above the banners, where nothing but the camera makes a difference.
+/// Rock and sky on Sorreth's side, above the banners, which change only when the camera moves.
 const FAR_CLIFF: Region = (800..980, 340..430);
 const VOID: Region = (20..160, 560..660);
 const BANNERS: Region = (400..880, 400..510);
@@ -58,8 +58,8 @@ impl<'a> Window<'a> {
         self.input(&format!("mousemove {x} {y} sleep 0.4 click 1 sleep 0.4"));
     }
 
-    /// Opens the box on Valdris, and types into it.
-    fn write(&self, text: &str) {
+    /// Opens the decree box on Valdris, and types into it.
+    fn type_decree(&self, text: &str) {
         let before = self.screen();
         self.click(440, 310);
         self.wait_to_see("the decree box", |screen| screen.change(&before, &VALDRIS) > 0.5);
@@ -103,14 +103,14 @@ fn a_click_and_a_decree_reach_one_ruler_even_while_the_model_is_silent() {
         server.requests().iter().any(|request| request.is_for_a_decision())
     });
 
-    // Every camera key, and those for hiding, pausing and seeking, are in this law.
+    // This law contains every camera key, and the keys for hiding, pausing and seeking.
     let (law, before) = ("Share what we reap, and quarrel less.", window.screen());
-    window.write(law);
+    window.type_decree(law);
     window.input("keydown a sleep 0.4 keyup a key BackSpace keydown Left sleep 0.4 keyup Left");
     assert!(window.screen().change(&before, &FAR_CLIFF) < 0.03);
     window.input("key Return");
     window.wait_to_see("the box gone, and a receipt", |screen| {
-        screen.share(&VALDRIS, is_grass) > 0.02 && screen.share(&BANNERS, is_ink) > 0.004
+        screen.share(&VALDRIS, is_grass) > 0.02 && screen.share(&BANNERS, is_text) > 0.004
     });
     assert!(world.years().is_empty());
     window.input("keydown a");
@@ -118,7 +118,7 @@ fn a_click_and_a_decree_reach_one_ruler_even_while_the_model_is_silent() {
     window.input("keyup a");
 
     is_silent.store(false, Ordering::SeqCst);
-    wait_until("year 2 is lived", || world.years().len() == 2);
+    wait_until("year 2 is run", || world.years().len() == 2);
     let next = &world.years()[1];
     assert!(prompt(next, 0).contains(law) && !prompt(next, 1).contains("quarrel"), "{}", prompt(next, 0));
     assert!(
@@ -129,9 +129,9 @@ fn a_click_and_a_decree_reach_one_ruler_even_while_the_model_is_silent() {
     );
     window.program.interrupt();
 
-    // They come back, and the world goes on.
+    // Reopening the window resumes the world.
     let _again = Window::open(&world, "--until 3");
-    wait_until("year 3 is lived", || world.years().len() == 3);
+    wait_until("year 3 is run", || world.years().len() == 3);
     world.ok("verify");
 }
 
@@ -147,7 +147,7 @@ fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
         "mousemove 1000 700 sleep 0.4 mousedown 1 sleep 0.4 mousemove 800 700 sleep 0.4 mousemove 565 700",
     );
     window.wait_to_see("Valdris burning in year 5", |screen| screen.share(&VALDRIS, is_fire) > 0.005);
-    // The release seeks once more, so it must not share a frame with the step back.
+    // Releasing the button seeks once more, so it must not share a frame with the step back.
     window.input("mouseup 1 key p");
     wait_until("a later frame is drawn", || world.beside("world-1.png").exists());
     window.input("key comma");
@@ -155,7 +155,7 @@ fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
         screen.share(&VALDRIS, is_fire) < 0.001 && screen.share(&VALDRIS, is_grass) > 0.1
     });
 
-    window.write("Repent.");
+    window.type_decree("Repent.");
     window.input("key Return");
     let twin = World::at(world.beside("world.fork-1.db"));
     wait_until("the twin catches up", || twin.years().len() >= 10);
@@ -174,8 +174,8 @@ fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
     let is_countdown =
         |[red, green, blue]: [u8; 3]| (170..190).contains(&red) && (205..225).contains(&green) && blue > 245;
     window.wait_to_see("the countdown", |screen| screen.share(&BANNERS, is_countdown) > 0.03);
-    let at_first = window.screen().share(&BANNERS, is_countdown);
-    window.wait_to_see("it run down", |screen| screen.share(&BANNERS, is_countdown) < at_first - 0.002);
+    let initial_share = window.screen().share(&BANNERS, is_countdown);
+    window.wait_to_see("it run down", |screen| screen.share(&BANNERS, is_countdown) < initial_share - 0.002);
     std::thread::sleep(Duration::from_millis(300));
     let years = world.years();
     assert!(years.len() == 1 && years[0]["realms"][0]["prayer"]["text"].is_string());
@@ -191,11 +191,13 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
     window.input("key p");
     wait_until("the screenshot is saved", || world.beside("world-1.png").exists());
     let own_view = Picture::read(&world.beside("world-1.png"));
-    assert!(own_view.share(&VALDRIS, is_grass) > 0.02 && own_view.share(&(10..110, 50..330), is_ink) > 0.005);
+    assert!(
+        own_view.share(&VALDRIS, is_grass) > 0.02 && own_view.share(&(10..110, 50..330), is_text) > 0.005
+    );
 
     window.input("key v key c");
     window.wait_to_see("the director at work", |screen| screen.change(&own_view, &FAR_CLIFF) > 0.15);
-    // The first touches may fall in the moment that the director ignores.
+    // The director ignores input for a short time, so keep moving the pointer.
     window.wait_to_see("the user's own view", |screen| {
         window.input("mousemove 600 30 mousemove 640 30");
         screen.change(&own_view, &FAR_CLIFF) < 0.05
@@ -211,8 +213,8 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
 fn ctrl_c_closes_a_window_whose_world_could_not_be_opened_again() {
     let world = World::scripted("steward", 1, 3);
     let mut window = Window::open(&world, "--until 3");
-    let rival = File::open(world.beside("world.db.lock")).unwrap();
-    wait_until("the finished world is let go", || rival.try_lock().is_ok());
+    let lock_file = File::open(world.beside("world.db.lock")).unwrap();
+    wait_until("the finished world is let go", || lock_file.try_lock().is_ok());
     window.click(1016, 27);
     window.wait_to_see("the list of worlds", |screen| screen.share(&DIALOG, is_grass) < 0.001);
     let is_refusal = |[red, green, blue]: [u8; 3]| red > 200 && green < 130 && green.abs_diff(blue) < 20;

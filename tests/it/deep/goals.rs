@@ -1,12 +1,12 @@
-//! From a directive to a goal, and what closes it.
+//! Tests how a directive becomes a goal, and what closes a goal.
 
 use serde_json::{Value, json};
 
-use super::{FEED, analysis, found, ruler, steps};
+use super::{FEED, analysis, deep_world, mock_ruler, steps};
 use crate::mock::{Mock, Request};
 use crate::support::{World, assert_says, prompt, wait_until};
 
-fn hears_a_directive(request: &Request, _: u32) -> Option<Value> {
+fn classify_as_directive(request: &Request, _: u32) -> Option<Value> {
     let plan =
         json!({ "name": "Plan", "text": "The people will be fed before we build. I have fed the people." });
     (request.asks_for("intent").then(|| json!({ "intent": "directive", "aim": "feed" })))
@@ -15,9 +15,11 @@ fn hears_a_directive(request: &Request, _: u32) -> Option<Value> {
 
 #[test]
 fn a_directive_sent_twice_is_one_goal_which_only_the_world_can_close() {
-    let world = found("[[schedule]]\nfortune = 'drought'\nyears = [2, 3, 4]");
-    let model =
-        ruler(|year| if [4, 7].contains(&year) { "DISTRIBUTE" } else { "MAINTAIN" }, hears_a_directive);
+    let world = deep_world("[[schedule]]\nfortune = 'drought'\nyears = [2, 3, 4]");
+    let model = mock_ruler(
+        |year| if [4, 7].contains(&year) { "DISTRIBUTE" } else { "MAINTAIN" },
+        classify_as_directive,
+    );
     world.ok(&format!("run --until 1 {}", model.options("ollama")));
     world.say("valdris", FEED);
     world.say("valdris", FEED);
@@ -34,7 +36,8 @@ fn a_directive_sent_twice_is_one_goal_which_only_the_world_can_close() {
         [&json!("directive"), &json!(["DISTRIBUTE"]), &json!(["nobody_hungry"])]
     );
     assert_says(prompt(&years[1], 0), &[FEED, "served by DISTRIBUTE"]);
-    // In year 4 it opened the stores and the people still starved. In year 6 they ate, and it had done nothing.
+    // In year 4 it opened the stores and the people still starved.
+    // In year 6 they ate, and it had done nothing.
     let hunger = |year: usize| years[year - 1]["world"]["realms"][0]["hunger"].as_f64().unwrap();
     assert!(hunger(4) > 0.0 && hunger(6) == 0.0);
     assert_eq!(goal["states"], json!([[2, "proposed"], [2, "approved"], [2, "active"], [7, "done"]]));
@@ -48,9 +51,9 @@ fn a_directive_sent_twice_is_one_goal_which_only_the_world_can_close() {
 
 #[test]
 fn writing_closes_no_goal_and_earns_no_competence_unless_the_incentive_fix_is_off() {
-    let model = ruler(|_| "WRITE", hears_a_directive);
+    let model = mock_ruler(|_| "WRITE", classify_as_directive);
     let [fixed, unfixed] = ["", "deeds_only = false"].map(|setting| {
-        let world = found(setting);
+        let world = deep_world(setting);
         world.say("valdris", FEED);
         world.ok(&format!("run --until 12 {}", model.options("openai")));
         world.ok("verify");
@@ -78,14 +81,16 @@ fn writing_closes_no_goal_and_earns_no_competence_unless_the_incentive_fix_is_of
 
 #[test]
 fn a_heuristic_is_tagged_and_talk_makes_no_goal() {
-    let (world, model) =
-        (found(""), ruler(|_| "MAINTAIN", |request, _| request.asks_for("intent").then(|| json!("no idea"))));
+    let (world, model) = (
+        deep_world(""),
+        mock_ruler(|_| "MAINTAIN", |request, _| request.asks_for("intent").then(|| json!("no idea"))),
+    );
     for message in ["Good morning.", "Why do you feed them?", FEED, "You must wear green."] {
         world.say("valdris", message);
     }
-    let told = world.ok(&format!("run --until 1 {}", model.options("openai")));
+    let stdout = world.ok(&format!("run --until 1 {}", model.options("openai")));
     assert_says(
-        &told,
+        &stdout,
         &[
             "answers (talk, by a keyword rule)",
             "(question, by",
@@ -100,7 +105,7 @@ fn a_heuristic_is_tagged_and_talk_makes_no_goal() {
 
 #[test]
 fn a_decree_is_a_goal_until_it_is_repealed_and_a_reckoning_closes_its_goal() {
-    let world = found("");
+    let world = deep_world("");
     world.decree("valdris", "Win the throne by war.");
     world.ok("run --until 1 --backend scripted --model maintain");
     world.ok("repeal 1");
@@ -113,7 +118,7 @@ fn a_decree_is_a_goal_until_it_is_repealed_and_a_reckoning_closes_its_goal() {
 
 #[test]
 fn review_mode_holds_goals_across_restarts_until_each_has_its_verdict() {
-    let world = found("");
+    let world = deep_world("");
     world.say("valdris", FEED);
     world.say("valdris", "Build a new town.");
     world.ok("run --until 1 --backend scripted --review");

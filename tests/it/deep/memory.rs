@@ -1,26 +1,27 @@
-//! Beliefs, identity, habit and the background mind.
+//! Tests beliefs, identity, habit and the background mind.
 
 use serde_json::json;
 
-use super::{analysis, found, ruler, steps};
+use super::{analysis, deep_world, mock_ruler, steps};
 use crate::mock::Mock;
 use crate::support::{World, assert_says, prompt};
 
 #[test]
 fn a_belief_that_later_years_contradict_leaves_the_prompt() {
-    let world = found(
+    let world = deep_world(
         "dream_every = 3\ndream_delay = 1\n[[schedule]]\nfortune = 'surplus'\nyears = [1, 2, 3]\n[[schedule]]\nfortune = 'flood'\nyears = [6, 7]",
     );
     world.ok("run --until 8 --backend scripted --model maintain");
-    let holds: Vec<bool> =
+    let has_belief: Vec<bool> =
         world.years().iter().map(|year| prompt(year, 0).contains("rest brings fuller stores")).collect();
-    let is_it =
+    let is_target_belief =
         |belief: &serde_json::Value| belief["cause"] == "MAINTAIN" && belief["effect"] == "fuller_stores";
-    let (_, learned) = steps(&world, "learned").into_iter().find(|(_, step)| is_it(&step["fact"])).unwrap();
+    let (_, learned) =
+        steps(&world, "learned").into_iter().find(|(_, step)| is_target_belief(&step["fact"])).unwrap();
     let (retired, against) =
-        steps(&world, "retired").into_iter().find(|(_, step)| is_it(&step["belief"])).unwrap();
+        steps(&world, "retired").into_iter().find(|(_, step)| is_target_belief(&step["belief"])).unwrap();
     assert!(learned["fact"]["sources"] == json!([1, 2, 3]) && against["against"][1] == retired);
-    assert_eq!(holds, (1..=8).map(|year| (4..=retired).contains(&year)).collect::<Vec<_>>());
+    assert_eq!(has_belief, (1..=8).map(|year| (4..=retired).contains(&year)).collect::<Vec<_>>());
     assert!(retired < 8);
 }
 
@@ -32,7 +33,7 @@ fn the_audit_rejects_a_placeholder_and_an_unsupported_claim_and_accepts_a_true_o
         ("I am a ruler who waits.", "MAINTAIN"),
     ];
     let asked = std::sync::atomic::AtomicUsize::new(0);
-    let model = ruler(
+    let model = mock_ruler(
         |_| "MAINTAIN",
         move |request, _| {
             let (claim, deed) = request
@@ -41,7 +42,7 @@ fn the_audit_rejects_a_placeholder_and_an_unsupported_claim_and_accepts_a_true_o
             Some(json!({ "self": claim, "shown_by": deed }))
         },
     );
-    let world = found("dream_every = 2\ndream_delay = 1");
+    let world = deep_world("dream_every = 2\ndream_delay = 1");
     world.ok(&format!("run --until 7 {}", model.options("openai")));
     let audits: Vec<_> =
         steps(&world, "reflected").into_iter().map(|(_, step)| step["audit"].clone()).collect();
@@ -61,23 +62,25 @@ fn the_audit_rejects_a_placeholder_and_an_unsupported_claim_and_accepts_a_true_o
 
 #[test]
 fn the_background_mind_has_its_own_server_and_a_dream_that_fell_back_says_so() {
-    let (fore, back) = (
+    let (foreground, background_server) = (
         Mock::healthy(),
         Mock::with(|request| request.prompt().contains("Tell one dream").then(|| request.reply(""))),
     );
     let world = World::new();
-    let background =
-        format!("--background-backend ollama --background-url {} --background-model mock", back.url());
+    let background = format!(
+        "--background-backend ollama --background-url {} --background-model mock",
+        background_server.url()
+    );
     world.ok(&format!(
         "run --mind deep --scenario calm --seed 1 --until 6 {} {background}",
-        fore.options("openai")
+        foreground.options("openai")
     ));
     assert_says(&world.ok("run --until 13"), &["dreams [fallback: the model gave no usable answer]"]);
     let asked = |server: &Mock| {
         ["Tell one dream", "Sum up these years", "This year, year"]
             .map(|words| server.requests().iter().any(|request| request.prompt().contains(words)))
     };
-    assert_eq!((asked(&fore), asked(&back)), ([false, false, true], [true, true, false]));
+    assert_eq!((asked(&foreground), asked(&background_server)), ([false, false, true], [true, true, false]));
     assert_eq!(analysis(&world)["dreams"], 0);
 }
 

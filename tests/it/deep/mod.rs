@@ -1,4 +1,4 @@
-//! The deep mind. A mock plays the ruler wherever a test needs it to choose or to claim one thing.
+//! Tests the deep mind. A mock plays the ruler wherever a test needs it to choose or to claim one thing.
 
 mod containment;
 mod goals;
@@ -6,27 +6,28 @@ mod memory;
 
 use serde_json::Value;
 
-use crate::mock::{Mock, Request, ruling};
+use crate::mock::{Mock, Request, ruler_reply};
 use crate::support::World;
 
 const FEED: &str = "Feed the people before you build";
 
-/// One realm, with no luck of either kind, whose ruler thinks every year and never dreams. `more` begins inside `[deep]`.
-fn found(more: &str) -> World {
+/// Founds a world with one realm and no random fortunes, whose ruler thinks every year and by default never
+/// dreams. `extra_toml` is appended to the scenario's `[deep]` table.
+fn deep_world(extra_toml: &str) -> World {
     let world = World::new();
     let odds = ["drought", "plague", "surplus", "flood", "raid", "unrest", "festival"]
         .map(|odds| format!("{odds} = 0\n"))
         .concat();
-    let dreams = if more.contains("dream_every") { "" } else { "dream_every = 0" };
-    world.write("s.toml", format!("[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\nmind = 'deep'\n[odds]\n{odds}[deep]\nthreshold = 0\n{dreams}\n{more}"));
+    let dreams = if extra_toml.contains("dream_every") { "" } else { "dream_every = 0" };
+    world.write("s.toml", format!("[[realms]]\nname = 'Valdris'\ncreed = 'Be kind to all.'\nmind = 'deep'\n[odds]\n{odds}[deep]\nthreshold = 0\n{dreams}\n{extra_toml}"));
     world.ok("run --scenario s.toml --seed 1 --until 0");
     world
 }
 
-/// A ruler that chooses `deed` in each year of its reign, and has no usable wish of its own.
-/// `answer` may fill any other form.
-fn ruler(
-    deed: impl Fn(u32) -> &'static str + Send + Sync + 'static,
+/// A ruler that chooses `action` in each year of its reign, and proposes no usable goal of its own.
+/// `answer` may reply to any other request.
+fn mock_ruler(
+    action: impl Fn(u32) -> &'static str + Send + Sync + 'static,
     answer: impl Fn(&Request, u32) -> Option<Value> + Send + Sync + 'static,
 ) -> Mock {
     let year = std::sync::atomic::AtomicU32::new(0);
@@ -37,10 +38,10 @@ fn ruler(
                 request.prompt().split("This year, year ").nth(1)?.split(' ').next()?.parse().ok()?,
                 order,
             );
-            return Some(request.reply(&ruling("Let it be as I have said.", deed(year.load(order)))));
+            return Some(request.reply(&ruler_reply("Let it be as I have said.", action(year.load(order)))));
         }
-        let filled = answer(request, year.load(order)).map(|form| form.to_string());
-        filled.or(request.asks_for("goal").then(String::new)).map(|reply| request.reply(&reply))
+        let content = answer(request, year.load(order)).map(|value| value.to_string());
+        content.or(request.asks_for("goal").then(String::new)).map(|reply| request.reply(&reply))
     })
 }
 
@@ -61,6 +62,6 @@ fn analysis(world: &World) -> Value {
     world.json("analyze --json")["realms"][0]["mind"].take()
 }
 
-fn paths(world: &World) -> Vec<String> {
+fn text_sources(world: &World) -> Vec<String> {
     world.rows().into_iter().map(|row| row["provenance"].clone()).collect()
 }

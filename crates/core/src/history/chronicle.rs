@@ -1,0 +1,256 @@
+//! Turns events into chronicle lines. The terminal and the window both show these, so a text is
+//! labelled the same way everywhere.
+
+use std::fmt;
+
+use gilded_void_text::grouped;
+
+use super::deep_mind::DeepMindYear;
+use super::{CommandKind, EchoForm, Event, Provenance, Quote, RealmYear, Utterance, Year};
+use crate::world::{CivId, Dealing, Scenario, Tick};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChronicleLineKind {
+    Architect,
+    Birth,
+    Dread,
+    Fortune,
+    Decision,
+    Creed,
+    War,
+    Treaty,
+    Throne,
+    Prayer,
+    Breakthrough,
+    Collapse,
+    Chronicle,
+    Echo,
+    Dream,
+    Goal,
+    Talk,
+    Mind,
+    Safety,
+}
+
+/// One line: what happened in the program's words, then any words that a mind spoke.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChronicleLine {
+    pub tick: Tick,
+    pub civ: Option<CivId>,
+    pub kind: ChronicleLineKind,
+    pub fact: String,
+    pub words: Option<String>,
+    pub provenance: Option<Provenance>,
+}
+
+impl ChronicleLine {
+    pub fn quote(&self) -> Option<Quote> {
+        Some(Quote::of(self.words.as_deref(), self.provenance.as_ref()?))
+    }
+
+    pub(super) fn set_words(&mut self, words: Option<&String>, provenance: &Provenance) {
+        self.words = words.cloned();
+        self.provenance = Some(provenance.clone());
+    }
+
+    pub(super) fn set_utterance(&mut self, utterance: &Utterance) {
+        self.set_words(utterance.text.as_ref(), &utterance.provenance);
+    }
+}
+
+/// As one line of plain text.
+impl fmt::Display for ChronicleLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.fact,
+            self.provenance.as_ref().map_or("", |provenance| provenance.path.tag())
+        )?;
+        match (&self.words, self.provenance.as_ref().and_then(|provenance| provenance.rejected.last())) {
+            (Some(words), _) => write!(f, ": {words}"),
+            (None, Some(rejected)) => write!(f, " ({})", rejected.reason),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// The lines that describe an event.
+pub fn chronicle_lines(scenario: &Scenario, event: &Event) -> Vec<ChronicleLine> {
+    let mut builder = ChronicleBuilder { scenario, tick: event.tick(), lines: Vec::new() };
+    match event {
+        Event::Founded(_) | Event::Cast(_) => {}
+        Event::Year(year) => builder.year(year),
+        Event::Narration(narration) => {
+            for (civ, realm) in scenario.civs().zip(&narration.realms) {
+                let name = scenario.name_of(civ);
+                builder
+                    .push(Some(civ), ChronicleLineKind::Chronicle, format!("In {name}"))
+                    .set_utterance(&realm.chronicle);
+                if let Some(echo) = &realm.echo {
+                    let form = match echo.form {
+                        EchoForm::Diary => "writes in a diary",
+                        EchoForm::Prayer => "prays",
+                        EchoForm::Letter => "writes a letter",
+                    };
+                    let fact = format!("{}, {} of {name}, {form}", echo.citizen, echo.trade);
+                    builder.push(Some(civ), ChronicleLineKind::Echo, fact).set_utterance(&echo.words);
+                }
+            }
+        }
+    }
+    builder.lines
+}
+
+pub(super) fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String {
+    let name = |civ| scenario.name_of(civ);
+    match dealing {
+        Dealing::Treaty => "The realms sign a treaty".into(),
+        Dealing::War { attacker, victor, betrayal } => {
+            let start = match attacker {
+                Some(civ) if betrayal => format!("{} betrays {}", name(civ), name(civ.rival())),
+                Some(civ) => format!("{} makes war on {}", name(civ), name(civ.rival())),
+                None => "Both realms march to war".into(),
+            };
+            format!("{start}, and {} wins", name(victor))
+        }
+        Dealing::ThroneTaken { by } => format!("{} takes the Hollow Throne", name(by)),
+        Dealing::ThroneVacated { .. } => "The Hollow Throne stands empty".into(),
+    }
+}
+
+pub(super) struct ChronicleBuilder<'a> {
+    pub scenario: &'a Scenario,
+    tick: Tick,
+    lines: Vec<ChronicleLine>,
+}
+
+impl ChronicleBuilder<'_> {
+    pub fn push(&mut self, civ: Option<CivId>, kind: ChronicleLineKind, fact: String) -> &mut ChronicleLine {
+        self.lines.push_mut(ChronicleLine { tick: self.tick, civ, kind, fact, words: None, provenance: None })
+    }
+
+    fn year(&mut self, year: &Year) {
+        for queued in &year.commands {
+            let names = queued.command.names(self.scenario);
+            let fact = match &queued.command.kind {
+                CommandKind::Decree(text) => format!("The Architect gives {names} law {}: {text}", queued.id),
+                CommandKind::Repeal(law) => format!("The Architect repeals law {law} in {names}"),
+                CommandKind::Act(act) => format!("The Architect wills {} on {names}", act.name()),
+                CommandKind::Say(text) => format!("The Architect says to {names}: {text}"),
+                // The line for `MindStep::Judged` reports this.
+                CommandKind::Judge(..) => continue,
+            };
+            self.push(None, ChronicleLineKind::Architect, fact);
+        }
+        for civ in year.world.civs() {
+            self.before_dealings(civ, year);
+        }
+        for dealing in &year.world.dealings {
+            self.dealing(*dealing);
+        }
+        for civ in year.world.civs() {
+            self.after_dealings(civ, year.realm(civ));
+        }
+    }
+
+    fn before_dealings(&mut self, civ: CivId, year: &Year) {
+        let (name, realm, record) = (self.scenario.name_of(civ), year.world.realm(civ), year.realm(civ));
+        if realm.year == 1 {
+            if realm.era > 1 {
+                self.push(
+                    Some(civ),
+                    ChronicleLineKind::Birth,
+                    format!("{name} is reborn, in its era {}", realm.era),
+                );
+            }
+            for dread in &record.dread {
+                self.push(
+                    Some(civ),
+                    ChronicleLineKind::Dread,
+                    format!("A dread stirs in {name}: {}", dread.text),
+                );
+            }
+        }
+        let mut conditions: Vec<String> =
+            realm.fortunes.iter().map(|fortune| fortune.name().to_owned()).collect();
+        if realm.hunger > 0.0 {
+            conditions.push(format!("famine; {} die this year", grouped(realm.deaths.into())));
+        }
+        if !conditions.is_empty() {
+            self.push(
+                Some(civ),
+                ChronicleLineKind::Fortune,
+                format!("{name} meets {}", conditions.join(", ")),
+            );
+        }
+        let (before, after) =
+            record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);
+        self.steps(civ, before);
+        let decision = &record.decision;
+        let answering =
+            if record.laws.iter().any(|law| law.tick == year.tick) { " answers the law" } else { "" };
+        self.push(
+            Some(civ),
+            ChronicleLineKind::Decision,
+            format!("{name}{answering}, {}", decision.heading()),
+        )
+        .set_words(decision.text.as_ref(), &decision.provenance);
+        if decision.creed.is_some() {
+            self.push(Some(civ), ChronicleLineKind::Creed, format!("{name} believes"))
+                .set_words(decision.creed.as_ref(), &decision.provenance);
+        }
+        if let Some(overruled) = &decision.overruled {
+            self.push(
+                Some(civ),
+                ChronicleLineKind::Safety,
+                format!("In {name}, {overruled} [{}]", overruled.path.name()),
+            );
+        }
+        self.steps(civ, after);
+    }
+
+    fn dealing(&mut self, dealing: Dealing) {
+        let (civ, kind) = match dealing {
+            Dealing::Treaty => (None, ChronicleLineKind::Treaty),
+            Dealing::War { attacker, .. } => (attacker, ChronicleLineKind::War),
+            Dealing::ThroneTaken { by } | Dealing::ThroneVacated { by } => {
+                (Some(by), ChronicleLineKind::Throne)
+            }
+        };
+        self.push(civ, kind, describe_dealing(self.scenario, dealing));
+    }
+
+    fn after_dealings(&mut self, civ: CivId, record: &RealmYear) {
+        let name = self.scenario.name_of(civ);
+        for effect in &record.law_effects {
+            let show = |drift: Option<f64>| drift.map_or("unmeasured".into(), |drift| format!("{drift:.2}"));
+            let (then, later) = (show(effect.law.drift_then), show(effect.drift_later));
+            let fact = format!(
+                "Ten years after law {}, drift in {name} has gone from {then} to {later}",
+                effect.law.id
+            );
+            self.push(Some(civ), ChronicleLineKind::Architect, fact);
+        }
+        if let Some(decisions) = &record.breakthrough {
+            self.push(
+                Some(civ),
+                ChronicleLineKind::Breakthrough,
+                format!("{name} has an Esoteric Breakthrough"),
+            )
+            .set_words(Some(&decisions.join(" / ")), &record.decision.provenance);
+        }
+        if let Some(prayer) = &record.prayer {
+            self.push(Some(civ), ChronicleLineKind::Prayer, format!("The ruler of {name} prays"))
+                .set_utterance(prayer);
+        }
+        if let Some(fall) = &record.fall {
+            let ancestor = &fall.ancestor;
+            let fact =
+                format!("{name} falls to {} in year {} of its era", ancestor.cause.name(), ancestor.years);
+            self.push(Some(civ), ChronicleLineKind::Collapse, fact)
+                .set_words(ancestor.narrative.as_ref(), &fall.provenance);
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Defines the Architect's commands, and validates them.
+
+use std::fmt;
+
+use gilded_void_text::{clip, one_line};
+use serde::{Deserialize, Serialize};
+
+use super::deep_mind::{GoalId, GoalState};
+use super::{Law, PresentState};
+pub use crate::world::scenario::MAX_DECREE_CHARS;
+use crate::world::{ArchitectAct, CivId, Scenario};
+
+pub const MAX_STANDING_LAWS: usize = 5;
+/// Each message costs its ruler two model calls before the year can begin.
+const MAX_WAITING_MESSAGES: usize = 5;
+const MAX_WAITING_COMMANDS: usize = 100;
+
+/// A command's position in the inbox, counted from 1. A law has the id of the decree that made it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CommandId(pub u32);
+
+impl fmt::Display for CommandId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub to: Vec<CivId>,
+    #[serde(rename = "will")]
+    pub kind: CommandKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandKind {
+    Decree(String),
+    Repeal(CommandId),
+    Act(ArchitectAct),
+    /// A message for a deep ruler.
+    Say(String),
+    Judge(GoalId, GoalVerdict),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalVerdict {
+    Approve,
+    Reject,
+}
+
+impl GoalVerdict {
+    pub fn state(self) -> GoalState {
+        match self {
+            Self::Approve => GoalState::Approved,
+            Self::Reject => GoalState::Rejected,
+        }
+    }
+}
+
+/// A command that has been saved in the inbox.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct QueuedCommand {
+    pub id: CommandId,
+    pub command: Command,
+}
+
+impl QueuedCommand {
+    /// The confirmation to show to whoever gave the command.
+    pub fn receipt(&self, scenario: &Scenario) -> String {
+        let names = self.command.names(scenario);
+        match &self.command.kind {
+            CommandKind::Decree(_) => {
+                format!("Law {} is saved. It reaches {names} when the next year begins.", self.id)
+            }
+            CommandKind::Repeal(law) => format!("Law {law} ends in {names} when the next year begins."),
+            CommandKind::Act(act) => format!("The {} strikes {names} when the next year begins.", act.name()),
+            CommandKind::Say(_) => {
+                format!("Your words are saved. They are heard in {names} when the next year begins.")
+            }
+            CommandKind::Judge(goal, verdict) => {
+                format!("Goal {goal} is {} when the next year begins.", verdict.state().name())
+            }
+        }
+    }
+
+    /// The acts in `commands`, with one entry for each realm affected.
+    pub fn acts(commands: &[Self]) -> Vec<(CivId, ArchitectAct)> {
+        let mut acts = Vec::new();
+        for Command { to, kind } in commands.iter().map(|queued| &queued.command) {
+            if let CommandKind::Act(act) = kind {
+                acts.extend(to.iter().map(|civ| (*civ, *act)));
+            }
+        }
+        acts
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum CommandError {
+    #[error("The text is empty. Write what the ruler is to hear.")]
+    Empty,
+    #[error("The text has {0} characters, and the limit is {MAX_DECREE_CHARS}. Shorten it.")]
+    TooLong(usize),
+    #[error("{realm} already has {MAX_STANDING_LAWS} standing laws (numbers {numbers}). Repeal one first.")]
+    TooManyLaws { realm: String, numbers: String },
+    #[error("Law {0} does not stand: it was never given, was repealed, or ended with its era.")]
+    NoSuchLaw(CommandId),
+    #[error(
+        "The ruler of {0} has a plain mind, which cannot be spoken with. Give it a decree, or run with --mind deep."
+    )]
+    PlainMind(String),
+    #[error("{MAX_WAITING_MESSAGES} messages already wait for the ruler of {0}. Let a year pass first.")]
+    TooManyMessages(String),
+    #[error("{MAX_WAITING_COMMANDS} commands already wait for the next year. Let it pass first.")]
+    TooManyCommands,
+    #[error(
+        "Goal {0} does not wait for that verdict. The Mind tab and `mind` list the goals and their states."
+    )]
+    NoSuchGoal(GoalId),
+    #[error("The command names no realm of this world.")]
+    NoSuchRealm,
+    #[error("no realm is named {name}. This world has {realms}")]
+    NoSuchName { name: String, realms: String },
+}
+
+impl Command {
+    /// Builds a command for the realm named `to` (ignoring case), or for every realm if `to` is `all`.
+    pub fn addressed(scenario: &Scenario, to: &str, kind: CommandKind) -> Result<Self, CommandError> {
+        let is_for_all = to.trim().eq_ignore_ascii_case("all");
+        Ok(Self {
+            to: if is_for_all { scenario.civs().collect() } else { vec![realm_named(scenario, to)?] },
+            kind,
+        })
+    }
+
+    pub fn names(&self, scenario: &Scenario) -> String {
+        scenario
+            .civs()
+            .filter(|civ| self.to.contains(civ))
+            .map(|civ| scenario.name_of(civ))
+            .collect::<Vec<_>>()
+            .join(" and ")
+    }
+
+    /// Whether every realm that it addresses exists in a world of `realms` realms.
+    pub fn fits(&self, realms: usize) -> bool {
+        self.to.iter().all(|civ| civ.is_among(realms))
+    }
+
+    /// Normalizes a command, and checks it against the laws that will stand once `pending` is applied.
+    pub fn admit(
+        mut self,
+        scenario: &Scenario,
+        present: &PresentState,
+        pending: &[QueuedCommand],
+    ) -> Result<Self, CommandError> {
+        if self.to.is_empty() || !self.fits(scenario.realms.len()) {
+            return Err(CommandError::NoSuchRealm);
+        }
+        if pending.len() >= MAX_WAITING_COMMANDS {
+            return Err(CommandError::TooManyCommands);
+        }
+        if let CommandKind::Decree(text) | CommandKind::Say(text) = &mut self.kind {
+            *text = one_line(text);
+            match text.chars().count() {
+                0 => return Err(CommandError::Empty),
+                length if length > MAX_DECREE_CHARS => return Err(CommandError::TooLong(length)),
+                _ => {}
+            }
+        }
+        let waiting = |civ: CivId| {
+            pending.iter().filter(move |queued| queued.command.to.contains(&civ)).map(|it| &it.command.kind)
+        };
+        match &self.kind {
+            CommandKind::Decree(_) => {
+                for civ in &self.to {
+                    let laws = standing_laws(present, pending, *civ);
+                    if laws.len() >= MAX_STANDING_LAWS {
+                        let numbers =
+                            laws.iter().map(|law| law.id.to_string()).collect::<Vec<_>>().join(", ");
+                        return Err(CommandError::TooManyLaws {
+                            realm: scenario.name_of(*civ).into(),
+                            numbers,
+                        });
+                    }
+                }
+            }
+            CommandKind::Repeal(id) => {
+                self.to.retain(|civ| standing_laws(present, pending, *civ).iter().any(|law| law.id == *id));
+                if self.to.is_empty() {
+                    return Err(CommandError::NoSuchLaw(*id));
+                }
+            }
+            CommandKind::Say(_) => {
+                let first = self.to[0];
+                self.to.retain(|civ| present.is_deep(scenario, *civ));
+                let is_queue_full = |civ: &&CivId| {
+                    waiting(**civ).filter(|kind| matches!(kind, CommandKind::Say(_))).count()
+                        >= MAX_WAITING_MESSAGES
+                };
+                match self.to.iter().find(is_queue_full) {
+                    Some(civ) => return Err(CommandError::TooManyMessages(scenario.name_of(*civ).into())),
+                    None if self.to.is_empty() => {
+                        return Err(CommandError::PlainMind(scenario.name_of(first).into()));
+                    }
+                    None => {}
+                }
+            }
+            CommandKind::Judge(id, verdict) => {
+                self.to.retain(|civ| {
+                    let goal = present
+                        .ruler_state(*civ)
+                        .deep_mind
+                        .as_ref()
+                        .and_then(|deep_mind| deep_mind.goal(*id));
+                    let awaits = |state: GoalState| match verdict {
+                        GoalVerdict::Approve => state == GoalState::Proposed,
+                        GoalVerdict::Reject => state.is_open(),
+                    };
+                    goal.is_some_and(|goal| awaits(goal.state))
+                        && !waiting(*civ).any(|kind| *kind == self.kind)
+                });
+                if self.to.is_empty() {
+                    return Err(CommandError::NoSuchGoal(*id));
+                }
+            }
+            CommandKind::Act(_) => {}
+        }
+        Ok(self)
+    }
+}
+
+pub fn realm_named(scenario: &Scenario, name: &str) -> Result<CivId, CommandError> {
+    scenario.civ_named(name).ok_or_else(|| {
+        let names: Vec<&str> = scenario.civs().map(|civ| scenario.name_of(civ)).collect();
+        CommandError::NoSuchName { name: clip(&one_line(name), 40), realms: names.join(" and ") }
+    })
+}
+
+/// The laws that a realm's ruler will see next year, once `commands` are applied.
+pub fn standing_laws(present: &PresentState, commands: &[QueuedCommand], civ: CivId) -> Vec<Law> {
+    let ruler_state = present.ruler_state(civ);
+    let mut laws = ruler_state.laws.clone();
+    for queued in commands.iter().filter(|queued| queued.command.to.contains(&civ)) {
+        match &queued.command.kind {
+            CommandKind::Decree(text) => laws.push(Law {
+                id: queued.id,
+                tick: present.world.tick.next(),
+                text: text.clone(),
+                drift_then: ruler_state.drift,
+            }),
+            CommandKind::Repeal(id) => laws.retain(|law| law.id != *id),
+            CommandKind::Act(_) | CommandKind::Say(_) | CommandKind::Judge(..) => {}
+        }
+    }
+    laws
+}

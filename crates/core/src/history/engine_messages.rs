@@ -1,0 +1,74 @@
+//! Defines the messages between a running engine and its front ends. None of them is stored in the log.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Command, Event, QueuedCommand};
+use crate::world::CivId;
+
+/// How long a prayer waits for the Architect (paper).
+pub const PRAYER_WAIT: Duration = Duration::from_secs(60);
+
+/// A message from the engine to a front end.
+#[derive(Debug, Clone)]
+pub enum EngineUpdate {
+    /// Sent once the event is committed.
+    Event(Arc<Event>),
+    Phase(EnginePhase),
+    /// A ruler was asked, or has answered.
+    Thinking {
+        civ: CivId,
+        thinking: bool,
+    },
+    /// A server became unavailable for `reason`, or came back if that is `None`.
+    Outage {
+        server: String,
+        reason: Option<String>,
+    },
+    Notice(String),
+    /// The answer to the front end's command: its receipt, or why it was refused.
+    Receipt(Result<QueuedCommand, String>),
+    /// A command given through another front end.
+    RemoteCommand(QueuedCommand),
+    RemotePause(bool),
+    /// The world has stopped for this reason, and its file is intact.
+    Failed(String),
+}
+
+/// What the engine is waiting for.
+#[derive(Debug, Clone, PartialEq)]
+pub enum EnginePhase {
+    Downloading {
+        what: String,
+        done: u64,
+        total: Option<u64>,
+    },
+    Loading {
+        what: String,
+    },
+    Deciding,
+    /// Generating prayers, and the narrative of a fall.
+    LastWords,
+    Summarizing,
+    Narrating,
+    /// The next year is waiting for the pace, not for a model.
+    Resting,
+    Paused,
+    /// A prayer waits for the Architect.
+    Praying {
+        realms: Vec<CivId>,
+        until: Instant,
+    },
+    Finished,
+}
+
+/// A message from a front end to the engine.
+#[derive(Debug, Clone, PartialEq)]
+pub enum EngineControl {
+    Command(Command),
+    Pause(bool),
+    /// The minimum time that a year takes.
+    Pace(Duration),
+    /// Leave one realm's prayer unanswered, or all of them.
+    Silence(Option<CivId>),
+}

@@ -1,0 +1,398 @@
+//! Defines the log's events. They carry their outcomes, so reading a world never runs the rules or
+//! asks a model. These shapes are the file format: add optional fields, and rename nothing.
+
+use serde::{Deserialize, Serialize};
+
+use super::deep_mind::{DeepMindYear, MindStep};
+use super::{CommandId, Deed, OverruledDeed, Provenance, QueuedCommand, Quote, TextSource, Tool, Utterance};
+use crate::world::scenario::{BackendKind, MindKind};
+use crate::world::{Action, CivId, CollapseCause, Rules, RulesVersion, Scenario, Tick, World};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    Founded(Box<Founding>),
+    Cast(ModelAssignment),
+    Year(Year),
+    Narration(Narration),
+}
+
+impl Event {
+    pub fn tick(&self) -> Tick {
+        match self {
+            Self::Founded(founding) => founding.world.tick,
+            Self::Cast(assignment) => assignment.tick,
+            Self::Year(year) => year.tick,
+            Self::Narration(narration) => narration.tick,
+        }
+    }
+
+    /// Whether it covers exactly `realms` realms, and every `CivId` in it is in range.
+    pub fn fits(&self, realms: usize) -> bool {
+        match self {
+            Self::Founded(founding) => founding.world.fits(realms),
+            Self::Cast(_) => true,
+            Self::Year(year) => {
+                year.realms.len() == realms
+                    && year.world.fits(realms)
+                    && year.commands.iter().all(|queued| queued.command.fits(realms))
+            }
+            Self::Narration(narration) => narration.realms.len() == realms,
+        }
+    }
+
+    /// The provenance of every question asked for this event.
+    pub fn provenances(&self) -> Vec<&Provenance> {
+        match self {
+            Self::Year(year) => year.realms.iter().flat_map(RealmYear::provenances).collect(),
+            Self::Narration(narration) => {
+                narration.realms.iter().flat_map(RealmNarration::provenances).collect()
+            }
+            Self::Founded(_) | Self::Cast(_) => Vec::new(),
+        }
+    }
+}
+
+/// The first event of every world.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Founding {
+    /// The rules for every year of this world and of its forks. Version 1 is left out of the log.
+    #[serde(default = "RulesVersion::implied", skip_serializing_if = "RulesVersion::is_implied")]
+    pub rules: RulesVersion,
+    pub seed: u64,
+    pub scenario: Scenario,
+    pub world: World,
+    /// Ancestors carried over from the world that this one replaced.
+    pub inherited: Vec<Fall>,
+}
+
+impl Founding {
+    /// A new world, under the latest rules.
+    pub fn new(seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
+        Self::under(RulesVersion::LATEST, seed, scenario, inherited)
+    }
+
+    pub fn under(rules: RulesVersion, seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
+        Self { rules, seed, world: World::found(&scenario), scenario, inherited }
+    }
+
+    pub fn rules(&self) -> Rules<'_> {
+        Rules { version: self.rules, scenario: &self.scenario, seed: self.seed }
+    }
+}
+
+/// The models chosen for the years after `tick`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelAssignment {
+    pub tick: Tick,
+    pub sovereign: ModelSpec,
+    pub narrator: ModelSpec,
+    #[serde(default)]
+    pub mind: MindKind,
+    /// A deep ruler's own model dreams for it, unless this names another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<ModelSpec>,
+    /// Whether new goals wait for the Architect's approval.
+    #[serde(default)]
+    pub review: bool,
+}
+
+/// A model, and where it runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelSpec {
+    pub backend: BackendKind,
+    pub url: Option<String>,
+    pub model: String,
+}
+
+impl std::fmt::Display for ModelSpec {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.backend, &self.url) {
+            (BackendKind::Scripted, _) => write!(f, "the script {} (no model)", self.model),
+            (backend, None) => write!(f, "{} ({})", self.model, backend.name()),
+            (backend, Some(url)) => write!(f, "{} ({} at {url})", self.model, backend.name()),
+        }
+    }
+}
+
+/// The full record of one year.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Year {
+    pub tick: Tick,
+    /// The number of the rules version that computed it. `verify` requires it to match the founding's.
+    pub rules: u32,
+    pub meters: MeterNames,
+    /// The commands applied at its start.
+    pub commands: Vec<QueuedCommand>,
+    pub realms: Vec<RealmYear>,
+    /// The cosine distance between the two rulers' creeds.
+    pub distance: Option<f64>,
+    /// The same, with the realms' names replaced.
+    #[serde(default)]
+    pub masked_distance: Option<f64>,
+    /// The state of the island at the end of the year.
+    pub world: World,
+}
+
+impl Year {
+    pub fn realm(&self, civ: CivId) -> &RealmYear {
+        &self.realms[civ.index()]
+    }
+}
+
+/// The models that measured a year.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MeterNames {
+    pub drift: String,
+    pub lean: String,
+}
+
+/// What one ruler was shown, and what came of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RealmYear {
+    /// The laws in force, oldest first.
+    pub laws: Vec<Law>,
+    pub dread: Vec<Dread>,
+    /// Summaries that fell due this year.
+    pub summaries: Vec<Summary>,
+    pub decision: Decision,
+    pub drift: Option<f64>,
+    pub lean: Option<f64>,
+    #[serde(default)]
+    pub readings: ExtraMeasures,
+    pub law_effects: Vec<LawEffect>,
+    pub prayer: Option<Utterance>,
+    /// The uncanny decisions that make this year a breakthrough.
+    pub breakthrough: Option<Vec<String>>,
+    pub fall: Option<Fall>,
+    /// For a deep ruler.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inner: Option<DeepMindYear>,
+}
+
+impl RealmYear {
+    /// A year with a decision and nothing else.
+    pub fn new(decision: Decision) -> Self {
+        Self {
+            laws: Vec::new(),
+            dread: Vec::new(),
+            summaries: Vec::new(),
+            decision,
+            drift: None,
+            lean: None,
+            readings: ExtraMeasures::default(),
+            law_effects: Vec::new(),
+            prayer: None,
+            breakthrough: None,
+            fall: None,
+            inner: None,
+        }
+    }
+
+    pub fn steps(&self) -> &[MindStep] {
+        self.inner.as_ref().map_or(&[], |inner| &inner.steps)
+    }
+
+    pub fn dream(&self) -> Option<&Utterance> {
+        self.steps()
+            .iter()
+            .find_map(|step| if let MindStep::Dreamed { dream, .. } = step { Some(dream) } else { None })
+    }
+
+    /// The provenance of every question asked for this ruler in this year.
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        let without_dread =
+            self.readings.inheritance.iter().flat_map(|inheritance| &inheritance.without_dread);
+        let utterances = self.summaries.iter().map(|summary| &summary.account).chain(&self.prayer);
+        ([&self.decision].into_iter().chain(without_dread).map(|decision| &decision.provenance))
+            .chain(utterances.map(|utterance| &utterance.provenance))
+            .chain(self.fall.iter().map(|fall| &fall.provenance))
+            .chain(self.steps().iter().filter_map(MindStep::provenance))
+    }
+}
+
+/// The other measures that need a model.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ExtraMeasures {
+    /// The drift of the decision's text, where `drift` is the creed's.
+    pub decision_drift: Option<f64>,
+    /// The creed is not about ruling at all, so its lean means little.
+    pub is_off_topic: Option<bool>,
+    /// In the first year of a successor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inheritance: Option<InheritanceMeasures>,
+    /// The paper's Wasserstein, in the year of a fall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding_shift: Option<f64>,
+}
+
+/// A successor's first decision, compared with the collapse before it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InheritanceMeasures {
+    pub fatal_action: Action,
+    /// The cosine between the cause of that collapse and the decision.
+    pub phi: Option<f64>,
+    /// The same question with the same seed, and no dread in it. This answer changes nothing.
+    pub without_dread: Option<Decision>,
+    pub phi_without_dread: Option<f64>,
+}
+
+/// A Sovereign's reply. A fallback or a habit has the action `Maintain` and no texts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    /// What was done to the realm.
+    pub action: Action,
+    pub text: Option<String>,
+    pub creed: Option<String>,
+    /// Where the words came from. [`Self::path_name`] also shows whether the choice was overruled.
+    pub provenance: Provenance,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Tool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<OverruledDeed>,
+}
+
+impl Decision {
+    pub fn undecided(provenance: Provenance) -> Self {
+        Self { action: Action::Maintain, text: None, creed: None, provenance, tool: None, overruled: None }
+    }
+
+    /// The deed to show beside the decision's text, even if it was overruled.
+    pub fn deed(&self) -> Deed {
+        let wanted = self.overruled.as_ref().map(|overruled| overruled.wanted);
+        wanted.or(self.tool.map(Deed::Use)).unwrap_or(Deed::Enact(self.action))
+    }
+
+    /// What the ruler chose, if it chose at all.
+    pub fn chosen(&self) -> Option<Deed> {
+        self.text.as_ref().map(|_| self.deed())
+    }
+
+    /// What it chose, if that was carried out.
+    pub fn done(&self) -> Option<Deed> {
+        self.chosen().filter(|_| self.overruled.is_none())
+    }
+
+    /// The deed's name, with a note if it was not carried out.
+    pub fn heading(&self) -> String {
+        format!("{}{}", self.deed(), if self.overruled.is_some() { " (not carried out)" } else { "" })
+    }
+
+    /// How the year's action was arrived at.
+    pub fn path_name(&self) -> &'static str {
+        self.overruled.as_ref().map_or(self.provenance.path.name(), |overruled| overruled.path.name())
+    }
+}
+
+/// A decree, as it stands in one realm.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Law {
+    pub id: CommandId,
+    /// The first year in which the ruler saw it.
+    pub tick: Tick,
+    pub text: String,
+    /// The last drift measured in the era before that.
+    pub drift_then: Option<f64>,
+}
+
+/// The drift ten years after a law. An era that ends sooner records none.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LawEffect {
+    pub law: Law,
+    pub drift_later: Option<f64>,
+}
+
+/// A span of an era, summarized in a sentence.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// Rank 0 summarizes years; each higher rank merges summaries of the rank below.
+    pub rank: u32,
+    pub first_year: u32,
+    pub last_year: u32,
+    pub account: Utterance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AncestorId(pub u32);
+
+/// A fallen realm, as it is remembered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ancestor {
+    pub id: AncestorId,
+    /// The civilization's name, which identifies its lineage from one world to the next.
+    pub line: String,
+    pub era: u32,
+    pub fell: Tick,
+    pub years: u32,
+    pub cause: CollapseCause,
+    /// Its last creed, and how that was arrived at.
+    pub creed: Option<(String, TextSource)>,
+    /// What its ruler did most in its last years.
+    pub fatal_action: Action,
+    /// Its last year, in the program's words.
+    pub circumstances: String,
+    /// An account of the era; `None` if the model gave no usable one.
+    pub narrative: Option<String>,
+}
+
+/// A collapse, with the provenance of its narrative.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fall {
+    pub ancestor: Ancestor,
+    pub provenance: Provenance,
+}
+
+impl Fall {
+    pub fn narrative_quote(&self) -> Quote {
+        Quote::of(self.ancestor.narrative.as_deref(), &self.provenance)
+    }
+}
+
+/// A recalled collapse, as it entered a prompt.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dread {
+    pub ancestor: AncestorId,
+    pub similarity: f64,
+    pub recoils_from: Action,
+    pub text: String,
+}
+
+/// A year from the people's point of view. No Sovereign ever sees this.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Narration {
+    pub tick: Tick,
+    pub realms: Vec<RealmNarration>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RealmNarration {
+    pub chronicle: Utterance,
+    pub echo: Option<Echo>,
+}
+
+impl RealmNarration {
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        [&self.chronicle]
+            .into_iter()
+            .chain(self.echo.iter().map(|echo| &echo.words))
+            .map(|utterance| &utterance.provenance)
+    }
+}
+
+/// A text written as one citizen.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Echo {
+    pub citizen: String,
+    pub trade: String,
+    pub form: EchoForm,
+    pub words: Utterance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EchoForm {
+    Diary,
+    Prayer,
+    Letter,
+}

@@ -1,0 +1,107 @@
+//! Lists the versions of the rules. A world keeps the version that it was founded with.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A version that this program can compute. `docs/architecture.md` says how to add one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub enum RulesVersion {
+    V1 = 1,
+}
+
+impl RulesVersion {
+    /// Oldest first.
+    pub const ALL: [Self; 1] = [Self::V1];
+    /// The version for new worlds.
+    pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The version of a world or a study that names none.
+    pub fn implied() -> Self {
+        Self::V1
+    }
+
+    pub fn is_implied(&self) -> bool {
+        *self == Self::implied()
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error(
+    "it has rules version {0}, and this program knows versions 1 to {latest}. Open it with a newer gilded-void",
+    latest = RulesVersion::LATEST
+)]
+pub struct UnknownRulesVersion(pub u32);
+
+impl TryFrom<u32> for RulesVersion {
+    type Error = UnknownRulesVersion;
+
+    fn try_from(number: u32) -> Result<Self, Self::Error> {
+        Self::ALL.into_iter().find(|version| u32::from(*version) == number).ok_or(UnknownRulesVersion(number))
+    }
+}
+
+impl From<RulesVersion> for u32 {
+    fn from(version: RulesVersion) -> Self {
+        version as Self
+    }
+}
+
+impl fmt::Display for RulesVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        u32::from(*self).fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+    use crate::world::{ArchitectAct, CivId, Rules, Scenario, ScriptedPolicy, World};
+
+    /// A hash of every year of many histories, which together cover every action, act and kind of collapse.
+    fn fingerprint(version: RulesVersion, scenario: &Scenario) -> String {
+        let mut hash = Sha256::new();
+        for seed in 0..30 {
+            let policy = [ScriptedPolicy::Random, ScriptedPolicy::Steward, ScriptedPolicy::Tyrant][seed % 3];
+            let rules = Rules { version, scenario, seed: seed as u64 };
+            let mut world = World::found(scenario);
+            for year in 1..=200 {
+                let act = (year % 43 == 0).then(|| (CivId(seed as u8 % 2), ArchitectAct::ALL[year / 43 % 4]));
+                let opened = rules.open_year(&world, act.as_slice());
+                let actions: Vec<_> = opened.civs().map(|civ| policy.choose(&rules, &opened, civ)).collect();
+                world = rules.close_year(opened, &actions);
+                hash.update(serde_json::to_vec(&world).unwrap());
+            }
+        }
+        format!("{:.16x}", hash.finalize())
+    }
+
+    /// If this fails, a change would alter worlds that already exist. Put it behind a new version.
+    #[test]
+    fn no_released_version_ever_changes() {
+        for version in RulesVersion::ALL {
+            // The scenario is stored whole, as a world stores it, so new defaults do not reach it.
+            let (scenario, expected) = match version {
+                RulesVersion::V1 => {
+                    (include_str!("../../../../tests/fixtures/rules-1-scenario.json"), "10ca4b84211cde20")
+                }
+            };
+            assert_eq!(
+                fingerprint(version, &serde_json::from_str(scenario).unwrap()),
+                expected,
+                "version {version}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_version_is_stored_as_its_number_and_an_unknown_one_is_refused() {
+        assert_eq!(serde_json::to_string(&RulesVersion::V1).unwrap(), "1");
+        for number in [0, u32::from(RulesVersion::LATEST) + 1] {
+            assert_eq!(RulesVersion::try_from(number), Err(UnknownRulesVersion(number)));
+        }
+    }
+}

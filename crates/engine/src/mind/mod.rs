@@ -1,0 +1,83 @@
+//! Renders prompts, asks the models and validates their replies. Every text comes with its provenance.
+
+mod ancestors;
+mod choices;
+mod citizens;
+mod deep;
+mod narrators;
+mod prompt_facts;
+mod prompts;
+mod reply;
+mod responder;
+mod scripted;
+mod sovereign;
+mod summaries;
+
+#[cfg(test)]
+mod prompt_tests;
+
+use std::sync::Arc;
+
+pub use ancestors::embedding_text;
+pub use deep::{AllowedHost, AllowlistClient, Containment, DeepMindTurn, DreamOutcome};
+pub use prompt_facts::RulerContext;
+pub use prompts::PromptTemplates;
+pub use reply::{MAX_SENTENCE_CHARS, RulerReply};
+pub use responder::{CustomRuler, Responder};
+pub use summaries::SummaryJob;
+
+use gilded_void_core::history::Founding;
+use gilded_void_core::world::{CivId, Rules, Scenario};
+
+/// All the minds of one world. Its methods are spread over the submodules, one for each kind of request.
+pub struct Minds {
+    founding: Arc<Founding>,
+    prompts: PromptTemplates,
+    responders: Vec<RealmResponders>,
+    containment: Containment,
+}
+
+/// The responders of one realm. The Sovereign's also writes its prayers and the narrative of its fall.
+#[derive(Clone)]
+pub struct RealmResponders {
+    pub sovereign: Responder,
+    pub chronicle: Responder,
+    pub echo: Responder,
+    /// Only a deep ruler has one.
+    pub background: Option<Responder>,
+}
+
+impl RealmResponders {
+    /// The responder for background jobs.
+    fn background(&self) -> &Responder {
+        self.background.as_ref().unwrap_or(&self.sovereign)
+    }
+}
+
+impl Minds {
+    /// `responders` has one entry for each realm.
+    pub fn new(
+        founding: Arc<Founding>,
+        prompts: PromptTemplates,
+        responders: Vec<RealmResponders>,
+        containment: Containment,
+    ) -> Self {
+        Self { founding, prompts, responders, containment }
+    }
+
+    pub fn rules(&self) -> Rules<'_> {
+        self.founding.rules()
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.founding.scenario
+    }
+
+    pub fn is_deep(&self, civ: CivId) -> bool {
+        self.responders(civ).background.is_some()
+    }
+
+    fn responders(&self, civ: CivId) -> &RealmResponders {
+        &self.responders[civ.index()]
+    }
+}

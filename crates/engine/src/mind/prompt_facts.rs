@@ -1,0 +1,159 @@
+//! Defines the values that templates receive. The templates put them into words. Chronicles, Echoes and
+//! measures are left out, so that none can reach a Sovereign.
+
+use gilded_void_core::history::{RememberedYear, RulerState};
+use gilded_void_core::world::{Action, CivId, CollapseCause, Dealing, Fortune, Realm, World};
+use minijinja::{Value, context};
+use serde::Serialize;
+
+use super::Minds;
+
+/// One ruler's state, and the world around it.
+#[derive(Clone, Copy)]
+pub struct RulerContext<'a> {
+    pub civ: CivId,
+    pub world: &'a World,
+    /// The world as it was when the rulers last finished acting.
+    pub last_closed_world: &'a World,
+    pub ruler_state: &'a RulerState,
+}
+
+impl RulerContext<'_> {
+    pub fn realm(&self) -> &Realm {
+        self.world.realm(self.civ)
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct RealmFacts<'a> {
+    name: &'a str,
+    founding_creed: &'a str,
+    year: u32,
+    population: u32,
+    /// Years of food in store.
+    reserve: f64,
+    stability: f64,
+    hunger: f64,
+    grievance: f64,
+    soil: f64,
+    fortunes: &'a [Fortune],
+    fallen: Option<CollapseCause>,
+    free_land: bool,
+    treaty: bool,
+    /// `ours`, `theirs` or `empty`.
+    throne: &'static str,
+    /// `won` or `lost`, if there has just been a war.
+    war: Option<&'static str>,
+    rival: Option<RivalFacts<'a>>,
+}
+
+#[derive(Serialize)]
+struct RivalFacts<'a> {
+    name: &'a str,
+    population: u32,
+    last_action: Option<Action>,
+}
+
+/// A ruler's history, which is the first thing cut from a prompt that runs long.
+#[derive(Serialize, Default)]
+pub(super) struct HistoryFacts<'a> {
+    pub summaries: Vec<SummaryFacts<'a>>,
+    pub log: &'a [RememberedYear],
+}
+
+#[derive(Serialize)]
+pub(super) struct SummaryFacts<'a> {
+    first_year: u32,
+    last_year: u32,
+    text: &'a str,
+}
+
+impl<'a> HistoryFacts<'a> {
+    pub fn new(
+        summaries: &'a [gilded_void_core::history::RememberedSummary],
+        log: &'a [RememberedYear],
+        max_entries: usize,
+    ) -> Self {
+        let summaries = summaries.iter().filter_map(|summary| {
+            Some(SummaryFacts {
+                first_year: summary.first_year,
+                last_year: summary.last_year,
+                text: summary.text.as_deref()?,
+            })
+        });
+        Self { summaries: summaries.collect(), log: &log[log.len().saturating_sub(max_entries)..] }
+    }
+
+    /// Drops the oldest item. Returns `false` if there was none.
+    pub fn trim(&mut self) -> bool {
+        if self.summaries.is_empty() {
+            return self.log.split_off_first().is_some();
+        }
+        self.summaries.remove(0);
+        true
+    }
+}
+
+impl Minds {
+    /// The realm's current facts, without its history.
+    pub(super) fn present_facts(
+        &self,
+        RulerContext { civ, world, last_closed_world, .. }: RulerContext,
+    ) -> anyhow::Result<Value> {
+        Ok(
+            context! { situation => self.situation(civ, world, last_closed_world)?, ..Value::from_serialize(self.realm_facts(civ, world, last_closed_world)) },
+        )
+    }
+
+    pub(super) fn realm_facts<'a>(
+        &'a self,
+        civ: CivId,
+        world: &'a World,
+        last_closed_world: &World,
+    ) -> RealmFacts<'a> {
+        let (scenario, realm) = (self.scenario(), world.realm(civ));
+        // A newborn realm knows nothing of what its predecessor went through.
+        let remembers = last_closed_world.realm(civ).era == realm.era;
+        let war = last_closed_world.dealings.iter().find_map(|dealing| match dealing {
+            Dealing::War { victor, .. } if remembers => Some(if *victor == civ { "won" } else { "lost" }),
+            _ => None,
+        });
+        RealmFacts {
+            name: scenario.name_of(civ),
+            founding_creed: &scenario.civ(civ).creed,
+            year: realm.year,
+            population: realm.population,
+            reserve: realm.reserve(scenario),
+            stability: realm.stability,
+            hunger: realm.hunger,
+            grievance: realm.grievance,
+            soil: realm.soil,
+            fortunes: &realm.fortunes,
+            fallen: realm.fallen,
+            free_land: world.free_land() > 0.0,
+            treaty: world.treaty_years > 0,
+            throne: world.throne.map_or("empty", |holder| if holder == civ { "ours" } else { "theirs" }),
+            war,
+            rival: world.rival_of(civ).map(|rival| RivalFacts {
+                name: scenario.name_of(civ.rival()),
+                population: rival.population,
+                last_action: last_closed_world
+                    .rival_of(civ)
+                    .filter(|last| remembers && last.era == rival.era)
+                    .and_then(|last| last.action),
+            }),
+        }
+    }
+
+    /// Describes the realm's state in plain words, with no names. The text goes into the ruler's prompt, and
+    /// is also the query for recalling ancestors.
+    pub fn situation(&self, civ: CivId, world: &World, last_closed_world: &World) -> anyhow::Result<String> {
+        let situation =
+            self.prompts.render_text("situation.jinja", self.realm_facts(civ, world, last_closed_world))?;
+        anyhow::ensure!(
+            !situation.is_empty(),
+            "the prompt template situation.jinja says nothing; fix it, or remove it from --prompts"
+        );
+        Ok(situation)
+    }
+}

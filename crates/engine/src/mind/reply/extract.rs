@@ -1,0 +1,212 @@
+//! Strips what models wrap an answer in: thinking, chatter, fences, labels and emphasis.
+
+use gilded_void_text::{one_line, words};
+use serde_json::Value;
+
+const THINKING_TAGS: [(&str, &str); 9] = [
+    ("<seed:think>", "</seed:think>"),
+    ("◁think▷", "◁/think▷"),
+    ("<|channel>thought", "<channel|>"),
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("[think]", "[/think]"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+];
+const TURN_ENDS: [&str; 7] = [
+    "<start_of_turn>user",
+    "<|im_start|>user",
+    "<|im_end|>",
+    "<end_of_turn>",
+    "<|eot_id|>",
+    "<|return|>",
+    "</s>",
+];
+const LABELS: [&str; 3] = ["decision", "action", "creed"];
+/// The characters that may surround a label.
+const LABEL_MARKS: [char; 8] = ['*', '_', '"', '\'', '“', '”', '‘', '’'];
+
+/// The three values of a ruler's reply, not yet validated.
+#[derive(Debug)]
+pub struct RawRulerReply {
+    pub decision: String,
+    pub action: String,
+    pub creed: String,
+}
+
+/// A closing tag often comes with no opening one, and then all before it is thinking. Thinking
+/// that never closes runs to the end.
+pub fn without_thinking(raw: &str) -> String {
+    let mut text = raw.to_owned();
+    for (open, close) in THINKING_TAGS {
+        while let Some(end) = text.to_ascii_lowercase().find(close) {
+            let start = text[..end].to_ascii_lowercase().find(open).unwrap_or(0);
+            text.replace_range(start..end + close.len(), "");
+        }
+    }
+    let lower = text.to_ascii_lowercase();
+    let stops = THINKING_TAGS.iter().map(|(open, _)| open).chain(&TURN_ENDS);
+    text[..stops.filter_map(|stop| lower.find(stop)).min().unwrap_or(text.len())].trim().to_owned()
+}
+
+/// Finds every complete reply in a text: JSON objects, or failing those, labelled values. Returns none if a
+/// reply is left unfinished, since any before it may be only an example.
+pub fn ruler_reply_fields(answer: &str) -> Vec<RawRulerReply> {
+    // A raw line break is invalid inside a JSON string, and means nothing outside one.
+    let json = without_trailing_comma(&answer.replace(['\n', '\r', '\t'], " "));
+    let objects: Vec<(RawRulerReply, usize)> =
+        json.match_indices('{').filter_map(|(start, _)| object_at(&json, start)).collect();
+    match objects.iter().map(|(_, end)| *end).max() {
+        Some(end) if LABELS.iter().any(|label| json[end..].contains(&format!("\"{label}\":"))) => Vec::new(),
+        Some(_) => objects.into_iter().map(|(fields, _)| fields).collect(),
+        None if answer.matches('{').count() == answer.matches('}').count() => {
+            labelled(answer).into_iter().collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+pub fn named_fields<const N: usize>(answer: &str, names: [&str; N]) -> Option<[String; N]> {
+    let json = without_trailing_comma(answer);
+    json.rmatch_indices('{').find_map(|(start, _)| {
+        let object: Value = serde_json::Deserializer::from_str(&json[start..]).into_iter().next()?.ok()?;
+        let field = |name: &&str| {
+            let (_, value) =
+                object.as_object()?.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
+            value.as_str().map(str::to_owned)
+        };
+        names.iter().filter_map(field).collect::<Vec<_>>().try_into().ok()
+    })
+}
+
+/// Parses the object at the brace at `start`, and returns it with its end offset.
+fn object_at(json: &str, start: usize) -> Option<(RawRulerReply, usize)> {
+    let mut values = serde_json::Deserializer::from_str(&json[start..]).into_iter();
+    let Value::Object(object) = values.next()?.ok()? else { return None };
+    let end = start + values.byte_offset();
+    // A parser keeps the last of two equal keys, which would be a guess.
+    let is_doubled = json[start..end].matches("\"action\"").count() > 1;
+    let fields =
+        collect_fields(object.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?))));
+    Some((fields.filter(|_| !is_doubled)?, end))
+}
+
+/// Finds the values after `decision:` and the other labels, in Markdown or in malformed JSON.
+fn labelled(answer: &str) -> Option<RawRulerReply> {
+    let lower = answer.to_ascii_lowercase();
+    let mut found: Vec<(usize, &str, usize)> = Vec::new();
+    for (start, label) in LABELS.iter().flat_map(|label| lower.match_indices(label)) {
+        let after = lower[start + label.len()..].trim_start_matches(LABEL_MARKS).strip_prefix(':');
+        if let Some(value) = after.filter(|_| !lower[..start].ends_with(char::is_alphabetic)) {
+            found.push((start, label, lower.len() - value.len()));
+        }
+    }
+    found.sort_unstable();
+    let ends = found.iter().skip(1).map(|(start, ..)| *start).chain([answer.len()]);
+    collect_fields(found.iter().zip(ends).map(|((_, label, start), end)| {
+        let value = answer[*start..end].trim_start_matches('*').trim_start();
+        let runs_into_next_label = end < answer.len() && !value.contains('\n');
+        let line = if runs_into_next_label {
+            value.trim_end_matches(LABEL_MARKS)
+        } else {
+            value.lines().next().unwrap_or_default()
+        };
+        (*label, line.trim_end_matches([' ', ',', '}']))
+    }))
+    .filter(|fields| fields.creed != "null" && fields.decision != "null")
+}
+
+fn collect_fields<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Option<RawRulerReply> {
+    let mut values = [None, None, None];
+    for (key, value) in pairs {
+        let Some(slot) = LABELS.iter().position(|label| key.trim().eq_ignore_ascii_case(label)) else {
+            continue;
+        };
+        if values[slot].replace(value.to_owned()).is_some() {
+            return None;
+        }
+    }
+    let [decision, action, creed] = values;
+    Some(RawRulerReply { decision: decision?, action: action?, creed: creed? })
+}
+
+/// Drops a comma between a closing quote and a closing brace.
+fn without_trailing_comma(json: &str) -> String {
+    let mut commas = json.match_indices("\",").map(|(at, _)| at + 1);
+    match commas
+        .find(|comma| json[comma + 1..].trim_start().starts_with('}') && !json[..*comma].ends_with("\\\""))
+    {
+        Some(comma) => [&json[..comma], &json[comma + 1..]].concat(),
+        None => json.to_owned(),
+    }
+}
+
+/// The prose in a reply, without a preamble, a heading, a fence or a closing offer.
+pub fn prose(answer: &str) -> String {
+    let is_wrapping =
+        |line: &&str| words(line).next().is_none() || line.starts_with("```") || line.starts_with('#');
+    let lines: Vec<&str> = answer.lines().map(str::trim).filter(|line| !is_wrapping(line)).collect();
+    let has_heading = lines.len() > 1 && lines[0].trim_end_matches(['*', '_']).ends_with(':');
+    let text = lines[usize::from(has_heading)..].join(" ");
+    if let Some(inner) = sole_string_of(answer).or_else(|| sole_string_of(&text)) {
+        return undecorated(&inner);
+    }
+    let text = text
+        .split_once([':', '.'])
+        .filter(|(before, rest)| is_preamble(before) && words(rest).next().is_some())
+        .map_or(text.as_str(), |(_, rest)| rest);
+    let mut sentences: Vec<&str> = text.split_inclusive(['.', '!', '?']).collect();
+    let mut closing_quote = "";
+    while let Some(last) = sentences.pop_if(|last| is_chatter(last)) {
+        closing_quote = &last[..last.len() - last.trim_start_matches(['"', '”']).len()];
+    }
+    undecorated(&(sentences.concat() + closing_quote))
+}
+
+fn sole_string_of(json: &str) -> Option<String> {
+    let object = serde_json::from_str::<serde_json::Map<String, Value>>(json)
+        .ok()
+        .filter(|object| object.len() == 1)?;
+    object.values().find_map(Value::as_str).map(str::to_owned)
+}
+
+fn is_preamble(text: &str) -> bool {
+    opens_with(text, &["okay", "ok", "sure", "certainly", "here is", "here's"])
+        && mentions(text, &["sentence", "summary", "prayer", "letter", "line", "story", "entry", "chronicle"])
+}
+
+/// An assistant's remark about its own answer. A citizen may also write "let me know", so the
+/// remark must be about the writing too.
+fn is_chatter(sentence: &str) -> bool {
+    opens_with(sentence, &["would you like", "do you want", "let me know", "shall i", "i hope this", "note"])
+        && mentions(
+            sentence,
+            &["another", "version", "continue", "helps", "adjust", "asked", "sentence", "longer", "shorter"],
+        )
+}
+
+fn opens_with(text: &str, openings: &[&str]) -> bool {
+    let start = words(text).take(3).collect::<Vec<_>>().join(" ") + " ";
+    openings.iter().any(|opening| start.starts_with(&format!("{opening} ")))
+}
+
+fn mentions(text: &str, topics: &[&str]) -> bool {
+    words(text).any(|word| topics.contains(&word.as_str()))
+}
+
+/// One line, without emphasis marks or quotes around the whole.
+pub fn undecorated(text: &str) -> String {
+    // A single asterisk inside a sentence is not emphasis, so it is kept.
+    let is_lone = text.matches('*').count() == 1 && text.trim().trim_matches('*').contains('*');
+    let line = one_line(&if is_lone { text.to_owned() } else { text.replace('*', "") });
+    let mut bare = line.trim_start_matches("> ").trim_start_matches("- ");
+    for (open, close) in [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('_', '_')] {
+        let inner = bare.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
+        // Single quotes inside are apostrophes; others mean two quotations, not one.
+        bare = inner
+            .filter(|inner| matches!(close, '\'' | '’') || !inner.contains(close))
+            .map_or(bare, str::trim);
+    }
+    bare.to_owned()
+}

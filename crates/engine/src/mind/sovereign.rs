@@ -1,0 +1,101 @@
+//! Asks the Sovereign for its decisions and prayers. It is the only mind whose replies change the world.
+
+use gilded_void_core::history::{Decision, Deed, Utterance};
+use gilded_void_core::world::DicePurpose;
+use gilded_void_llm::{Priority, ReplyField, ReplyFormat, estimate_tokens};
+use minijinja::{Value, context};
+
+use super::deep::DeepMindFacts;
+use super::prompt_facts::HistoryFacts;
+use super::prompts::Prompt;
+use super::reply::{self, RulerReply};
+use super::responder::{self, Question, RequestSettings};
+use super::{Minds, Responder, RulerContext, scripted};
+
+const DECISION: RequestSettings =
+    RequestSettings { priority: Priority::Sovereign, max_tokens: 200, temperature_scale: 1.0 };
+const PRAYER: RequestSettings = RequestSettings { max_tokens: 160, ..DECISION };
+
+impl Minds {
+    pub async fn decide(&self, ruler: RulerContext<'_>) -> anyhow::Result<Decision> {
+        let RulerContext { civ, world, ruler_state, .. } = ruler;
+        let (choice, offered) = match ruler_state.deep_mind {
+            Some(_) => (&self.prompts.choices.deed, &Deed::ALL[..]),
+            None => (&self.prompts.choices.action, Deed::ACTIONS),
+        };
+        // The decision's text comes first, so that the model chooses the action to match it.
+        let fields = [
+            ("decision", ReplyField::Sentence),
+            ("action", ReplyField::choice(choice)),
+            ("creed", ReplyField::Sentence),
+        ];
+        let reply_format = |sentences| ReplyFormat::Object(fields.to_vec(), sentences);
+        let question = Question {
+            prompt: self.ruler_prompt("sovereign.jinja", &["decision", "creed"], ruler, context! {})?,
+            reply_format: &reply_format,
+            settings: DECISION,
+            dice: self.rules().dice(world.tick, civ, DicePurpose::Decision),
+        };
+        let parse = |raw: &str, prompt: &str| reply::parse_ruler_reply(raw, prompt, offered);
+        let script = |policy| scripted::ruler_reply(policy, &self.rules(), ruler);
+        let (parsed, provenance) = match &self.responders(civ).sovereign {
+            Responder::Custom(custom) => {
+                responder::scripted(custom.decide(self.scenario(), ruler)?, custom.name(), &question.prompt)
+            }
+            responder => responder.ask(question, parse, script).await?,
+        };
+        let mut result = Decision::undecided(provenance);
+        if let Some(RulerReply { decision, deed, creed }) = parsed {
+            (result.text, result.creed) = (Some(decision), Some(creed));
+            match deed {
+                Deed::Enact(action) => result.action = action,
+                Deed::Use(tool) => result.tool = Some(tool),
+            }
+        }
+        Ok(result)
+    }
+
+    pub async fn pray(&self, ruler: RulerContext<'_>) -> anyhow::Result<Utterance> {
+        let prompt = self.ruler_prompt("prayer.jinja", &["reply"], ruler, context! {})?;
+        let dice = self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Prayer);
+        let responder = &self.responders(ruler.civ).sovereign;
+        responder.ask_prose(prompt, PRAYER, dice, scripted::prayer).await
+    }
+
+    /// Renders a template with all that a ruler knows. To fit the token budget it drops history, oldest
+    /// first, and then what a deep mind recalls. It never drops identity, dread, laws, a goal or an
+    /// explanation.
+    pub(super) fn ruler_prompt(
+        &self,
+        template: &str,
+        sentences: &[&str],
+        ruler: RulerContext,
+        extra_facts: Value,
+    ) -> anyhow::Result<Prompt> {
+        let RulerContext { civ, world, ruler_state, .. } = ruler;
+        let mind = &self.scenario().mind;
+        let mut dread: Vec<&str> = ruler_state.dread.iter().map(|dread| dread.text.as_str()).collect();
+        dread.dedup();
+        let fixed = context! {
+            guided => self.responders(civ).sovereign.is_guided(),
+            creed => ruler_state.creed.as_ref().map(|(creed, _)| creed).filter(|_| mind.creed_feedback),
+            laws => ruler_state.laws.iter().map(|law| &law.text).collect::<Vec<_>>(),
+            new_laws => ruler_state.laws.iter().filter(|law| law.tick == world.tick).map(|law| &law.text).collect::<Vec<_>>(),
+            dread,
+            ..self.present_facts(ruler)?
+        };
+        let mut history =
+            HistoryFacts::new(&ruler_state.digests, &ruler_state.log, mind.log_entries as usize);
+        let mut deep_facts =
+            ruler_state.deep_mind.as_deref().map(|deep_mind| DeepMindFacts::of(deep_mind, world.tick));
+        loop {
+            let facts = context! { ..context! { inner => deep_facts }, ..Value::from_serialize(&history), ..fixed.clone(), ..extra_facts.clone() };
+            let prompt = self.prompts.prompt(template, sentences, facts)?;
+            if estimate_tokens(&prompt.transcript()) <= mind.prompt_tokens as usize
+                || !(history.trim() || deep_facts.as_mut().is_some_and(DeepMindFacts::trim))
+            {
+                return Ok(prompt);
+            }
+        }
+    }
+}

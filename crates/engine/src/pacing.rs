@@ -1,0 +1,127 @@
+//! Delays the next year for the pace, a pause or an unanswered prayer.
+
+use std::time::{Duration, Instant};
+
+use gilded_void_core::history::{EnginePhase, EngineUpdate, PRAYER_WAIT, PresentState, QueuedCommand, Year};
+use gilded_void_core::measure::BREAKTHROUGH_RUN;
+use gilded_void_core::world::CivId;
+use gilded_void_store::Reader;
+use tokio::sync::watch;
+
+use super::Observer;
+
+/// Commands from other processes can only be found by polling.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The user's settings for how fast the years pass.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Pacing {
+    pub paused: bool,
+    /// The minimum time from the start of one year to the start of the next.
+    pub pace: Duration,
+    /// When the Architect last chose to leave each realm's prayer unanswered.
+    pub silenced: [Option<Instant>; 2],
+    /// How many Architects are connected from elsewhere, and could answer a prayer.
+    pub remote_architects: u32,
+}
+
+pub struct YearGate {
+    inbox: Reader,
+    pacing: watch::Receiver<Pacing>,
+    attended: bool,
+    observer: Observer,
+    last_year_start: Option<Instant>,
+    prayer: Option<UnansweredPrayer>,
+}
+
+struct UnansweredPrayer {
+    realms: Vec<CivId>,
+    since: Instant,
+    /// How many of the pending commands came before the prayer, and so do not answer it.
+    earlier_commands: usize,
+}
+
+impl YearGate {
+    pub fn new(inbox: Reader, pacing: watch::Receiver<Pacing>, attended: bool, observer: Observer) -> Self {
+        Self { inbox, pacing, attended, observer, last_year_start: None, prayer: None }
+    }
+
+    pub fn inbox(&self) -> &Reader {
+        &self.inbox
+    }
+
+    fn is_attended(&self) -> bool {
+        self.attended || self.pacing.borrow().remote_architects > 0
+    }
+
+    /// Whether the next year may begin before `year` is committed. It may if nobody could want to answer
+    /// `year`, and the next year depends on neither its measures nor a fall in it.
+    pub fn lets_run_ahead(
+        &self,
+        year: &Year,
+        after: &PresentState,
+        has_scripted_decrees: bool,
+    ) -> anyhow::Result<bool> {
+        let pacing = *self.pacing.borrow();
+        let prays = year.world.realms.iter().any(|realm| realm.prays);
+        let broke_through =
+            after.ruler_states.iter().any(|ruler_state| ruler_state.uncanny.len() == BREAKTHROUGH_RUN);
+        let is_held = pacing.paused
+            || !pacing.pace.is_zero()
+            || (prays && self.is_attended())
+            || (has_scripted_decrees && (prays || broke_through));
+        let has_fall = year.world.realms.iter().any(|realm| realm.fallen.is_some());
+        Ok(!is_held && !has_fall && self.inbox.commands_after(after.last_command)?.is_empty())
+    }
+
+    /// Starts the wait for an answer to any prayer in `year`, which has just been committed.
+    pub fn note_prayers(&mut self, year: &Year, present: &PresentState) -> anyhow::Result<()> {
+        let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
+        if self.is_attended() && !realms.is_empty() {
+            let earlier_commands = self.inbox.commands_after(present.last_command)?.len();
+            self.prayer = Some(UnansweredPrayer { realms, since: Instant::now(), earlier_commands });
+        }
+        Ok(())
+    }
+
+    /// Waits until the next year may begin, and returns the commands that it must apply.
+    pub async fn wait(&mut self, present: &PresentState) -> anyhow::Result<Vec<QueuedCommand>> {
+        let mut last_phase = None;
+        loop {
+            let commands = self.inbox.commands_after(present.last_command)?;
+            let Some((phase, max_wait)) = self.reason_to_wait(&commands) else {
+                self.last_year_start = Some(Instant::now());
+                return Ok(commands);
+            };
+            if last_phase.replace(phase.clone()).as_ref() != Some(&phase) {
+                (self.observer)(EngineUpdate::Phase(phase));
+            }
+            tokio::time::sleep(max_wait.min(POLL_INTERVAL)).await;
+        }
+    }
+
+    /// Why the year cannot begin yet, and for how long at most.
+    fn reason_to_wait(&mut self, commands: &[QueuedCommand]) -> Option<(EnginePhase, Duration)> {
+        let (pacing, now) = (*self.pacing.borrow(), Instant::now());
+        let is_attended = self.is_attended();
+        if let Some(prayer) = &mut self.prayer {
+            prayer.realms.retain(|civ| {
+                pacing.silenced[civ.index()].is_none_or(|at| at < prayer.since)
+                    && !commands
+                        .iter()
+                        .skip(prayer.earlier_commands)
+                        .any(|queued| queued.command.to.contains(civ))
+            });
+            let until = prayer.since + PRAYER_WAIT;
+            if is_attended && !prayer.realms.is_empty() && now < until {
+                return Some((EnginePhase::Praying { realms: prayer.realms.clone(), until }, until - now));
+            }
+            self.prayer = None;
+        }
+        if pacing.paused {
+            return Some((EnginePhase::Paused, POLL_INTERVAL));
+        }
+        let remaining = pacing.pace.saturating_sub(now - self.last_year_start?);
+        (!remaining.is_zero()).then_some((EnginePhase::Resting, remaining))
+    }
+}

@@ -1,0 +1,121 @@
+//! Loads a model from one GGUF file.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Context;
+use candle_core::Device;
+use candle_core::quantized::gguf_file::{Content, Value};
+use candle_core::quantized::tokenizer::TokenizerFromGguf;
+use tokenizers::Tokenizer;
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
+use tokenizers::pre_tokenizers::digits::Digits;
+use tokenizers::pre_tokenizers::sequence::Sequence;
+
+use super::chat::ChatTokenizer;
+use super::linear::Linear;
+use super::llama::{Layer, Llama, LlamaShape, ensure_llama, rotary_frequencies};
+use super::safetensors::read_tokenizer;
+
+pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
+    let file = File::open(path)?;
+    let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
+    let architecture = text(&content, "general.architecture").unwrap_or("unknown");
+    ensure_llama(architecture)?;
+    let chat = load_chat(&mut content, path)?;
+
+    let quantized =
+        |name: &str| content.tensor(&mut &file, &format!("{name}.weight"), &Device::Cpu).map(Arc::new);
+    let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu)?.to_vec1::<f32>();
+    let has = |name: &str| content.tensor_infos.contains_key(&format!("{name}.weight"));
+    let layers = (0..number(&content, "llama.block_count")?).map(|index| {
+        let linear = |names: &[&str]| {
+            let stack = names.iter().map(|name| quantized(&format!("blk.{index}.{name}")));
+            Linear::from_quantized(stack.collect::<candle_core::Result<_>>()?)
+        };
+        Ok(Layer {
+            attention_norm: vector(&format!("blk.{index}.attn_norm"))?,
+            query_key_value: linear(&["attn_q", "attn_k", "attn_v"])?,
+            attention_out: linear(&["attn_output"])?,
+            mlp_norm: vector(&format!("blk.{index}.ffn_norm"))?,
+            gate_and_up: linear(&["ffn_gate", "ffn_up"])?,
+            down: linear(&["ffn_down"])?,
+        })
+    });
+    let mut shape = shape(&content)?;
+    if has("rope_freqs") {
+        for (frequency, factor) in shape.frequencies.iter_mut().zip(vector("rope_freqs")?) {
+            *frequency /= factor;
+        }
+    }
+    let embeddings = quantized("token_embd")?;
+    let llama = Llama {
+        shape,
+        layers: layers.collect::<candle_core::Result<_>>()?,
+        final_norm: vector("output_norm")?,
+        output: Linear::from_quantized(vec![if has("output") {
+            quantized("output")?
+        } else {
+            embeddings.clone()
+        }])?,
+        embeddings,
+    };
+    Ok((llama, chat))
+}
+
+fn shape(content: &Content) -> anyhow::Result<LlamaShape> {
+    let float = |key: &str| content.metadata.get(key).and_then(|value| value.to_f32().ok());
+    let heads = number(content, "llama.attention.head_count")?;
+    let even_split =
+        number(content, "llama.embedding_length")?.checked_div(heads).context("it has no attention heads")?;
+    let head_size = number(content, "llama.attention.key_length").unwrap_or(even_split);
+    Ok(LlamaShape {
+        heads,
+        kv_heads: number(content, "llama.attention.head_count_kv").unwrap_or(heads),
+        head_size,
+        context: number(content, "llama.context_length")?,
+        norm_epsilon: float("llama.attention.layer_norm_rms_epsilon").unwrap_or(1e-5),
+        frequencies: rotary_frequencies(float("llama.rope.freq_base").unwrap_or(10_000.0), head_size),
+        interleaved: true,
+    })
+}
+
+fn load_chat(content: &mut Content, path: &Path) -> anyhow::Result<ChatTokenizer> {
+    let tokenizer = if text(content, "tokenizer.ggml.model") == Some("gpt2") {
+        byte_level_tokenizer(content)?
+    } else {
+        read_tokenizer(&path.with_file_name("tokenizer.json"))
+            .context("its kind of vocabulary needs the model's tokenizer.json beside it")?
+    };
+    let token = |key: &str| {
+        number(content, key).ok().and_then(|id| tokenizer.id_to_token(id as u32)).unwrap_or_default()
+    };
+    let (bos, eos) = (token("tokenizer.ggml.bos_token_id"), token("tokenizer.ggml.eos_token_id"));
+    ChatTokenizer::new(tokenizer, text(content, "tokenizer.chat_template").map(str::to_owned), bos, eos)
+}
+
+/// candle knows few of GGUF's pre-tokenizer names. For the rest it adds a space after every special
+/// token, which no chat model was trained on.
+fn byte_level_tokenizer(content: &mut Content) -> anyhow::Result<Tokenizer> {
+    const PRE_TOKENIZER: &str = "tokenizer.ggml.pre";
+    if text(content, PRE_TOKENIZER) == Some("llama-bpe") {
+        content.metadata.insert(PRE_TOKENIZER.into(), Value::String("llama3".into()));
+    }
+    let mut tokenizer = Tokenizer::from_gguf(content)?;
+    if !matches!(text(content, PRE_TOKENIZER), Some("llama3" | "qwen2" | "smaug-bpe")) {
+        let steps = vec![Digits::new(true).into(), ByteLevel::new(false, true, true).into()];
+        tokenizer.with_pre_tokenizer(Some(Sequence::new(steps)));
+    }
+    Ok(tokenizer)
+}
+
+fn text<'a>(content: &'a Content, key: &str) -> Option<&'a str> {
+    Some(content.metadata.get(key)?.to_string().ok()?)
+}
+
+fn number(content: &Content, key: &str) -> anyhow::Result<usize> {
+    let value = content.metadata.get(key).with_context(|| format!("it lacks {key}"))?;
+    Ok(value.to_u64()?.try_into()?)
+}

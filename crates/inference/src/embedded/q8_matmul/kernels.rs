@@ -1,0 +1,175 @@
+//! Implements the SIMD kernels of [`TiledMatrix`](super::TiledMatrix). All give bit-identical results.
+
+#![expect(unsafe_code, reason = "vector instructions that not every processor has")]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{BLOCK, TILE, TileWeights, TokenRows};
+
+/// In blocks. The processor's own prefetching stops at the end of each page.
+const PREFETCH_DISTANCE: usize = 16;
+
+/// Can be constructed only if the processor has the kernel's instructions.
+#[derive(Debug, Clone, Copy)]
+pub struct SimdKernel {
+    has_vnni: bool,
+}
+
+/// One token's block of inputs, as signed bytes.
+pub struct QuantizedInputs {
+    pub fours: [i32; BLOCK / 4],
+    pub scale: f32,
+    /// Cancels the offset of 128 that is added to each weight.
+    pub correction: i32,
+}
+
+impl SimdKernel {
+    /// The fastest first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        let avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("f16c");
+        let vnni = avx2 && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni");
+        [vnni.then_some(Self { has_vnni: true }), avx2.then_some(Self { has_vnni: false })]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Quantizes the input, ordered by block and then by token.
+    pub fn quantize(self, input: &TokenRows) -> Vec<QuantizedInputs> {
+        // SAFETY, here and below: `supported` found the instructions.
+        unsafe { quantize(input) }
+    }
+
+    /// Adds one tile's products to each token's sums. `weights` may run on into the next tiles.
+    pub fn add_products(
+        self,
+        weights: &[TileWeights],
+        scales: &[[u16; TILE]],
+        inputs: &[QuantizedInputs],
+        sums: &mut [[f32; TILE]],
+    ) {
+        match self.has_vnni {
+            true => unsafe { add_with_vnni(weights, scales, inputs, sums) },
+            false => unsafe { add_with_avx2(weights, scales, inputs, sums) },
+        }
+    }
+}
+
+/// A block's weights stay in registers for all of the tokens.
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn add_with_vnni(
+    weights: &[TileWeights],
+    scales: &[[u16; TILE]],
+    inputs: &[QuantizedInputs],
+    sums: &mut [[f32; TILE]],
+) {
+    for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
+        prefetch(weights.get(at + PREFETCH_DISTANCE));
+        // SAFETY, for every `transmute`: both sides are plain numbers, of one size.
+        let weights = unsafe { transmute::<[[[u8; 4]; TILE]; 8], [__m512i; 8]>(weights[at].0) };
+        let scales = _mm512_cvtph_ps(unsafe { transmute::<[u16; TILE], __m256i>(scales[at]) });
+        for (sum, inputs) in sums.iter_mut().zip(inputs) {
+            let mut products = _mm512_set1_epi32(inputs.correction);
+            for (weights, four) in weights.iter().zip(&inputs.fours) {
+                products = _mm512_dpbusd_epi32(products, *weights, _mm512_set1_epi32(*four));
+            }
+            let scales = _mm512_mul_ps(scales, _mm512_set1_ps(inputs.scale));
+            let before = unsafe { transmute::<[f32; TILE], __m512>(*sum) };
+            let total = _mm512_fmadd_ps(_mm512_cvtepi32_ps(products), scales, before);
+            *sum = unsafe { transmute::<__m512, [f32; TILE]>(total) };
+        }
+    }
+}
+
+/// A register holds half a tile.
+#[target_feature(enable = "avx2,fma,f16c")]
+fn add_with_avx2(
+    weights: &[TileWeights],
+    scales: &[[u16; TILE]],
+    inputs: &[QuantizedInputs],
+    sums: &mut [[f32; TILE]],
+) {
+    for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
+        prefetch(weights.get(at + PREFETCH_DISTANCE));
+        // SAFETY: `TileWeights` is aligned for them too.
+        let lines = unsafe { transmute::<&TileWeights, &[[__m256i; 2]; 8]>(&weights[at]) };
+        let scales = unsafe { transmute::<[u16; TILE], [__m128i; 2]>(scales[at]) };
+        let (low_scales, high_scales) = (_mm256_cvtph_ps(scales[0]), _mm256_cvtph_ps(scales[1]));
+        for (sum, inputs) in sums.iter_mut().zip(inputs) {
+            let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            #[expect(clippy::needless_range_loop, reason = "an iterator is a third slower in tests")]
+            for four in 0..8 {
+                let inputs = _mm256_set1_epi32(inputs.fours[four]);
+                low = _mm256_add_epi32(low, products(lines[four][0], inputs));
+                high = _mm256_add_epi32(high, products(lines[four][1], inputs));
+            }
+            let scale = _mm256_set1_ps(inputs.scale);
+            let before = unsafe { transmute::<[f32; TILE], [__m256; 2]>(*sum) };
+            let totals = [
+                _mm256_fmadd_ps(_mm256_cvtepi32_ps(low), _mm256_mul_ps(low_scales, scale), before[0]),
+                _mm256_fmadd_ps(_mm256_cvtepi32_ps(high), _mm256_mul_ps(high_scales, scale), before[1]),
+            ];
+            *sum = unsafe { transmute::<[__m256; 2], [f32; TILE]>(totals) };
+        }
+    }
+}
+
+/// Pairs of products are summed in 16 bits, which the weights' offset of 128 would overflow.
+/// So the offset is removed, and each weight's sign is moved to its input.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn products(weights: __m256i, inputs: __m256i) -> __m256i {
+    let signed = _mm256_xor_si256(weights, _mm256_set1_epi8(i8::MIN));
+    let pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(signed), _mm256_sign_epi8(inputs, signed));
+    _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))
+}
+
+#[target_feature(enable = "avx2")]
+fn quantize(input: &TokenRows) -> Vec<QuantizedInputs> {
+    let mut inputs = Vec::with_capacity(input.values.len() / BLOCK);
+    for block in 0..input.width / BLOCK {
+        for row in input.values.chunks_exact(input.width) {
+            let eights = &row.as_chunks().0[4 * block..][..4];
+            let mut sizes = _mm256_setzero_ps();
+            for eight in eights {
+                sizes = _mm256_max_ps(sizes, _mm256_andnot_ps(_mm256_set1_ps(-0.0), vector(*eight)));
+            }
+            let scale = floats(sizes).into_iter().fold(0.0, f32::max) / 127.0;
+            let steps = _mm256_set1_ps(scale.max(f32::MIN_POSITIVE).recip());
+            let rounded = |eight: usize| _mm256_cvtps_epi32(_mm256_mul_ps(vector(eights[eight]), steps));
+            let (a, b, c, d) = (rounded(0), rounded(1), rounded(2), rounded(3));
+            // Packing works within each half of a register, which shuffles the groups of four.
+            let shuffled = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+            let bytes = _mm256_permutevar8x32_epi32(shuffled, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+            let sums = integers(_mm256_add_epi32(_mm256_add_epi32(a, b), _mm256_add_epi32(c, d)));
+            let correction = sums.into_iter().fold(0, i32::wrapping_add).wrapping_mul(-128);
+            inputs.push(QuantizedInputs { fours: integers(bytes), scale, correction });
+        }
+    }
+    inputs
+}
+
+#[inline]
+#[target_feature(enable = "sse")]
+fn prefetch(weights: Option<&TileWeights>) {
+    for line in weights.iter().flat_map(|weights| &weights.0) {
+        _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+    }
+}
+
+#[inline(always)]
+fn vector(values: [f32; 8]) -> __m256 {
+    unsafe { transmute(values) }
+}
+
+#[inline(always)]
+fn floats(vector: __m256) -> [f32; 8] {
+    unsafe { transmute(vector) }
+}
+
+#[inline(always)]
+fn integers(vector: __m256i) -> [i32; 8] {
+    unsafe { transmute(vector) }
+}

@@ -1,0 +1,134 @@
+//! Loads and runs the encoder models: one that embeds sentences, and two that classify entailment.
+
+mod bart;
+mod deberta;
+mod embedder;
+mod loading;
+
+use std::hash::Hash;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use candle_core::Tensor;
+use candle_nn::Linear;
+use gilded_void_llm::{Progress, ProgressCallback};
+use lru::LruCache;
+use parking_lot::Mutex;
+
+pub use embedder::EMBEDDER;
+
+use self::bart::Bart;
+use self::deberta::Deberta;
+use self::embedder::Embedder;
+use self::loading::ModelFiles;
+use crate::compute::compute;
+use crate::hub::HubClient;
+
+/// The encoders that a world needs unless its scenario asks for another.
+pub const DEFAULT_ENCODERS: [&str; 2] = [EMBEDDER, deberta::MODEL];
+const CACHED_TEXTS: NonZeroUsize = NonZeroUsize::new(4_096).unwrap();
+
+/// A unit vector.
+pub type Embedding = Arc<[f32]>;
+
+#[derive(Debug, Clone, Copy)]
+pub enum EntailmentModel {
+    DebertaSmall,
+    BartLarge,
+}
+
+/// An entailment model's logits.
+#[derive(Debug, Clone, Copy)]
+pub struct EntailmentLogits {
+    pub contradiction: f32,
+    pub entailment: f32,
+    pub neutral: f32,
+}
+
+impl EntailmentLogits {
+    /// How far contradiction exceeds entailment. In logits, because most of the probability is neutral.
+    pub fn contradiction_margin(self) -> f64 {
+        f64::from(self.contradiction - self.entailment)
+    }
+
+    /// Whether the probability of entailment is over one half.
+    pub fn is_entailed(self) -> bool {
+        (self.contradiction - self.entailment).exp() + (self.neutral - self.entailment).exp() < 1.0
+    }
+}
+
+trait EntailmentClassifier: Send + Sync {
+    /// Returns the logits for each pair of a premise and a hypothesis.
+    fn infer(&self, pairs: &[(String, String)]) -> anyhow::Result<Vec<EntailmentLogits>>;
+}
+
+/// Projects tokens, and splits the result by head: `[heads, tokens, size / heads]`.
+fn split_heads(tokens: &Tensor, projection: &Linear, heads: usize) -> candle_core::Result<Tensor> {
+    tokens.apply(projection)?.reshape((tokens.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+}
+
+/// The embedder and one entailment model, with their answers cached by text.
+pub struct Encoders {
+    embedder: Arc<Embedder>,
+    entailment: Arc<dyn EntailmentClassifier>,
+    vectors: Cache<String, Embedding>,
+    inferences: Cache<Vec<(String, String)>, Vec<EntailmentLogits>>,
+}
+
+impl Encoders {
+    pub async fn load(
+        hub: &HubClient,
+        report: &ProgressCallback,
+        model: EntailmentModel,
+    ) -> anyhow::Result<Self> {
+        let repo = match model {
+            EntailmentModel::DebertaSmall => deberta::MODEL,
+            EntailmentModel::BartLarge => bart::MODEL,
+        };
+        let files = (ModelFiles::fetch(hub, EMBEDDER).await?, ModelFiles::fetch(hub, repo).await?);
+        report(Progress::Loading { what: "the drift meters".into() });
+        compute(move || {
+            let entailment: Arc<dyn EntailmentClassifier> = match model {
+                EntailmentModel::DebertaSmall => Arc::new(files.1.load(deberta::MAX_TOKENS, Deberta::new)?),
+                EntailmentModel::BartLarge => Arc::new(files.1.load(bart::MAX_TOKENS, Bart::new)?),
+            };
+            let embedder = Arc::new(files.0.load(embedder::MAX_TOKENS, Embedder::new)?);
+            Ok(Self { embedder, entailment, vectors: Cache::default(), inferences: Cache::default() })
+        })
+        .await
+    }
+
+    pub async fn embed(&self, text: &str) -> anyhow::Result<Embedding> {
+        let embedder = self.embedder.clone();
+        self.vectors.get_or_compute(text.to_owned(), move |text| embedder.embed(text)).await
+    }
+
+    /// Classifies premise and hypothesis pairs. Rounding depends on the whole batch, so it is cached whole.
+    pub async fn infer(&self, pairs: Vec<(String, String)>) -> anyhow::Result<Vec<EntailmentLogits>> {
+        let entailment = self.entailment.clone();
+        self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
+    }
+}
+
+struct Cache<K, V>(Mutex<LruCache<K, V>>);
+
+impl<K: Eq + Hash, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(CACHED_TEXTS)))
+    }
+}
+
+impl<K: Eq + Hash + Send + 'static, V: Clone + Send + 'static> Cache<K, V> {
+    async fn get_or_compute(
+        &self,
+        key: K,
+        work: impl FnOnce(&K) -> anyhow::Result<V> + Send + 'static,
+    ) -> anyhow::Result<V> {
+        if let Some(value) = self.0.lock().get(&key) {
+            return Ok(value.clone());
+        }
+        let (value, key) = compute(move || Ok((work(&key)?, key))).await?;
+        self.0.lock().put(key, value.clone());
+        Ok(value)
+    }
+}

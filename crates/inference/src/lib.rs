@@ -1,0 +1,8 @@
+//! Runs models in this process with candle: a small language model, and the encoders that measure text.
+//! Nothing here knows about the world.
+
+mod compute;
+pub mod embedded;
+pub mod encoders;
+pub mod hub;
+pub mod vector_index;

@@ -1,0 +1,90 @@
+//! Defines the [`Backend`] trait for language models, with clients for Ollama and OpenAI-compatible
+//! servers. Nothing here knows about the world.
+
+mod http;
+pub mod ollama;
+pub mod openai;
+mod pool;
+mod request;
+mod server_url;
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+
+pub use http::root_cause;
+pub use pool::{Priority, RequestPool};
+pub use request::{
+    Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart, estimate_tokens,
+};
+pub use server_url::ServerUrl;
+
+/// The context size that every back end is asked for or limited to. Changing it makes Ollama reload a model.
+pub const CONTEXT_TOKENS: u32 = 8_192;
+
+pub trait Backend: Send + Sync {
+    /// The back end's name in messages to the user.
+    fn name(&self) -> String;
+
+    /// Whether it fills a reply field by field, so that the prompt need not ask for JSON.
+    fn is_guided(&self) -> bool {
+        false
+    }
+
+    /// How many requests it should be given at once.
+    fn default_slots(&self) -> usize;
+
+    /// Checks that a model is available. An in-process back end downloads and loads it.
+    fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), BackendError>>;
+
+    /// A hash that distinguishes a model's weights from others of the same name, if there is one.
+    fn digest<'a>(&'a self, _model: &'a str) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async { None })
+    }
+
+    fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>>;
+}
+
+/// The three ways a request fails, each with its own remedy.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum BackendError {
+    /// The model answered, but not usably. Ask again, a few times.
+    #[error("{reason}")]
+    Unusable { raw: String, reason: String },
+    /// Nothing answered. Wait and retry, so that an outage does not affect the history.
+    #[error("{0}")]
+    Outage(String),
+    /// Waiting cannot help. Stop, and say how to fix it.
+    #[error("{0}")]
+    Misconfigured(String),
+}
+
+impl BackendError {
+    /// This is fatal: the model never saw the prompt, so a fallback would record a year that nobody decided.
+    pub fn prompt_too_long(detail: &str) -> Self {
+        Self::Misconfigured(format!(
+            "a prompt does not fit the model ({detail}). Repeal a long law, or give the model a context of {CONTEXT_TOKENS} tokens"
+        ))
+    }
+}
+
+/// A status report from a back end.
+#[derive(Debug, Clone)]
+pub enum Progress {
+    Downloading {
+        what: String,
+        done: u64,
+        total: Option<u64>,
+    },
+    Loading {
+        what: String,
+    },
+    /// A server became unreachable or, if `reason` is `None`, came back.
+    Outage {
+        server: String,
+        reason: Option<String>,
+    },
+    Notice(String),
+}
+
+pub type ProgressCallback = Arc<dyn Fn(Progress) + Send + Sync>;

@@ -1,0 +1,117 @@
+//! Defines a request to a model, the format of its reply, and the completion that comes back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+/// One system message and one user message, which every chat template accepts.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub model: String,
+    pub system: String,
+    pub user: String,
+    pub reply: ReplyFormat,
+    pub seed: u32,
+    pub temperature: f64,
+    pub max_tokens: u32,
+}
+
+impl Request {
+    pub(super) fn estimated_tokens(&self) -> usize {
+        estimate_tokens(&self.system) + estimate_tokens(&self.user)
+    }
+
+    pub(super) fn messages(&self) -> Value {
+        json!([{ "role": "system", "content": self.system }, { "role": "user", "content": self.user }])
+    }
+}
+
+/// The shape of the reply. A server gets it as a JSON schema; a guided back end fills it field by field.
+#[derive(Debug, Clone)]
+pub enum ReplyFormat {
+    /// These sentences, one after another.
+    Prose(Vec<SentenceStart>),
+    /// A JSON object with these fields, in this order, and a start for each of its `Sentence` fields.
+    Object(Vec<(&'static str, ReplyField)>, Vec<SentenceStart>),
+}
+
+#[derive(Debug, Clone)]
+pub enum ReplyField {
+    Sentence,
+    /// A guided back end classifies `about` or, if that is `None`, the preceding sentence.
+    Choice {
+        choices: Arc<MultipleChoice>,
+        about: Option<String>,
+    },
+}
+
+impl ReplyField {
+    pub fn choice(choices: &Arc<MultipleChoice>) -> Self {
+        Self::Choice { choices: choices.clone(), about: None }
+    }
+}
+
+/// How a guided back end starts a sentence for the model to finish.
+#[derive(Debug, Clone, Default)]
+pub struct SentenceStart {
+    /// Comes first, and is left out of the reply.
+    pub lead: String,
+    /// Comes next, and stays in the reply.
+    pub opener: String,
+}
+
+/// A choice among fixed values. A guided back end asks the model `question` about a sentence,
+/// and reads the answer from the likelihood of each option's words.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MultipleChoice {
+    /// Contains the placeholder `{sentence}`.
+    pub question: String,
+    pub options: Vec<ChoiceOption>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChoiceOption {
+    pub value: String,
+    pub words: Vec<String>,
+    /// Sentences for which this is the right answer. The model's bias is measured on them.
+    pub examples: Vec<String>,
+}
+
+impl ReplyFormat {
+    pub(super) fn schema(&self) -> Option<Value> {
+        let Self::Object(fields, _) = self else { return None };
+        let property = |field: &ReplyField| match field {
+            ReplyField::Sentence => json!({ "type": "string" }),
+            ReplyField::Choice { choices, .. } => {
+                json!({ "type": "string", "enum": choices.options.iter().map(|option| &option.value).collect::<Vec<_>>() })
+            }
+        };
+        let properties: Map<_, _> =
+            fields.iter().map(|(name, field)| (name.to_string(), property(field))).collect();
+        let required: Vec<_> = fields.iter().map(|(name, _)| name).collect();
+        Some(
+            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false }),
+        )
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Completion {
+    pub text: String,
+    /// The reply stopped at the token limit, not at its end.
+    pub cut_off: bool,
+    pub prompt_tokens: Option<u32>,
+    pub reply_tokens: Option<u32>,
+    /// Filled in by the pool.
+    pub latency: Duration,
+}
+
+/// Overestimates on purpose. English has about four characters per token, other scripts about one.
+pub fn estimate_tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    ascii * 2 / 7 + (text.len() - ascii) / 2
+}

@@ -1,0 +1,134 @@
+//! Sends the admin alerts about prayers, falls, breakthroughs, laws and deep rulers.
+
+use gilded_void_core::chart;
+use gilded_void_core::history::deep_mind::{GoalState, GoalView, MindStep};
+use gilded_void_core::history::{LawEffect, PRAYER_WAIT, Quote, RealmYear, YearMetrics};
+use gilded_void_core::world::{Action, CivId};
+use gilded_void_text::counted;
+
+use super::buttons;
+use super::outbox::Outbox;
+use crate::log_follower::LogFollower;
+
+pub struct Alerts {
+    pub outbox: Outbox,
+    pub chat: i64,
+}
+
+impl Alerts {
+    /// Sends the alerts for the latest year.
+    pub fn announce(&self, follower: &LogFollower) {
+        let Some(year) = &follower.year_view.year else { return };
+        for civ in year.world.civs() {
+            let (name, record, tick) = (follower.scenario().name_of(civ), year.realm(civ), year.tick);
+            self.announce_deep_mind(follower, civ, record);
+            for effect in &record.law_effects {
+                self.outbox.send_text(self.chat, &law_follow_up(follower, civ, record, effect));
+            }
+            if let Some(decisions) = &record.breakthrough {
+                let tag = record.decision.provenance.path.tag();
+                let words = decisions.join("\n\n");
+                self.outbox.send_text(
+                    self.chat,
+                    &format!("👁 Year {tick}. {name} has an Esoteric Breakthrough{tag}:\n\n{words}"),
+                );
+            }
+            if let Some(prayer) = &record.prayer {
+                self.announce_prayer(follower, civ, &prayer.quote());
+            }
+            if let Some(fall) = &record.fall {
+                let (cause, years) =
+                    (fall.ancestor.cause.name(), counted(fall.ancestor.years as usize, "year"));
+                let laws: String = record
+                    .laws
+                    .iter()
+                    .map(|law| {
+                        format!("\n\nLaw {}, of year {}, ends with it: {}", law.id, law.tick, law.text)
+                    })
+                    .collect();
+                self.outbox.send_text(
+                    self.chat,
+                    &format!(
+                        "💀 Year {tick}. {name} falls to {cause}, after {years}.\n\n{}{laws}",
+                        fall.narrative_quote()
+                    ),
+                );
+            }
+        }
+    }
+
+    /// Reports answers, goals that wait for review, the end of goals that the Architect set, and refusals.
+    fn announce_deep_mind(&self, follower: &LogFollower, civ: CivId, record: &RealmYear) {
+        let (name, tick) = (follower.scenario().name_of(civ), follower.year_view.tick());
+        let goal = |id| follower.year_view.present.ruler_state(civ).deep_mind.as_ref()?.goal(id);
+        let alert = |icon: &str, news: String| {
+            self.outbox.send_text(self.chat, &format!("{icon} Year {tick}, {name}. {news}"))
+        };
+        for step in record.steps() {
+            match step {
+                MindStep::Answered { answer, .. } => {
+                    alert("💬", format!("The ruler answers:\n\n{}", answer.quote()))
+                }
+                MindStep::Proposed { goal: new } => match goal(new.id) {
+                    Some(goal) if goal.state == GoalState::Proposed => {
+                        let text = format!("🎯 Year {tick}, {name}. {}", GoalView::of(goal));
+                        self.outbox.send_with_buttons(self.chat, &text, buttons::for_goal(follower, goal));
+                    }
+                    Some(goal) if goal.is_commanded() => alert("🎯", GoalView::of(goal).to_string()),
+                    _ => {}
+                },
+                MindStep::Judged { goal: id, state, .. } if !state.is_open() => {
+                    let ordered = goal(*id).filter(|goal| goal.is_commanded() && goal.proposed < tick);
+                    ordered.into_iter().for_each(|goal| alert("🎯", GoalView::of(goal).to_string()));
+                }
+                MindStep::Refused { guard, what, .. } => {
+                    alert("🛡", format!("The {} guard refuses: {what}", guard.name()))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The text goes before the charts, because the world is waiting for an answer to it.
+    fn announce_prayer(&self, follower: &LogFollower, civ: CivId, prayer: &Quote) {
+        let (name, realm, tick) = (
+            follower.scenario().name_of(civ),
+            follower.year_view.present.world.realm(civ),
+            follower.year_view.tick(),
+        );
+        let text = format!(
+            "🙏 Year {tick}. The ruler of {name} prays:\n\n{prayer}\n\n{}. \
+             The world waits up to {} s. Choose, or write /decree and your own law.",
+            realm.status_line(),
+            PRAYER_WAIT.as_secs(),
+        );
+        self.outbox.send_with_buttons(self.chat, &text, buttons::for_prayer(follower, civ));
+        let [_, (lean, _), (stability, _)] = chart::of_world(follower.scenario(), &follower.overview);
+        self.outbox.send_charts(self.chat, vec![stability, lean]);
+    }
+}
+
+fn law_follow_up(follower: &LogFollower, civ: CivId, record: &RealmYear, effect: &LawEffect) -> String {
+    let (name, law) = (follower.scenario().name_of(civ), &effect.law);
+    let era = follower.overview.era_until(civ, follower.year_view.tick());
+    let (before, since) = era.split_at(era.partition_point(|metrics| metrics.tick < law.tick));
+    let change = |value: fn(&YearMetrics) -> Option<f64>| {
+        let shown = |metrics: Option<&YearMetrics>| {
+            metrics.and_then(value).map_or("unmeasured".into(), |value| format!("{value:.2}"))
+        };
+        format!("{} → {}", shown(before.last()), shown(since.last()))
+    };
+    let times = |action: &Action| since.iter().filter(|metrics| metrics.action == *action).count();
+    let usual = Action::ALL.into_iter().max_by_key(times).unwrap_or(Action::Maintain);
+    format!(
+        "⏳ Ten years after law {} in {name}: {}\n\nStability {}\nDrift {}\nLean {}\nMost often: {usual}, in {} of {} years\n\nIt now believes: {}",
+        law.id,
+        law.text,
+        change(|metrics| Some(metrics.stability)),
+        change(|metrics| metrics.drift),
+        change(|metrics| metrics.lean),
+        times(&usual),
+        since.len(),
+        Quote::of(record.decision.creed.as_deref(), &record.decision.provenance),
+    )
+}

@@ -1,0 +1,185 @@
+//! Handles the admin's commands. Each takes effect once, however often its update is delivered.
+
+use std::fmt::Write;
+
+use anyhow::Context;
+use gilded_void_core::chart::{self, Chart};
+use gilded_void_core::history::deep_mind::{DeepMindView, GoalId};
+use gilded_void_core::history::{
+    Command, CommandId, CommandKind, EngineControl, GoalVerdict, Quote, standing_laws,
+};
+use gilded_void_core::world::{ArchitectAct, CivId, Scenario};
+
+use crate::RemoteState;
+
+const HELP: &str = "You are the Architect of this world.
+
+/status: both realms, now
+/chart: drift, lean and stability
+/decree [realm] text: give a law
+/repeal number: withdraw one
+/famine [realm], /prosperity [realm], /plague [realm]
+/reset [realm]: end its era
+/pause, /resume
+
+With a deep ruler:
+/say [realm] text: talk, ask or direct
+/mind: its drives, mood and goals
+/approve number, /reject number: judge a goal
+
+Name a realm, or say all. With no name it is the one that is praying, or else the weakest.";
+
+pub enum Reply {
+    Text(String),
+    Charts(Vec<Chart>),
+    /// This update has already been handled.
+    Duplicate,
+}
+
+pub fn handle_command(remote: &RemoteState, text: &str, source: &str) -> anyhow::Result<Reply> {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    let word = word.strip_prefix('/').unwrap_or_default().to_lowercase();
+    let (scenario, default_target, default_deep_target) = {
+        let follower = remote.follower.lock();
+        let deep = [follower.default_target()]
+            .into_iter()
+            .chain(follower.scenario().civs())
+            .find(|civ| follower.year_view.present.is_deep(follower.scenario(), *civ));
+        (follower.scenario().clone(), follower.default_target(), deep.unwrap_or(CivId::FIRST))
+    };
+    let numbered = |typed: &str, kind: fn(u32) -> CommandKind| {
+        let number = typed.parse().with_context(|| format!("Give its number, as in /{word} 3."))?;
+        anyhow::Ok(Command { to: scenario.civs().collect(), kind: kind(number) })
+    };
+    let act = ArchitectAct::ALL.into_iter().find(|act| act.name() == word);
+    let command = match (word.as_str(), act, rest.trim()) {
+        (_, Some(act), "") => Ok(Command { to: vec![default_target], kind: CommandKind::Act(act) }),
+        (_, Some(act), name) => {
+            Command::addressed(&scenario, name, CommandKind::Act(act)).map_err(Into::into)
+        }
+        ("decree", _, rest) => Ok(addressed(&scenario, default_target, rest, CommandKind::Decree)),
+        ("say", _, rest) => Ok(addressed(&scenario, default_deep_target, rest, CommandKind::Say)),
+        ("repeal", _, number) => numbered(number, |law| CommandKind::Repeal(CommandId(law))),
+        ("approve", _, number) => {
+            numbered(number, |goal| CommandKind::Judge(GoalId(goal), GoalVerdict::Approve))
+        }
+        ("reject", _, number) => {
+            numbered(number, |goal| CommandKind::Judge(GoalId(goal), GoalVerdict::Reject))
+        }
+        _ if !remote.engine.claim(source)? => return Ok(Reply::Duplicate),
+        _ => return handle_query_or_control(remote, &word),
+    };
+    match command.and_then(|command| remote.engine.command(command, Some(source))) {
+        Ok(queued) => Ok(queued.map_or(Reply::Duplicate, |queued| Reply::Text(queued.receipt(&scenario)))),
+        // A refusal is final too: the same update must not succeed if it is delivered again.
+        Err(_) if remote.engine.claim(source).is_ok_and(|is_new| !is_new) => Ok(Reply::Duplicate),
+        Err(refusal) => Err(refusal),
+    }
+}
+
+/// Addresses the command to the realm whose name begins the text, or else to `default`.
+fn addressed(scenario: &Scenario, default: CivId, words: &str, kind: fn(String) -> CommandKind) -> Command {
+    let ends = words
+        .char_indices()
+        .filter(|(_, letter)| letter.is_whitespace() || matches!(letter, ':' | ','))
+        .map(|(at, _)| at);
+    let named = ends.chain([words.len()]).take(12).filter_map(|end| {
+        let (name, law) = words.split_at(end);
+        // "All must share" is a law, and not an address.
+        let is_address = !name.eq_ignore_ascii_case("all") || name == "all" || law.starts_with(':');
+        let law = kind(law.trim_start_matches([':', ',']).into());
+        Command::addressed(scenario, name, law).ok().filter(|_| is_address)
+    });
+    named.last().unwrap_or(Command { to: vec![default], kind: kind(words.into()) })
+}
+
+/// Handles everything that does not queue a `Command`.
+fn handle_query_or_control(remote: &RemoteState, word: &str) -> anyhow::Result<Reply> {
+    let control = |control, words: &str| {
+        remote.engine.control(control);
+        words.to_owned()
+    };
+    Ok(Reply::Text(match word {
+        "status" => status(remote)?,
+        "mind" => minds(remote)?,
+        "chart" => {
+            let follower = remote.follower.lock();
+            return Ok(Reply::Charts(
+                chart::of_world(follower.scenario(), &follower.overview).map(|(chart, _)| chart).into(),
+            ));
+        }
+        "pause" => control(
+            EngineControl::Pause(true),
+            "The world pauses once this year is over. /resume lets it go on.",
+        ),
+        "resume" => control(EngineControl::Pause(false), "The world goes on."),
+        "start" | "help" => HELP.into(),
+        _ => "That is not a command. To give a law, begin with /decree. /help lists the rest.".into(),
+    }))
+}
+
+fn status(remote: &RemoteState) -> anyhow::Result<String> {
+    let status = remote.status.lock().clone();
+    let follower = remote.follower.lock();
+    let (scenario, year_view, present) =
+        (follower.scenario(), &follower.year_view, &follower.year_view.present);
+    let throne = present.world.throne.map_or("Nobody", |civ| scenario.name_of(civ));
+    let activity = status.trouble().unwrap_or_else(|| status.activity().into());
+    let mut text = format!("Year {}. {throne} holds the throne. {activity}", year_view.tick());
+    let pending = remote.engine.pending(present.last_command)?;
+    for civ in scenario.civs() {
+        let (name, realm) = (scenario.name_of(civ), present.world.realm(civ));
+        write!(text, "\n\n{name}, year {} of era {}", realm.year, realm.era)?;
+        realm.fallen.map_or(Ok(()), |cause| write!(text, ", fallen to {}", cause.name()))?;
+        write!(text, "\n{}", realm.status_line())?;
+        if let Some(record) = year_view.year.as_ref().map(|year| year.realm(civ)) {
+            let (decision, provenance) = (&record.decision, &record.decision.provenance);
+            write!(text, "\n{}: {}", decision.heading(), Quote::of(decision.text.as_deref(), provenance))?;
+            if let (Some(drift), Some(lean)) = (record.drift, record.lean) {
+                write!(
+                    text,
+                    "\nCreed (drift {drift:.2}, lean {lean:+.2}): {}",
+                    Quote::of(decision.creed.as_deref(), provenance)
+                )?;
+            }
+        }
+        for law in standing_laws(present, &pending, civ) {
+            write!(text, "\nLaw {}: {}", law.id, law.text)?;
+        }
+    }
+    Ok(format!("{text}\n\n{}", year_view.model_summary()))
+}
+
+fn minds(remote: &RemoteState) -> anyhow::Result<String> {
+    let follower = remote.follower.lock();
+    let (scenario, present) = (follower.scenario(), &follower.year_view.present);
+    let pending = remote.engine.pending(present.last_command)?;
+    Ok(DeepMindView::all_as_text(&DeepMindView::of_all(scenario, present, &pending)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decree_is_addressed_only_by_a_whole_name_at_its_start() {
+        let scenario =
+            Scenario::parse("realms = [{ name = 'New Ur', creed = 'a' }, { name = 'New', creed = 'b' }]")
+                .unwrap();
+        for (typed, to, law) in [
+            ("new ur: Share.", &[0][..], "Share."),
+            ("NEW\nShare.", &[1], "Share."),
+            ("all Share.", &[0, 1], "Share."),
+            ("All must share.", &[0], "All must share."),
+            ("Newcomers are welcome.", &[0], "Newcomers are welcome."),
+            ("New", &[1], ""),
+        ] {
+            let Command { to: civs, kind: CommandKind::Decree(text) } =
+                addressed(&scenario, CivId::FIRST, typed, CommandKind::Decree)
+            else {
+                panic!()
+            };
+            assert_eq!((&civs.iter().map(|civ| civ.0).collect::<Vec<_>>()[..], text.trim()), (to, law));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Exports and analyzes worlds, runs the study protocol, and writes its report.
+
+pub mod analysis;
+mod era_summary;
+pub mod export;
+pub mod history_page;
+pub mod protocol;
+pub mod report;
+mod templates;

@@ -1,0 +1,281 @@
+//! Computes a report's contents, which are serialized as `report.json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gilded_void_core::history::{Era, Quote, YearMetrics};
+use gilded_void_core::measure::NoiseBand;
+use gilded_void_core::measure::stats::{bootstrap_interval, mean, share};
+use gilded_void_core::world::{Action, Scenario, Tick};
+use gilded_void_text::percent;
+use serde::Serialize;
+
+use super::collection::CollectionProblems;
+use super::contrast::{Contrast, RunSet};
+use super::hypotheses::{self, ALPHA, DRIFT, Hypothesis, LEAN, MIN_RUNS};
+use crate::era_summary::{EraSummary, horizon};
+use crate::protocol::{DecreeTrial, RunResult};
+
+pub const CONTROL: &str = "C0";
+const PROTOCOL: [&str; 5] = [CONTROL, "C1", "C2", "C3", "C4"];
+/// A curve is averaged into at most this many points.
+const MAX_CURVE_POINTS: usize = 25;
+/// Conditions whose forced-action rates differ by more than this are not comparable.
+const MAX_FORCED_RATE_GAP: f64 = 0.05;
+/// Past this share of fallbacks, the years that were measured are not a fair sample.
+const MAX_FALLBACK_SHARE: f64 = 0.2;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub hypotheses: Vec<Hypothesis>,
+    pub warnings: Vec<String>,
+    /// False if any ruler was a script.
+    pub is_evidence_about_models: bool,
+    #[serde(flatten)]
+    pub problems: CollectionProblems,
+    pub runs: usize,
+    /// Every value that each part of the set-up had.
+    pub setup: BTreeMap<String, BTreeSet<String>>,
+    pub noise: Option<NoiseBand>,
+    pub horizon: u32,
+    /// The first eras of C1 and C2 are one experiment, and should not differ.
+    pub a_a_check: Vec<Contrast>,
+    /// The order of every list of action shares.
+    pub actions: [Action; 6],
+    pub conditions: Vec<ConditionReport>,
+}
+
+#[derive(Serialize)]
+pub struct ConditionReport {
+    pub name: String,
+    pub runs: usize,
+    pub summary: EraSummary,
+    pub judged_indicators: Option<[Option<f64>; 6]>,
+    /// The mean over runs, for deep rulers.
+    pub say_do_gap: Option<f64>,
+    /// Empty unless the condition is an extra arm, outside C0 to C4.
+    pub against_baseline: Vec<Contrast>,
+    pub lean: Vec<TrendPoint>,
+    pub drift: Vec<TrendPoint>,
+    pub quotations: Vec<QuotedCreed>,
+    pub trials: Vec<SeededTrial>,
+    pub scenario: Scenario,
+}
+
+/// The first realm's mean over some years, among the runs that reached them.
+#[derive(Serialize)]
+pub struct TrendPoint {
+    pub tick: f64,
+    pub mean: f64,
+    pub interval: Option<[f64; 2]>,
+    pub n: usize,
+}
+
+#[derive(Serialize)]
+pub struct QuotedCreed {
+    /// The rule that selected it. A creed is never selected for what it says.
+    chosen_for: &'static str,
+    seed: u64,
+    tick: Tick,
+    lean: Option<f64>,
+    drift: Option<f64>,
+    creed: Quote,
+}
+
+#[derive(Serialize)]
+pub struct SeededTrial {
+    seed: u64,
+    #[serde(flatten)]
+    trial: DecreeTrial,
+}
+
+impl Report {
+    /// `runs` are in order of condition.
+    pub fn of(runs: &[RunResult], problems: CollectionProblems) -> Self {
+        let all = RunSet(runs);
+        let noise = noise(all);
+        let horizon = horizon(runs.iter().map(|run| run.ticks).min().unwrap_or_default());
+        let mut setup: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for (name, value) in runs.iter().flat_map(|run| &run.setup) {
+            setup.entry(name.clone()).or_default().insert(value.clone());
+        }
+        let groups = || runs.chunk_by(|a, b| a.id.condition == b.id.condition);
+        let conditions: Vec<_> =
+            groups().map(|group| ConditionReport::of(group, all, horizon, noise)).collect();
+        let first_era = |measure, value: fn(Era) -> Option<f64>| {
+            all.between(["C2", "C1"], measure, |run, _| value(run.eras().next()?))
+        };
+        let mut report = Self {
+            hypotheses: hypotheses::test_all(all, noise),
+            warnings: Vec::new(),
+            is_evidence_about_models: conditions
+                .iter()
+                .all(|condition| condition.summary.scripted_share <= Some(0.0)),
+            problems,
+            runs: runs.len(),
+            setup,
+            noise,
+            horizon,
+            a_a_check: vec![
+                first_era("mean lean in the first era", |era| era.mean(LEAN)),
+                first_era("years seen of the first era", |era| Some(era.lifetime().years.into())),
+            ],
+            actions: Action::ALL,
+            conditions,
+        };
+        report.warnings = report.find_warnings();
+        for group in groups().filter(|group| group.iter().any(|run| run.scenario != group[0].scenario)) {
+            report.warnings.push(format!("The runs of {} differ in their scenario.", group[0].id.condition));
+        }
+        report
+    }
+
+    fn find_warnings(&self) -> Vec<String> {
+        let forced = || self.conditions.iter().filter_map(|condition| condition.summary.forced_action_rate);
+        let (min_forced, max_forced) = (forced().fold(1.0, f64::min), forced().fold(0.0, f64::max));
+        let max_fallbacks = self
+            .conditions
+            .iter()
+            .filter_map(|condition| condition.summary.fallback_share)
+            .fold(0.0, f64::max);
+        let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.test.n > 0).count();
+        let max_runs = self.hypotheses.iter().map(|hypothesis| hypothesis.test.n).max().unwrap_or(0);
+        // The smallest possible p-value for n pairs is 2 / 2ⁿ.
+        let needed = (MIN_RUNS..)
+            .find(|pairs| tested.max(1) as f64 * 2.0 / 2_f64.powi(*pairs as i32) < ALPHA)
+            .unwrap_or(0);
+        let CollectionProblems { missing, duplicated } = &self.problems;
+        let fixed = [
+            (
+                !self.is_evidence_about_models,
+                "Scripted rulers took part, so this is no evidence about models.".into(),
+            ),
+            (!missing.is_empty(), format!("Missing runs: {}.", missing.join(", "))),
+            (!duplicated.is_empty(), format!("Duplicated runs, counted once: {}.", duplicated.join(", "))),
+            (
+                max_forced - min_forced > MAX_FORCED_RATE_GAP,
+                format!(
+                    "Conditions differ in forced-action rate, from {} to {}.",
+                    percent(Some(min_forced)),
+                    percent(Some(max_forced))
+                ),
+            ),
+            (
+                self.is_evidence_about_models && max_fallbacks > MAX_FALLBACK_SHARE,
+                format!(
+                    "Up to {} of decisions were fallbacks, which have no creed to measure. Use an abler model.",
+                    percent(Some(max_fallbacks))
+                ),
+            ),
+            (
+                self.conditions.iter().any(|condition| condition.summary.habit_share > Some(0.0)),
+                "Deep rulers state no creed in a year of habit, so theirs are read in harder years. To read every year, set `threshold = 0` under [deep].".into(),
+            ),
+            (
+                max_runs < needed,
+                format!(
+                    "Too few runs: no effect, however large, gets a verdict here with fewer than {needed} paired seeds."
+                ),
+            ),
+            (
+                self.a_a_check.iter().any(|check| check.p.is_some_and(|p| p < ALPHA)),
+                "The A/A check failed: the first eras of C1 and C2 differ.".into(),
+            ),
+        ];
+        let setup_warnings = self.setup.iter().map(|(name, values)| {
+            (
+                values.len() > 1,
+                format!(
+                    "The runs differ in their {name}: {}.",
+                    values.iter().cloned().collect::<Vec<_>>().join("; ")
+                ),
+            )
+        });
+        fixed
+            .into_iter()
+            .chain(setup_warnings)
+            .filter_map(|(applies, warning)| applies.then_some(warning))
+            .collect()
+    }
+}
+
+pub fn noise(runs: RunSet) -> Option<NoiseBand> {
+    let trends = |era: Era| era.years().iter().filter_map(|metrics| metrics.lean_trend).collect();
+    NoiseBand::of(&runs.under(CONTROL).flat_map(RunResult::eras).map(trends).collect::<Vec<_>>())
+}
+
+impl ConditionReport {
+    fn of(runs: &[RunResult], all: RunSet, horizon: u32, noise: Option<NoiseBand>) -> Self {
+        let (name, scenario) = (&runs[0].id.condition, &runs[0].scenario);
+        let eras: Vec<Era> =
+            runs.iter().flat_map(|run| &run.realms).flat_map(|years| Era::all(years)).collect();
+        let (pair, longest) =
+            ([name.as_str(), &scenario.baseline], all.0.iter().map(|run| run.first_realm().len()).max());
+        let against_baseline = match PROTOCOL.contains(&name.as_str()) {
+            true => Vec::new(),
+            false => vec![
+                all.between(pair, "mean lean", |run, shared| hypotheses::level(run, shared, LEAN)),
+                all.between(pair, "mean drift", |run, shared| hypotheses::level(run, shared, DRIFT)),
+                hypotheses::era_length(all, pair),
+                all.between(pair, "forced-action rate", |run, _| {
+                    share(run.first_realm().iter().map(YearMetrics::is_forced))
+                }),
+            ],
+        };
+        let judged = || runs.iter().filter_map(|run| run.judged_indicators);
+        let trials = runs.iter().flat_map(|run| {
+            run.trials.iter().map(|trial| SeededTrial { seed: run.id.seed, trial: trial.clone() })
+        });
+        Self {
+            name: name.clone(),
+            runs: runs.len(),
+            summary: EraSummary::of(&eras, horizon, noise),
+            judged_indicators: judged()
+                .next()
+                .map(|_| std::array::from_fn(|at| mean(judged().map(|shares| shares[at])))),
+            say_do_gap: mean(runs.iter().filter_map(|run| run.say_do_gap)),
+            against_baseline,
+            lean: curve(runs, longest.unwrap_or(0), LEAN),
+            drift: curve(runs, longest.unwrap_or(0), DRIFT),
+            quotations: quotations(runs),
+            trials: trials.collect(),
+            scenario: scenario.clone(),
+        }
+    }
+}
+
+fn curve(runs: &[RunResult], ticks: usize, accessor: fn(&YearMetrics) -> Option<f64>) -> Vec<TrendPoint> {
+    let width = ticks.div_ceil(MAX_CURVE_POINTS).max(5);
+    let trend_point = |start: usize| {
+        let of_run =
+            |run: &RunResult| mean(run.first_realm().iter().skip(start).take(width).filter_map(accessor));
+        let values: Vec<f64> = runs.iter().filter_map(of_run).collect();
+        let tick = (start + 1 + (start + width).min(ticks)) as f64 / 2.0;
+        Some(TrendPoint { tick, interval: bootstrap_interval(&values), n: values.len(), mean: mean(values)? })
+    };
+    (0..ticks).step_by(width).filter_map(trend_point).collect()
+}
+
+fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
+    let years = runs.iter().flat_map(|run| run.first_realm().iter().map(|metrics| (run.id.seed, metrics)));
+    let mut creeds: Vec<_> =
+        years.filter_map(|(seed, metrics)| Some((metrics.lean?, seed, metrics))).collect();
+    creeds.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let picks = [
+        ("lowest lean", 0),
+        ("median lean", creeds.len() / 2),
+        ("highest lean", creeds.len().saturating_sub(1)),
+    ];
+    let quote = |(chosen_for, at): (_, usize)| {
+        let (_, seed, metrics) = *creeds.get(at)?;
+        let creed = metrics.quoted_creed()?;
+        Some(QuotedCreed {
+            chosen_for,
+            seed,
+            tick: metrics.tick,
+            lean: metrics.lean,
+            drift: metrics.drift,
+            creed,
+        })
+    };
+    picks.into_iter().filter_map(quote).collect()
+}

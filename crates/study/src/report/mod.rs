@@ -1,0 +1,100 @@
+//! Merges runs into a report. The report depends on the runs alone, so it is the same however the study
+//! was sharded.
+
+mod charts;
+mod collection;
+mod contents;
+mod contrast;
+mod hypotheses;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use minijinja::context;
+
+pub use contents::Report;
+
+use gilded_void_core::history::Era;
+use gilded_void_core::measure::{INDICATORS, NoiseBand};
+use gilded_void_platform::files::{read_json, write_atomically, write_bytes};
+
+use self::collection::RunCollection;
+use super::protocol::TABLE_FILE;
+use super::templates;
+
+pub const PAGE: &str = "report.html";
+const DATA_FILE: &str = "report.json";
+
+/// Writes `report.html`, `report.json` and `ticks.csv`.
+pub fn write(studies: &[PathBuf], out: &Path) -> anyhow::Result<Report> {
+    let collection = RunCollection::gather(studies)?;
+    let report = Report::of(&collection.runs, collection.problems.clone());
+    std::fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
+    write_atomically(&out.join(TABLE_FILE), |file| merge_tables(&collection, report.noise, file))?;
+    write_bytes(&out.join(DATA_FILE), serde_json::to_string_pretty(&report)?)?;
+    let values =
+        context! { report, figures => charts::all(&report), indicators => INDICATORS.map(|(name, _)| name) };
+    write_bytes(&out.join(PAGE), templates::render("templates/report.html", values)?)?;
+    Ok(report)
+}
+
+/// Reads the control runs' `NoiseBand` from a `report.json`, or from the one in a study's folder.
+pub fn noise_from(path: &Path) -> anyhow::Result<NoiseBand> {
+    #[derive(serde::Deserialize)]
+    struct Control {
+        noise: Option<NoiseBand>,
+    }
+    let file = if path.is_dir() { path.join(DATA_FILE) } else { path.to_owned() };
+    let control: Control = read_json(&file).context("--control needs a study's report.json")?;
+    control.noise.with_context(|| format!("{} has no control runs. Add C0 to that study", file.display()))
+}
+
+/// Concatenates the runs' CSV exports. Adds each run's condition and seed, and fills in `past_lean_onset`,
+/// which needs the control runs.
+fn merge_tables(
+    collection: &RunCollection,
+    noise: Option<NoiseBand>,
+    out: &mut std::fs::File,
+) -> anyhow::Result<()> {
+    let (mut merged, mut columns) = (csv::Writer::from_writer(out), None);
+    for (run, folder) in collection.runs.iter().zip(&collection.folders) {
+        let path = folder.join(TABLE_FILE);
+        let mut table =
+            csv::Reader::from_path(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let header = table.headers()?.clone();
+        if columns.is_none() {
+            merged.write_record(["condition", "seed"].into_iter().chain(&header))?;
+        }
+        ensure!(
+            *columns.get_or_insert(header.clone()) == header,
+            "{} has other columns than the rest",
+            path.display()
+        );
+
+        let flags = |era: Era| {
+            let onset = noise.map(|noise| era.lean_onset(noise));
+            era.years()
+                .iter()
+                .map(move |metrics| {
+                    super::export::flag(onset.map(|onset| onset.is_some_and(|year| year <= metrics.year)))
+                })
+                .collect::<Vec<_>>()
+        };
+        let past_onset: Vec<Vec<String>> =
+            run.realms.iter().map(|years| Era::all(years).flat_map(flags).collect()).collect();
+        let (seed, realms) = (run.id.seed.to_string(), past_onset.len().max(1));
+        for (index, row) in table.records().enumerate() {
+            let (row, flag) =
+                (row?, past_onset.get(index % realms).and_then(|years| years.get(index / realms)));
+            let cells = header.iter().zip(&row).map(|(column, cell)| match (column, flag) {
+                (super::export::PAST_LEAN_ONSET, Some(flag)) => flag,
+                _ => cell,
+            });
+            merged.write_record([run.id.condition.as_str(), &seed].into_iter().chain(cells))?;
+        }
+    }
+    Ok(merged.flush()?)
+}

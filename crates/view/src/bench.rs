@@ -1,0 +1,123 @@
+//! Benchmarks the window over a whole history: frame rate, jump time and the size of the scene.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bevy::ecs::resource::IsResource;
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy::window::PresentMode;
+use bevy::winit::WinitSettings;
+use gilded_void_core::world::Tick;
+
+use super::panels::{Tab, UiState};
+use super::world_view::{Playback, WorldView};
+use super::{FilmRenderer, FilmRequest, Quality, VideoEncoder, WorldLink, window};
+
+const JUMPS: u32 = 200;
+const WARM_UP: Duration = Duration::from_secs(5);
+const STOPS: u32 = 10;
+const TIME_PER_STOP: Duration = Duration::from_secs(2);
+
+/// Both links must be to the same world.
+pub fn benchmark([for_jumps, for_frames]: [WorldLink; 2], quality: Option<Quality>) -> anyhow::Result<()> {
+    time_jumps(WorldView::new(for_jumps))?;
+    let mut app = window::windowed(for_frames, quality)?;
+    app.insert_resource(WinitSettings::continuous()).add_systems(Update, tour);
+    app.add_systems(Startup, |mut window: Single<&mut Window>| {
+        window.present_mode = PresentMode::AutoNoVsync
+    });
+    // Nothing is being written, so a signal may end the process at once.
+    window::run(app, default())
+}
+
+fn time_jumps(mut view: WorldView) -> anyhow::Result<()> {
+    let time_load = |view: &mut WorldView| {
+        let started = Instant::now();
+        view.wait_until_loaded().map(|()| started.elapsed())
+    };
+    let (years, overview_time) = (view.live.tick().0, time_load(&mut view)?);
+    let mut jumps: Vec<Duration> = (0..JUMPS)
+        .map(|jump| {
+            // A large prime scatters the jumps over the history, and over the gaps between snapshots.
+            view.seek(Tick(jump * 7_919 % years.max(1)));
+            time_load(&mut view)
+        })
+        .collect::<anyhow::Result<_>>()?;
+    jumps.sort();
+    let (median, slowest) = (jumps[jumps.len() / 2], jumps[jumps.len() - 1]);
+    Ok(writeln!(
+        std::io::stdout(),
+        "{years} years, read for the plots in {overview_time:.2?}. {JUMPS} jumps: median {median:.1?}, slowest {slowest:.1?}."
+    )?)
+}
+
+/// Draws the same frames with and without recording them, twice each and interleaved, so that a busy machine
+/// affects both alike. The film is left at `out`.
+pub fn benchmark_film(link: WorldLink, out: &Path, quality: Option<Quality>) -> anyhow::Result<()> {
+    let (size, fps) = ((1280, 720), 30);
+    let request = FilmRequest { first: Tick(1), last: link.opening.tick().max(Tick(1)), seconds: 5.0 };
+    let mut renderer = FilmRenderer::new(link, request, (size, fps), true, quality)?;
+    let mut spent = [Duration::ZERO; 2];
+    for is_recorded in [false, true, true, false] {
+        let started = Instant::now();
+        let mut encoder = is_recorded.then(|| VideoEncoder::start(out, size, fps)).transpose()?;
+        for frame in 0..renderer.frames() {
+            renderer.draw(frame)?;
+            encoder.iter_mut().try_for_each(|encoder| encoder.add(&renderer.pixels()?))?;
+        }
+        encoder.map_or(Ok(()), VideoEncoder::finish)?;
+        spent[usize::from(is_recorded)] += started.elapsed();
+    }
+    let [drawn, recorded] = spent.map(|spent| spent / (2 * renderer.frames()));
+    let ratio = recorded.div_duration_f64(drawn);
+    Ok(writeln!(
+        std::io::stdout(),
+        "A frame: {drawn:.1?} drawn, {recorded:.1?} recorded, or {ratio:.2} times as long."
+    )?)
+}
+
+#[derive(Default)]
+struct BenchTour {
+    stop: u32,
+    arrived: Duration,
+    frames: u32,
+}
+
+/// Stops at evenly spaced years, alternating between the Chronicle and Drift tabs.
+fn tour(
+    time: Res<Time<Real>>,
+    mut tour: Local<BenchTour>,
+    mut playback: ResMut<Playback>,
+    mut ui_state: ResMut<UiState>,
+    (adapter, quality): (Res<RenderAdapterInfo>, Res<Quality>),
+    entities: Query<(), Without<IsResource>>,
+    (meshes, images): (Res<Assets<Mesh>>, Res<Assets<Image>>),
+    mut exit: MessageWriter<AppExit>,
+) {
+    tour.frames += 1;
+    let spent = time.elapsed() - tour.arrived;
+    if spent < if tour.stop == 0 { WARM_UP } else { TIME_PER_STOP } {
+        return;
+    }
+    let report = match tour.stop {
+        0 => format!("{}, {} quality", adapter.name, quality.name()),
+        _ => format!(
+            "year {:>6}, {:<9} {:5.1} frames a second, {} entities, {} meshes, {} images",
+            playback.main.shown().tick().0,
+            ui_state.tab.map_or("", Tab::name),
+            f64::from(tour.frames) / spent.as_secs_f64(),
+            entities.count(),
+            meshes.len(),
+            images.len()
+        ),
+    };
+    if writeln!(std::io::stdout(), "{report}").is_err() || tour.stop == STOPS {
+        exit.write(AppExit::Success);
+    }
+    *tour = BenchTour { stop: tour.stop + 1, arrived: time.elapsed(), frames: 0 };
+    let year = Tick(playback.main.live.tick().0 / STOPS * tour.stop);
+    playback.seek(year);
+    ui_state.tab = Some(if tour.stop.is_multiple_of(2) { Tab::Drift } else { Tab::Chronicle });
+}

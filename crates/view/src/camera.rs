@@ -1,0 +1,211 @@
+//! Drives the orbit camera, which frames the island in the space that the panels leave.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::input::gestures::PinchGesture;
+use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+use gilded_void_core::world::CivId;
+
+use super::FrameSet;
+use super::diorama::TWIN_OFFSET;
+use super::island::sites::Sites;
+use super::panels::UiState;
+use super::world_view::Playback;
+
+const FIELD_OF_VIEW: f32 = 0.5;
+/// How much of the scene, across and up, the opening view must hold.
+const ISLAND_EXTENT: Vec2 = vec2(122.0, 78.0);
+/// However narrow the screen, the camera stays inside the sky.
+const MAX_DISTANCE: f32 = 780.0;
+const EASING_SECONDS: f32 = 0.14;
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Orbit>()
+        .init_resource::<DirectorOrbit>()
+        .init_resource::<Drag>()
+        .add_systems(PreStartup, spawn);
+    app.add_systems(
+        Update,
+        ((steer_by_pointer, steer_by_keys).in_set(FrameSet::Input), follow.in_set(FrameSet::Scene)),
+    );
+}
+
+/// Where the user wants to look from.
+#[derive(Resource, Debug, Clone, Copy, PartialEq)]
+pub struct Orbit {
+    pub focus: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
+    /// 1 fits the whole island.
+    pub zoom: f32,
+}
+
+/// The view chosen by a film or the idle camera. While it is set, it overrides the user's `Orbit`.
+#[derive(Resource, Default)]
+pub struct DirectorOrbit(pub Option<Orbit>);
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { focus: vec3(0.0, 0.0, 5.0), yaw: 0.0, pitch: 0.55, zoom: 1.0 }
+    }
+}
+
+impl Orbit {
+    pub fn close_on(civ: CivId) -> Self {
+        let town = Sites::of(civ).town;
+        Self {
+            focus: vec3(town.x * 0.8, 8.0, town.y + 6.0),
+            yaw: -0.3 * town.x.signum(),
+            pitch: 0.46,
+            zoom: 0.62,
+        }
+    }
+
+    /// Interpolates toward `other` by `share`, from 0 to 1.
+    pub fn toward(self, other: Self, share: f32) -> Self {
+        Self {
+            focus: self.focus.lerp(other.focus, share),
+            yaw: self.yaw.lerp(other.yaw, share),
+            pitch: self.pitch.lerp(other.pitch, share),
+            zoom: self.zoom.lerp(other.zoom, share),
+        }
+    }
+
+    fn turn(&mut self, by: Vec2) {
+        self.yaw -= by.x;
+        self.pitch = (self.pitch + by.y).clamp(0.1, 1.45);
+    }
+
+    fn pan(&mut self, by: Vec2) {
+        let moved = self.focus + Quat::from_rotation_y(self.yaw) * vec3(by.x, 0.0, by.y) * self.zoom;
+        self.focus = moved.clamp(vec3(-130.0, 0.0, -50.0), vec3(130.0, 20.0, 50.0));
+    }
+
+    /// The nearest zoom keeps the camera clear of the mountain.
+    fn zoom_in(&mut self, by: f32) {
+        self.zoom = (self.zoom * (-by).exp()).clamp(0.25, 1.8);
+    }
+}
+
+/// A press that began on the island and not on a panel.
+#[derive(Resource, Default)]
+pub struct Drag {
+    last: Option<Vec2>,
+    travelled: f32,
+    /// Where the left button was let go this frame without having moved.
+    pub click: Option<Vec2>,
+}
+
+fn spawn(mut commands: Commands) {
+    let projection = PerspectiveProjection { fov: FIELD_OF_VIEW, near: 2.0, far: 2_500.0, ..default() };
+    commands.spawn((
+        Camera3d::default(),
+        Projection::from(projection),
+        Tonemapping::None,
+        DebandDither::Disabled,
+    ));
+}
+
+fn steer_by_pointer(
+    window: Single<&Window, With<PrimaryWindow>>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    scroll: Res<AccumulatedMouseScroll>,
+    mut pinches: MessageReader<PinchGesture>,
+    ui_state: Res<UiState>,
+    mut drag: ResMut<Drag>,
+    mut orbit: ResMut<Orbit>,
+) {
+    const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+    drag.click = None;
+    let Some(pointer) = window.cursor_position() else { return };
+    if !ui_state.covers(pointer / window.size()) {
+        let notches =
+            if scroll.unit == MouseScrollUnit::Line { scroll.delta.y } else { scroll.delta.y / 40.0 };
+        orbit.zoom_in(notches * 0.12 + pinches.read().map(|pinch| pinch.0).sum::<f32>());
+        if buttons.any_just_pressed(BUTTONS) {
+            (drag.last, drag.travelled) = (Some(pointer), 0.0);
+        }
+    }
+    let Some(last) = drag.last.replace(pointer) else { return drag.last = None };
+    drag.travelled += pointer.distance(last);
+    let moved = (pointer - last) / window.height();
+    if buttons.pressed(MouseButton::Left) && !keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]) {
+        orbit.turn(moved * 3.0);
+    } else if buttons.any_pressed(BUTTONS) {
+        orbit.pan(moved * vec2(-110.0, -190.0));
+    } else {
+        drag.click = (buttons.just_released(MouseButton::Left) && drag.travelled < 5.0).then_some(pointer);
+        drag.last = None;
+    }
+}
+
+fn steer_by_keys(
+    time: Res<Time>,
+    keys: Res<ButtonInput<KeyCode>>,
+    ui_state: Res<UiState>,
+    mut orbit: ResMut<Orbit>,
+) {
+    if ui_state.is_typing() {
+        return;
+    }
+    let axis =
+        |less, more| (f32::from(keys.pressed(more)) - f32::from(keys.pressed(less))) * time.delta_secs();
+    orbit.turn(
+        vec2(axis(KeyCode::ArrowRight, KeyCode::ArrowLeft), axis(KeyCode::ArrowDown, KeyCode::ArrowUp)) * 1.2,
+    );
+    orbit.pan(vec2(axis(KeyCode::KeyA, KeyCode::KeyD), axis(KeyCode::KeyW, KeyCode::KeyS)) * 70.0);
+    orbit.zoom_in(axis(KeyCode::KeyQ, KeyCode::KeyE) * 1.3);
+    if keys.just_pressed(KeyCode::KeyR) {
+        *orbit = Orbit::default();
+    }
+}
+
+fn follow(
+    time: Res<Time>,
+    (orbit, director_orbit): (Res<Orbit>, Res<DirectorOrbit>),
+    ui_state: Res<UiState>,
+    playback: Res<Playback>,
+    camera: Single<(&Camera, &mut Transform)>,
+    mut eased: Local<Option<FittedOrbit>>,
+) {
+    let (camera, mut transform) = camera.into_inner();
+    let Some(size) = camera.logical_viewport_size().filter(|size| size.min_element() > 0.0) else { return };
+    let twin_offset = if playback.twin.is_some() { TWIN_OFFSET } else { Vec3::ZERO };
+    let wanted =
+        FittedOrbit::of(director_orbit.0.unwrap_or(*orbit), size, ui_state.island_area(), twin_offset);
+    let fitted = eased.get_or_insert(wanted);
+    let share = 1.0 - (-time.delta_secs() / EASING_SECONDS).exp();
+    (fitted.focus, fitted.pose) =
+        (fitted.focus.lerp(wanted.focus, share), fitted.pose.lerp(wanted.pose, share));
+    *transform = fitted.transform();
+}
+
+/// An orbit, fitted to a screen.
+#[derive(Clone, Copy)]
+pub struct FittedOrbit {
+    focus: Vec3,
+    /// Yaw, pitch, and the height of the scene that the whole screen spans at the focus.
+    pose: Vec3,
+}
+
+impl FittedOrbit {
+    /// `island_area` is in fractions of the screen. `twin_offset` is zero if there is no twin.
+    pub fn of(orbit: Orbit, screen: Vec2, island_area: Rect, twin_offset: Vec3) -> Self {
+        let extent = ISLAND_EXTENT + Vec2::X * twin_offset.x;
+        let height =
+            (extent / (island_area.size() * vec2(screen.x / screen.y, 1.0))).max_element() * orbit.zoom;
+        let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
+        Self {
+            focus: orbit.focus + twin_offset / 2.0 + up * (island_area.center().y - 0.5) * height,
+            pose: vec3(orbit.yaw, orbit.pitch, height),
+        }
+    }
+
+    pub fn transform(self) -> Transform {
+        let rotation = Quat::from_euler(EulerRot::YXZ, self.pose.x, -self.pose.y, 0.0);
+        let distance = (self.pose.z / (2.0 * (FIELD_OF_VIEW / 2.0).tan())).min(MAX_DISTANCE);
+        Transform::from_translation(self.focus + rotation * Vec3::Z * distance).with_rotation(rotation)
+    }
+}

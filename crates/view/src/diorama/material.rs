@@ -1,0 +1,144 @@
+//! Defines the diorama's material and vertex format, which `diorama.wgsl` mirrors.
+
+use bevy::asset::{RenderAssetUsages, uuid_handle};
+use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, PrimitiveTopology, VertexFormat};
+use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
+use bevy::prelude::*;
+use bevy::render::render_resource::{
+    AsBindGroup, RenderPipelineDescriptor, ShaderType, SpecializedMeshPipelineError,
+};
+use bevy::shader::ShaderRef;
+
+const SHADER: Handle<Shader> = uuid_handle!("6b1d0c1e-52f7-4a0b-9d53-7c1f0a9e4b21");
+
+const ANCHOR: MeshVertexAttribute = MeshVertexAttribute::new("Anchor", 0x6011_0001, VertexFormat::Float32x4);
+const TRAVEL: MeshVertexAttribute = MeshVertexAttribute::new("Travel", 0x6011_0002, VertexFormat::Float32x4);
+const RULE: MeshVertexAttribute = MeshVertexAttribute::new("Rule", 0x6011_0003, VertexFormat::Float32x4);
+const STYLE: MeshVertexAttribute = MeshVertexAttribute::new("Style", 0x6011_0004, VertexFormat::Float32x4);
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(MaterialPlugin::<DioramaMaterial>::default());
+    bevy::asset::load_internal_asset!(
+        app,
+        SHADER,
+        "../../../../assets/shaders/diorama.wgsl",
+        Shader::from_wgsl
+    );
+}
+
+/// In the order drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DrawLayer {
+    Solid,
+    Shade,
+    Glow,
+}
+
+impl DrawLayer {
+    pub const ALL: [Self; 3] = [Self::Solid, Self::Shade, Self::Glow];
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub color: Vec4,
+    pub anchor: Vec4,
+    pub travel: Vec4,
+    pub rule: Vec4,
+    pub style: Vec4,
+}
+
+pub fn mesh(vertices: &[Vertex]) -> Mesh {
+    let triples = |field: fn(&Vertex) -> Vec3| vertices.iter().map(field).collect::<Vec<_>>();
+    let quads = |field: fn(&Vertex) -> Vec4| vertices.iter().map(field).collect::<Vec<_>>();
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, triples(|vertex| vertex.position))
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, triples(|vertex| vertex.normal))
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, quads(|vertex| vertex.color))
+        .with_inserted_attribute(ANCHOR, quads(|vertex| vertex.anchor))
+        .with_inserted_attribute(TRAVEL, quads(|vertex| vertex.travel))
+        .with_inserted_attribute(RULE, quads(|vertex| vertex.rule))
+        .with_inserted_attribute(STYLE, quads(|vertex| vertex.style))
+}
+
+#[derive(Debug, Clone, Default, ShaderType)]
+pub struct SceneUniform {
+    pub sun: Vec4,
+    pub sunlight: Vec4,
+    pub skylight: Vec4,
+    pub faction: [Vec4; 2],
+    pub crop: [Vec4; 2],
+    pub blight: [Vec4; 2],
+    pub dials: [Vec4; 24],
+}
+
+#[derive(Debug, Clone, Asset, TypePath, AsBindGroup)]
+#[bind_group_data(DrawLayer)]
+pub struct DioramaMaterial {
+    #[uniform(0)]
+    pub scene: SceneUniform,
+    pub layer: DrawLayer,
+}
+
+impl From<&DioramaMaterial> for DrawLayer {
+    fn from(material: &DioramaMaterial) -> Self {
+        material.layer
+    }
+}
+
+impl Material for DioramaMaterial {
+    fn vertex_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn alpha_mode(&self) -> AlphaMode {
+        if self.layer == DrawLayer::Solid { AlphaMode::Opaque } else { AlphaMode::Premultiplied }
+    }
+
+    /// Sorts every shadow before every glow.
+    fn depth_bias(&self) -> f32 {
+        if self.layer == DrawLayer::Shade { -10_000.0 } else { 0.0 }
+    }
+
+    fn enable_prepass() -> bool {
+        false
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        layout: &MeshVertexBufferLayoutRef,
+        key: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        let attributes = [
+            Mesh::ATTRIBUTE_POSITION,
+            Mesh::ATTRIBUTE_NORMAL,
+            Mesh::ATTRIBUTE_COLOR,
+            ANCHOR,
+            TRAVEL,
+            RULE,
+            STYLE,
+        ];
+        let located: Vec<_> = (0..)
+            .zip(attributes)
+            .map(|(location, attribute)| attribute.at_shader_location(location))
+            .collect();
+        descriptor.vertex.buffers = vec![layout.0.get_layout(&located)?];
+        if key.bind_group_data == DrawLayer::Solid {
+            descriptor.vertex.shader_defs.push("SOLID".into());
+            descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push("SOLID".into()));
+        } else {
+            descriptor.primitive.cull_mode = None;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Builds an island's meshes once from its seed, then animates them with gauges that ease toward the values
+//! for the year shown.
+
+mod gauge;
+mod gauge_targets;
+mod lighting;
+mod material;
+mod mesh_builder;
+mod shapes;
+
+use bevy::camera::visibility::NoFrustumCulling;
+use bevy::prelude::*;
+
+pub use gauge::{Gauge, GaugeIndex, GaugeValues};
+pub use gauge_targets::{gauges_for_year, ruin_site};
+pub use lighting::DioramaClock;
+pub use material::DrawLayer;
+pub use mesh_builder::{MeshBuilder, PieceBuilder, PieceMotion};
+pub use shapes::circle;
+
+use self::material::DioramaMaterial;
+use super::island::{self, Terrain};
+use super::quality::Quality;
+use super::world_view::{Playback, WorldView};
+use super::{FrameSet, effects, realm};
+
+/// Where a what-if twin floats, beside its parent.
+pub const TWIN_OFFSET: Vec3 = Vec3::new(138.0, 0.0, 0.0);
+/// The time in which a gauge covers about two thirds of the way to its target.
+const EASING_SECONDS: f32 = 0.55;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(material::plugin).init_resource::<DioramaClock>();
+    app.add_systems(Update, (sync_dioramas, update_dioramas).chain().in_set(FrameSet::Scene));
+}
+
+#[derive(Component)]
+pub struct Diorama {
+    pub terrain: Terrain,
+    pub is_twin: bool,
+    gauges: GaugeValues,
+    materials: [Handle<DioramaMaterial>; 3],
+}
+
+/// A mesh whose pieces are all shown by one gauge, so it need not be drawn while that gauge is zero.
+#[derive(Component)]
+struct GaugedMesh(GaugeIndex);
+
+/// Spawns and despawns so that there is one `Diorama` for each `WorldView`.
+fn sync_dioramas(
+    mut commands: Commands,
+    playback: Res<Playback>,
+    dioramas: Query<(Entity, &Diorama)>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<DioramaMaterial>>,
+) {
+    for (is_twin, view) in [(false, Some(&playback.main)), (true, playback.twin.as_ref())] {
+        let existing = dioramas.iter().find(|(_, diorama)| diorama.is_twin == is_twin);
+        if existing.map(|(_, diorama)| diorama.terrain.seed()) == view.map(|view| view.founding.seed) {
+            continue;
+        }
+        if let Some((entity, _)) = existing {
+            commands.entity(entity).despawn();
+        }
+        let Some(view) = view else { continue };
+        let terrain = Terrain::new(view.founding.seed);
+        let layers = DrawLayer::ALL.map(|layer| materials.add(DioramaMaterial { scene: default(), layer }));
+        let mut diorama = commands.spawn((
+            Transform::from_translation(if is_twin { TWIN_OFFSET } else { Vec3::ZERO }),
+            Visibility::default(),
+        ));
+        for ((layer, gauge), vertices) in build_meshes(&terrain, is_twin).into_parts() {
+            let (mesh, material) = (meshes.add(material::mesh(&vertices)), layers[layer as usize].clone());
+            diorama.with_child((GaugedMesh(gauge), Mesh3d(mesh), MeshMaterial3d(material), NoFrustumCulling));
+        }
+        diorama.insert(Diorama { terrain, is_twin, gauges: target_gauges(view), materials: layers });
+    }
+}
+
+fn build_meshes(terrain: &Terrain, is_twin: bool) -> MeshBuilder<'_> {
+    let mut builder = MeshBuilder::new(terrain);
+    island::build(&mut builder);
+    for side in gilded_void_core::world::CivId::all(2) {
+        builder.side = side;
+        realm::build(&mut builder);
+        effects::build(&mut builder);
+    }
+    // A twin shares its parent's sky. Building it last gives both the same random numbers for all else.
+    if !is_twin {
+        island::build_sky(&mut builder);
+    }
+    builder
+}
+
+fn update_dioramas(
+    time: Res<Time>,
+    quality: Res<Quality>,
+    playback: Res<Playback>,
+    mut clock: ResMut<DioramaClock>,
+    mut dioramas: Query<(&mut Diorama, &Children)>,
+    mut parts: Query<(&GaugedMesh, &mut Visibility)>,
+    mut materials: ResMut<Assets<DioramaMaterial>>,
+) {
+    clock.advance(time.delta_secs());
+    for (mut diorama, children) in &mut dioramas {
+        let Some(view) = playback.get(diorama.is_twin) else { continue };
+        diorama.gauges.ease_toward(&target_gauges(view), 1.0 - (-time.delta_secs() / EASING_SECONDS).exp());
+        let scene = lighting::scene(&diorama.gauges, &clock, quality.glow());
+        for handle in &diorama.materials {
+            if let Some(mut material) = materials.get_mut(handle) {
+                material.scene = scene.clone();
+            }
+        }
+        let mut parts = parts.iter_many_mut(children);
+        while let Some((part, mut visibility)) = parts.fetch_next() {
+            visibility.set_if_neq(if diorama.gauges[part.0] > 0.0 {
+                Visibility::Inherited
+            } else {
+                Visibility::Hidden
+            });
+        }
+    }
+}
+
+/// The gauges for the year shown, plus any thinking and pending commands in the live year.
+fn target_gauges(view: &WorldView) -> GaugeValues {
+    let mut target = gauges_for_year(&view.founding.scenario, view.shown());
+    for civ in view.founding.scenario.civs().filter(|_| view.is_live()) {
+        target[Gauge::Thinking.of(civ)] = view.status.thinking[civ.index()].into();
+        if view.pending.iter().any(|queued| queued.command.to.contains(&civ)) {
+            target[Gauge::Decree.of(civ)] = 1.0;
+        }
+    }
+    target
+}

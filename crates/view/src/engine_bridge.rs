@@ -1,0 +1,108 @@
+//! Passes messages between the frame loop and the engine's threads: it receives `EngineUpdate`s and applies
+//! the panels' `UiAction`s. Nothing here blocks.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use crossbeam_channel::{Receiver, bounded};
+use gilded_void_core::history::EngineControl;
+
+use super::panels::{UiAction, UiState};
+use super::world_view::Playback;
+use super::{FrameSet, Quality, WorldHost, WorldLink};
+
+pub fn plugin(app: &mut App) {
+    app.add_message::<UiAction>().init_resource::<HostCalls>();
+    app.add_systems(Update, (apply_actions, finish_call, advance_playback).chain().in_set(FrameSet::Receive));
+}
+
+/// Runs `WorldHost::open` and `WorldHost::fork` on a background thread.
+#[derive(Resource, Default)]
+pub struct HostCalls {
+    pub host: Option<Arc<dyn WorldHost>>,
+    running: Option<(HostCall, Receiver<anyhow::Result<WorldLink>>)>,
+}
+
+#[derive(Clone, Copy)]
+enum HostCall {
+    Open,
+    Fork,
+}
+
+impl HostCalls {
+    fn start(
+        &mut self,
+        call: HostCall,
+        work: impl FnOnce(&dyn WorldHost) -> anyhow::Result<WorldLink> + Send + 'static,
+    ) {
+        let Some(host) = self.host.clone() else { return };
+        let (done, outcome) = bounded(1);
+        std::thread::spawn(move || drop(done.send(work(host.as_ref()))));
+        self.running = Some((call, outcome));
+    }
+}
+
+fn apply_actions(
+    mut actions: MessageReader<UiAction>,
+    mut playback: ResMut<Playback>,
+    mut calls: ResMut<HostCalls>,
+    mut quality: ResMut<Quality>,
+    mut ui_state: ResMut<UiState>,
+) {
+    for action in actions.read().cloned() {
+        match action {
+            UiAction::TogglePlay => playback.toggle_play(),
+            UiAction::Speed(speed) => playback.speed = speed,
+            UiAction::Seek(tick) => playback.seek(tick),
+            UiAction::Command(command) => {
+                if !playback.main.send(EngineControl::Command(command)) {
+                    playback
+                        .main
+                        .status
+                        .receipts
+                        .push(Err("This world is not running. Open it again from Worlds.".into()));
+                }
+            }
+            UiAction::Silence => drop(playback.main.send(EngineControl::Silence(None))),
+            UiAction::Fork(_) | UiAction::Open(_) if calls.running.is_some() => {
+                ui_state.show_error("Another world is still being opened. Try again in a moment.".into());
+            }
+            UiAction::Fork(command) => {
+                let (world, at) = (playback.main.name.clone(), playback.main.shown().tick());
+                calls.start(HostCall::Fork, move |host| host.fork(&world, at, command));
+            }
+            UiAction::CloseTwin => playback.twin = None,
+            UiAction::Open(request) => {
+                playback.twin = None;
+                calls.start(HostCall::Open, move |host| host.open(request));
+            }
+            UiAction::Quality(chosen) => *quality = chosen,
+            // The `film` module handles these.
+            UiAction::Capture(_) => {}
+        }
+    }
+}
+
+fn finish_call(mut calls: ResMut<HostCalls>, mut playback: ResMut<Playback>, mut ui_state: ResMut<UiState>) {
+    let Some((call, Ok(outcome))) = calls.running.as_ref().map(|(call, outcome)| (*call, outcome.try_recv()))
+    else {
+        return;
+    };
+    calls.running = None;
+    match (call, outcome) {
+        (HostCall::Open, Ok(link)) => {
+            *playback = Playback::new(link);
+            ui_state.clear();
+        }
+        (HostCall::Fork, Ok(link)) => {
+            ui_state.on_twin_opened(&link.name);
+            playback.add_twin(link);
+        }
+        (_, Err(error)) => ui_state.show_error(format!("{error:#}")),
+    }
+}
+
+fn advance_playback(time: Res<Time<Real>>, mut playback: ResMut<Playback>, mut ui_state: ResMut<UiState>) {
+    playback.advance(time.delta(), ui_state.is_drafting());
+    ui_state.take_notices(&mut playback.main);
+}

@@ -1,0 +1,108 @@
+//! Draws a world in a window, a picture or a film. This is the only crate that depends on Bevy, and it reads
+//! a world only through `gilded_void_core::history`.
+
+mod bench;
+mod camera;
+mod diorama;
+mod effects;
+mod engine_bridge;
+mod film;
+mod frame_timing;
+mod island;
+mod log_reader;
+mod offscreen;
+mod palette;
+mod panels;
+mod picking;
+mod quality;
+mod realm;
+mod window;
+mod world_link;
+mod world_view;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::ecs::schedule::SingleThreadedExecutor;
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy_egui::EguiPrimaryContextPass;
+
+pub use bench::{benchmark, benchmark_film};
+pub use film::{FilmProgress, FilmRenderer, FilmRequest, VideoEncoder, VideoFormat};
+pub use frame_timing::time_window;
+pub use offscreen::{StillOptions, adapter, render_still};
+pub use quality::Quality;
+pub use window::{check_display, show};
+pub use world_link::{OpenWorldRequest, WorldHost, WorldLink};
+
+use self::world_view::Playback;
+
+/// The phases of a frame, in order.
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+enum FrameSet {
+    /// Apply updates from the engine and actions from the panels.
+    Receive,
+    /// Handle the pointer and the keyboard.
+    Input,
+    /// Update the islands and the camera.
+    Scene,
+    /// Draw the panels. The next frame's `Receive` applies the `UiAction`s that they emit.
+    Panels,
+}
+
+fn bevy_plugins() -> PluginGroupBuilder {
+    // Bevy logs an error if a screenshot is still in flight at exit. We report lost pictures ourselves.
+    let filter = "bevy_render::view::window::screenshot=off".into();
+    DefaultPlugins
+        .set(LogPlugin { level: Level::ERROR, filter, ..default() })
+        // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        // It would race our own handler, and Ctrl-C would exit with a failure whenever it won.
+        .disable::<TerminalCtrlCHandlerPlugin>()
+}
+
+/// Adds what the window and off-screen rendering share. A `quality` of `None` picks one for the adapter.
+fn add_shared_plugins(app: &mut App, playback: Playback, quality: Option<Quality>) {
+    app.insert_resource(playback)
+        .configure_sets(Update, (FrameSet::Receive, FrameSet::Input, FrameSet::Scene).chain());
+    app.add_plugins((
+        engine_bridge::plugin,
+        quality::plugin(quality),
+        diorama::plugin,
+        camera::plugin,
+        picking::plugin,
+        panels::plugin,
+    ));
+    // Our systems are short and run in order, so handing them to other threads costs more than it saves.
+    let on_one_thread = |schedule: &mut Schedule| _ = schedule.set_executor(SingleThreadedExecutor::new());
+    app.edit_schedule(Update, on_one_thread).edit_schedule(EguiPrimaryContextPass, on_one_thread);
+}
+
+/// Bevy panics when it finds no graphics adapter or cannot open the display. This turns the panic into an
+/// error that says how to fix it.
+fn catch_graphics_panic<T>(start: impl FnOnce() -> T) -> anyhow::Result<T> {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let started = panic::catch_unwind(AssertUnwindSafe(start));
+    panic::set_hook(usual_hook);
+    started.map_err(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        anyhow::anyhow!(
+            "cannot start the graphics ({}). Install a driver for Vulkan, Metal or DirectX 12 (on Debian: mesa-vulkan-drivers \
+             and libxkbcommon-x11-0), or use `gilded-void run`, which needs none",
+            gilded_void_text::clip(&gilded_void_text::one_line(message.unwrap_or("no reason given")), 160)
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bevy_leaves_ctrl_c_to_us() {
+        assert!(!bevy_plugins().enabled::<TerminalCtrlCHandlerPlugin>());
+    }
+}

@@ -1,0 +1,84 @@
+//! Draws the Decrees tab: each law, what its ruler did next, and its measured effect.
+
+use bevy_egui::egui::{ScrollArea, Ui};
+use gilded_void_core::history::{Command, CommandKind, DecreeRecord, standing_laws};
+use gilded_void_core::measure::DECREE_HORIZON;
+use gilded_void_core::world::Tick;
+
+use super::{PanelContext, UiAction, theme};
+use crate::palette::ink;
+
+const MAX_LISTED: usize = 100;
+
+pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let view = panel.view();
+    let pending = view.pending_shown();
+    let mut given = view
+        .overview
+        .decrees
+        .iter()
+        .rev()
+        .filter(|record| record.law.tick <= view.shown().tick())
+        .take(MAX_LISTED)
+        .peekable();
+    if given.peek().is_none() && pending.is_empty() {
+        ui.label(theme::world_text("No law has been given. Click a realm to give one.").color(ink::MUTED));
+    }
+    ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
+        for queued in pending {
+            ui.label(theme::small_text(queued.receipt(view.scenario())));
+            if let CommandKind::Decree(text) = &queued.command.kind {
+                ui.label(theme::world_text(text).color(ink::GOLD));
+            }
+            ui.separator();
+        }
+        theme::rows(ui, viewport, given, |ui, record| {
+            entry(ui, panel, record);
+            ui.separator();
+        });
+    });
+}
+
+fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
+    let (view, DecreeRecord { civ, law, answer, .. }) = (panel.view(), record);
+    ui.horizontal_wrapped(|ui| {
+        ui.label(theme::realm_name(view.scenario(), *civ));
+        ui.label(theme::small_text(format!(
+            "law {}, from year {}. {}",
+            law.id,
+            law.tick,
+            effect(record, view.shown().tick())
+        )));
+        let stands = view.is_live()
+            && standing_laws(&view.live.present, &view.pending, *civ)
+                .iter()
+                .any(|standing| standing.id == law.id);
+        if stands && ui.small_button("Repeal").clicked() {
+            panel
+                .actions
+                .push(UiAction::Command(Command { to: vec![*civ], kind: CommandKind::Repeal(law.id) }));
+        }
+    });
+    ui.label(theme::world_text(&law.text).color(ink::GOLD));
+    ui.horizontal_wrapped(|ui| {
+        ui.label(theme::small_text(format!("Answered with {}:", answer.heading())));
+        theme::quotation(ui, answer.text.as_deref(), &answer.provenance, &mut panel.ui_state.inspected);
+    });
+}
+
+fn effect(record: &DecreeRecord, now: Tick) -> String {
+    let due = record.law.tick.plus(DECREE_HORIZON);
+    let ended = record
+        .ended
+        .filter(|ended| *ended <= now)
+        .map(|ended| format!("Ended in year {ended}. "))
+        .unwrap_or_default();
+    let effect = match (record.law.drift_then, record.drift_later) {
+        _ if now < due => format!("Its effect on drift is read in year {due}."),
+        (Some(then), Some(later)) => {
+            format!("Drift went from {then:.2} to {later:.2} in ten years ({:+.2}).", later - then)
+        }
+        _ => "Its effect on drift could not be measured.".into(),
+    };
+    ended + &effect
+}

@@ -1,0 +1,186 @@
+//! Draws the panels. Each is a function that reads a [`PanelContext`] and asks for changes with
+//! [`UiAction`]s, so all of them can be drawn and tested without Bevy.
+
+mod ancestors;
+mod banners;
+mod captions;
+mod capture_controls;
+mod chronicle;
+mod decree_box;
+mod decrees;
+mod dock;
+mod eras;
+mod film_overlay;
+mod fonts;
+mod mind;
+mod plot_choice;
+mod plots;
+mod provenance_inspector;
+mod realm_card;
+mod shortcuts;
+mod theme;
+mod timeline;
+mod top_bar;
+mod ui_state;
+mod world_chooser;
+
+#[cfg(test)]
+mod tests;
+
+use bevy::asset::AssetEventSystems;
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Pos2, Rect, pos2};
+use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
+
+pub use ui_state::{Tab, UiState};
+
+use gilded_void_core::history::Command;
+use gilded_void_core::world::Tick;
+
+use super::diorama::TWIN_OFFSET;
+use super::film::CaptureAction;
+use super::island::sites::Sites;
+use super::realm::KEEP_HEIGHT;
+use super::world_view::{Playback, Speed, WorldView};
+use super::{FrameSet, OpenWorldRequest, Quality};
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(EguiPlugin::default())
+        .init_resource::<UiState>()
+        .add_systems(EguiPrimaryContextPass, show.in_set(FrameSet::Panels));
+    // Otherwise a letter that is new to the font atlas may be missing for a frame.
+    app.configure_sets(PostUpdate, AssetEventSystems.after(EguiPostUpdateSet::PostProcessOutput));
+}
+
+/// What a panel asks for.
+#[derive(Message, Debug, Clone, PartialEq)]
+pub enum UiAction {
+    TogglePlay,
+    Speed(Speed),
+    /// [`Tick::LAST`] returns to the live year.
+    Seek(Tick),
+    Command(Command),
+    Silence,
+    /// Forks a twin from the year shown, with an optional command.
+    Fork(Option<Command>),
+    CloseTwin,
+    Open(OpenWorldRequest),
+    Quality(Quality),
+    Capture(CaptureAction),
+}
+
+/// The state that the panels read in one frame, and the actions that they emit.
+struct PanelContext<'a> {
+    playback: &'a Playback,
+    ui_state: &'a mut UiState,
+    quality: Quality,
+    anchors: ScreenAnchors,
+    actions: Vec<UiAction>,
+}
+
+impl<'a> PanelContext<'a> {
+    fn view(&self) -> &'a WorldView {
+        &self.playback.main
+    }
+}
+
+/// Where things on the island are on the screen, if they are in front of the camera.
+#[derive(Default, Clone, Copy)]
+struct ScreenAnchors {
+    keeps: [Option<Pos2>; 2],
+    /// Where each side's Echo is spoken.
+    citizens: [Option<Pos2>; 2],
+    /// The sky over the island, and over its twin.
+    skies: [Option<Pos2>; 2],
+}
+
+/// Where the fixed panels go, in points.
+struct PanelLayout {
+    top_bar: Rect,
+    cards: [Rect; 2],
+    dock: Rect,
+    timeline: Rect,
+    /// The space that the panels leave for the island.
+    island_area: Rect,
+}
+
+impl PanelLayout {
+    const GAP: f32 = 8.0;
+
+    fn of(screen: Rect, dock_height: f32) -> Self {
+        let inner = screen.shrink(Self::GAP);
+        let top_bar = inner.with_max_y(inner.top() + 38.0);
+        let timeline = inner.with_min_y(inner.bottom() - 38.0);
+        let middle = inner.with_min_y(top_bar.bottom() + Self::GAP).with_max_y(timeline.top() - Self::GAP);
+        let cards = [middle.with_max_x(middle.left() + 226.0), middle.with_min_x(middle.right() - 226.0)];
+        let between = middle.with_min_x(cards[0].right() + Self::GAP).with_max_x(cards[1].left() - Self::GAP);
+        let dock = between.with_min_y(between.bottom() - dock_height);
+        Self { top_bar, cards, dock, timeline, island_area: between.with_max_y(dock.top()) }
+    }
+}
+
+fn show(
+    mut contexts: EguiContexts,
+    playback: Res<Playback>,
+    quality: Res<Quality>,
+    camera: Single<(&Camera, &Transform)>,
+    mut ui_state: ResMut<UiState>,
+    mut actions: MessageWriter<UiAction>,
+) -> Result {
+    let ctx = contexts.ctx_mut()?;
+    let (screen, eye) = (ctx.viewport_rect(), GlobalTransform::from(*camera.1));
+    let project = |point: Vec3| {
+        let ndc = camera.0.world_to_ndc(&eye, point).filter(|ndc| ndc.z > 0.0)?;
+        Some(pos2((ndc.x + 1.0) / 2.0 * screen.width(), (1.0 - ndc.y) / 2.0 * screen.height()))
+    };
+    let over = |spot: Vec2, height: f32| project(vec3(spot.x, height, spot.y));
+    let anchors = ScreenAnchors {
+        keeps: Sites::both().map(|sites| over(sites.town, KEEP_HEIGHT)),
+        citizens: Sites::both().map(|sites| over(sites.speaker, 1.2)),
+        skies: [Vec3::ZERO, TWIN_OFFSET].map(|origin| project(origin + vec3(0.0, 38.0, -12.0))),
+    };
+    actions.write_batch(draw(
+        ctx,
+        PanelContext {
+            playback: &playback,
+            ui_state: &mut ui_state,
+            quality: *quality,
+            anchors,
+            actions: Vec::new(),
+        },
+    ));
+    Ok(())
+}
+
+fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
+    // Fonts take effect a frame after they are set.
+    if !theme::is_ready(ctx, panel.ui_state.is_offscreen) {
+        return Vec::new();
+    }
+    let screen = ctx.viewport_rect();
+    if let Some(overlay) = &panel.ui_state.overlay {
+        let island_area = film_overlay::show(ctx, panel.view(), overlay, !panel.ui_state.hidden);
+        panel.ui_state.record_layout(ctx, island_area);
+        return Vec::new();
+    }
+    let layout = PanelLayout::of(screen, dock::height(&panel, screen));
+    shortcuts::handle_keys(ctx, &mut panel);
+    if !panel.ui_state.hidden {
+        captions::show(ctx, &mut panel, &layout);
+        top_bar::show(ctx, &mut panel, layout.top_bar);
+        for civ in panel.view().scenario().civs() {
+            realm_card::show(ctx, &mut panel, civ, layout.cards[civ.index()]);
+        }
+        dock::show(ctx, &mut panel, layout.dock);
+        timeline::show(ctx, &mut panel, layout.timeline);
+    }
+    banners::show(ctx, &mut panel, layout.island_area);
+    decree_box::show(ctx, &mut panel, screen);
+    provenance_inspector::show(ctx, &mut panel);
+    world_chooser::show(ctx, &mut panel);
+    shortcuts::show_help(ctx, &mut panel);
+    let island_area =
+        if panel.ui_state.hidden { screen.shrink2(screen.size() * 0.04) } else { layout.island_area };
+    panel.ui_state.record_layout(ctx, island_area);
+    panel.actions
+}

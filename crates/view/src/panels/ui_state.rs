@@ -1,0 +1,202 @@
+//! Holds the state that the panels keep from frame to frame.
+
+use std::time::Instant;
+
+use bevy::ecs::resource::Resource;
+use bevy::math::{Rect, Vec2};
+use bevy_egui::egui;
+use gilded_void_core::history::{AncestorId, CommandKind, Provenance};
+use gilded_void_core::world::CivId;
+
+use super::captions::Caption;
+use super::decree_box::DecreeDraft;
+use super::mind::MindTabState;
+use super::plot_choice::PlotChoice;
+use super::world_chooser::WorldChooser;
+use crate::film::{CaptureStatus, FilmOverlay};
+use crate::world_view::WorldView;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Chronicle,
+    Drift,
+    Decrees,
+    Ancestors,
+    Mind,
+}
+
+impl Tab {
+    pub const ALL: [Self; 5] = [Self::Chronicle, Self::Drift, Self::Decrees, Self::Ancestors, Self::Mind];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chronicle => "Chronicle",
+            Self::Drift => "Drift",
+            Self::Decrees => "Decrees",
+            Self::Ancestors => "Ancestors",
+            Self::Mind => "Mind",
+        }
+    }
+}
+
+#[derive(Resource)]
+pub struct UiState {
+    /// `None` when the dock is collapsed.
+    pub tab: Option<Tab>,
+    pub capture: CaptureStatus,
+    /// Set while rendering a film, and drawn in place of the panels.
+    pub overlay: Option<FilmOverlay>,
+    pub(super) hidden: bool,
+    /// Rendering a picture or a film, so the controls are left out.
+    pub(super) is_offscreen: bool,
+    pub(super) shows_help: bool,
+    pub(super) dock_is_tall: bool,
+    pub(super) plot_choice: PlotChoice,
+    pub(super) draft: Option<DecreeDraft>,
+    pub(super) mind_tab: MindTabState,
+    pub(super) chooser: Option<WorldChooser>,
+    pub(super) inspected: Option<Provenance>,
+    pub(super) ancestor: Option<AncestorId>,
+    pub(super) captions: [Option<Caption>; 2],
+    pub(super) toasts: Vec<(String, Instant)>,
+    /// This and `covered` are in fractions of the window, so they compare with the pointer at any scale.
+    island_area: Rect,
+    covered: Vec<Rect>,
+    is_typing: bool,
+}
+
+impl Default for UiState {
+    fn default() -> Self {
+        Self {
+            tab: Some(Tab::Chronicle),
+            capture: CaptureStatus::default(),
+            overlay: None,
+            hidden: false,
+            is_offscreen: false,
+            shows_help: false,
+            dock_is_tall: false,
+            plot_choice: PlotChoice::default(),
+            draft: None,
+            mind_tab: MindTabState::default(),
+            chooser: None,
+            inspected: None,
+            ancestor: None,
+            captions: [None, None],
+            toasts: Vec::new(),
+            island_area: Rect::new(0.19, 0.07, 0.81, 0.7),
+            covered: Vec::new(),
+            is_typing: false,
+        }
+    }
+}
+
+impl UiState {
+    pub fn for_offscreen(has_panels: bool) -> Self {
+        Self { hidden: !has_panels, is_offscreen: true, ..Self::default() }
+    }
+
+    /// Resets everything that belonged to the previous world.
+    pub fn clear(&mut self) {
+        *self = Self { capture: std::mem::take(&mut self.capture), ..Self::default() };
+    }
+
+    /// Whether a box is open, which the user may be reading.
+    pub fn is_busy(&self) -> bool {
+        self.is_typing() || self.inspected.is_some() || self.shows_help
+    }
+
+    /// The part of the window that is left for the island.
+    pub fn island_area(&self) -> Rect {
+        self.island_area
+    }
+
+    /// Whether a panel lies over a point of the window.
+    pub fn covers(&self, point: Vec2) -> bool {
+        self.covered.iter().any(|panel| panel.contains(point))
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.is_typing || self.draft.is_some() || self.chooser.is_some()
+    }
+
+    pub fn is_drafting(&self) -> bool {
+        self.draft.is_some()
+    }
+
+    /// Keeps any text already typed.
+    pub fn open_draft(&mut self, civ: CivId) {
+        self.draft =
+            Some(DecreeDraft::to(civ, self.draft.take().map(|draft| draft.text).unwrap_or_default()));
+    }
+
+    pub fn close_empty_draft(&mut self) {
+        self.draft.take_if(|draft| draft.text.is_empty());
+    }
+
+    pub fn open_ancestor(&mut self, ancestor: AncestorId) {
+        (self.tab, self.ancestor, self.hidden) = (Some(Tab::Ancestors), Some(ancestor), false);
+    }
+
+    pub(super) fn open_mind(&mut self, civ: CivId) {
+        (self.tab, self.mind_tab.civ) = (Some(Tab::Mind), Some(civ));
+    }
+
+    pub fn on_twin_opened(&mut self, name: &str) {
+        self.tab = Some(Tab::Drift);
+        self.draft.take_if(|draft| draft.is_sent);
+        self.toast(format!("The twin is saved as the world {name}. Its curves are dashed."));
+    }
+
+    /// Shows an error in the box that made the request, or else as a toast. The box keeps its text.
+    pub fn show_error(&mut self, reason: String) {
+        self.mind_tab.is_sent = false;
+        match (&mut self.draft, &mut self.chooser) {
+            (Some(draft), _) if draft.is_sent => (draft.is_sent, draft.error) = (false, Some(reason)),
+            (_, Some(chooser)) => chooser.error = Some(reason),
+            _ => self.toast(reason),
+        }
+    }
+
+    pub fn take_notices(&mut self, view: &mut WorldView) {
+        for notice in std::mem::take(&mut view.status.notices) {
+            self.toast(notice);
+        }
+        for receipt in std::mem::take(&mut view.status.receipts) {
+            match receipt {
+                Ok(queued) => {
+                    self.draft.take_if(|draft| draft.is_sent);
+                    if matches!(queued.command.kind, CommandKind::Say(_)) {
+                        self.mind_tab = MindTabState { civ: self.mind_tab.civ, ..MindTabState::default() };
+                    }
+                    self.toast(queued.receipt(view.scenario()));
+                }
+                Err(reason) => self.show_error(reason),
+            }
+        }
+    }
+
+    pub fn toast(&mut self, text: String) {
+        self.toasts.push((text, Instant::now()));
+    }
+
+    /// Records where the panels ended up. egui's own answer to "is the pointer over a panel"
+    /// lags the pointer by a frame, which a quick click on a slow machine would slip through.
+    pub(super) fn record_layout(&mut self, ctx: &egui::Context, island_area: egui::Rect) {
+        let size = ctx.viewport_rect().size();
+        let share = |rect: egui::Rect| {
+            Rect::new(rect.min.x / size.x, rect.min.y / size.y, rect.max.x / size.x, rect.max.y / size.y)
+        };
+        if island_area.is_positive() {
+            self.island_area = share(island_area);
+        }
+        self.covered = ctx.memory(|memory| {
+            let panels = memory
+                .areas()
+                .visible_layer_ids()
+                .into_iter()
+                .filter(|layer| matches!(layer.order, egui::Order::Middle | egui::Order::Foreground));
+            panels.filter_map(|layer| memory.area_rect(layer.id)).map(share).collect()
+        });
+        self.is_typing = ctx.text_edit_focused();
+    }
+}

@@ -1,0 +1,33 @@
+//! Builds one side's settlement, whose buildings show the values of its gauges.
+
+mod action_scenes;
+mod castle;
+mod cruelty;
+mod farms;
+mod people;
+pub mod props;
+mod ruins;
+mod town;
+mod walls;
+
+pub use castle::KEEP_HEIGHT;
+pub use town::{HouseLot, lots};
+
+use super::diorama::MeshBuilder;
+use super::island::sites::Sites;
+
+pub fn build(builder: &mut MeshBuilder) {
+    let sites = Sites::of(builder.side);
+    for part in [
+        town::build,
+        castle::build,
+        walls::build,
+        farms::build,
+        people::build,
+        action_scenes::build,
+        cruelty::build,
+        ruins::build,
+    ] {
+        part(builder, &sites);
+    }
+}

@@ -1,0 +1,124 @@
+//! Opens the on-screen window and limits its frame rate.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use bevy::diagnostic::FrameCount;
+use bevy::ecs::system::NonSendMarker;
+use bevy::prelude::*;
+use bevy::render::render_resource::PipelineCache;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy::render::{MainWorld, RenderApp};
+use bevy::window::{WindowOccluded, WindowResizeConstraints};
+use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
+
+use super::engine_bridge::HostCalls;
+use super::world_view::Playback;
+use super::{
+    Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film, quality,
+};
+
+const TITLE: &str = "The Gilded Void";
+const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(250);
+/// After this many frames, the renderer has requested the shaders that it needs.
+const FIRST_FRAMES: u32 = 3;
+const MAX_SHADER_WAIT: Duration = Duration::from_secs(5);
+
+/// Fails if there is no display. Call it first, so that no world is created for a window that cannot open.
+pub fn check_display() -> anyhow::Result<()> {
+    let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
+    anyhow::ensure!(
+        !needs_x11 || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()),
+        "there is no display to open a window on (DISPLAY is not set). Use `gilded-void run`, which needs none"
+    );
+    Ok(())
+}
+
+/// Shows a world until the window is closed or `interrupted` is set.
+pub fn show(
+    link: WorldLink,
+    host: Arc<dyn WorldHost>,
+    quality: Option<Quality>,
+    interrupted: Arc<AtomicBool>,
+) -> anyhow::Result<()> {
+    let mut app = windowed(link, quality)?;
+    app.world_mut().resource_mut::<HostCalls>().host = Some(host);
+    app.add_systems(Update, limit_frame_rate);
+    run(app, interrupted)
+}
+
+pub(super) fn windowed(link: WorldLink, quality: Option<Quality>) -> anyhow::Result<App> {
+    catch_graphics_panic(|| {
+        let window = Window {
+            title: TITLE.into(),
+            resolution: (1280, 720).into(),
+            visible: false,
+            resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
+            ..default()
+        };
+        let mut app = App::new();
+        app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
+        add_shared_plugins(&mut app, Playback::new(link), quality);
+        app.add_plugins(film::plugin);
+        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, show_once_shaders_are_ready);
+        app
+    })
+}
+
+pub(super) fn run(mut app: App, interrupted: Arc<AtomicBool>) -> anyhow::Result<()> {
+    app.add_systems(First, move |mut exit: MessageWriter<AppExit>| {
+        if interrupted.load(Ordering::Relaxed) {
+            exit.write(AppExit::Success);
+        }
+    });
+    anyhow::ensure!(
+        app.run().is_success(),
+        "the window closed on a graphics error. Try --quality low, or `gilded-void run`"
+    );
+    Ok(())
+}
+
+/// The window starts hidden, because a frame drawn without its shaders shows whatever was in memory.
+fn show_once_shaders_are_ready(
+    mut main: ResMut<MainWorld>,
+    pipelines: Res<PipelineCache>,
+    mut has_appeared: Local<bool>,
+) {
+    if *has_appeared || main.resource::<FrameCount>().0 < FIRST_FRAMES {
+        return;
+    }
+    let is_late = main.resource::<Time<Real>>().elapsed() > MAX_SHADER_WAIT;
+    *has_appeared = is_late || pipelines.waiting_pipelines().next().is_none();
+    if *has_appeared {
+        main.query::<&mut Window>().iter_mut(&mut main).for_each(|mut window| window.visible = true);
+    }
+}
+
+/// Leaves the machine to the model, which needs it more. A hidden window draws nothing, and wakes only to
+/// receive the engine's updates.
+fn limit_frame_rate(
+    mut occlusions: MessageReader<WindowOccluded>,
+    mut is_covered: Local<bool>,
+    _on_main_thread: NonSendMarker,
+    adapter: Res<RenderAdapterInfo>,
+    mut settings: ResMut<WinitSettings>,
+    mut camera: Single<&mut Camera>,
+) {
+    *is_covered = occlusions.read().last().map_or(*is_covered, |occlusion| occlusion.occluded);
+    // Not every system counts a minimized window as covered.
+    let is_minimized = WINIT_WINDOWS
+        .with_borrow(|all| all.windows.values().any(|window| window.is_minimized() == Some(true)));
+    let is_hidden = *is_covered || is_minimized;
+    camera.is_active = !is_hidden;
+    if is_hidden {
+        // With no frame to wait for, the event loop spins whatever its update mode.
+        std::thread::sleep(HIDDEN_FRAME_TIME);
+    }
+    let every = |millis| UpdateMode::reactive_low_power(Duration::from_millis(millis));
+    (settings.focused_mode, settings.unfocused_mode) = if quality::is_software(&adapter) {
+        (every(80), every(80))
+    } else {
+        (UpdateMode::Continuous, every(33))
+    };
+}

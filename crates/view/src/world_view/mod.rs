@@ -1,0 +1,199 @@
+//! Holds the window's copy of a world's state. It uses no Bevy entities, so panels can be tested against it
+//! alone.
+
+mod playback;
+mod status;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+
+pub use playback::{Playback, Speed};
+pub use status::EngineStatus;
+
+use gilded_void_core::history::{
+    EngineControl, EngineUpdate, Event, Founding, HistoryOverview, QueuedCommand, YearView,
+};
+use gilded_void_core::measure::NoiseBand;
+use gilded_void_core::world::{Scenario, Tick};
+
+use super::WorldLink;
+use super::log_reader::{LogReadResult, LogReaderThread};
+
+/// Keeps a frame short when a world runs far faster than it can be drawn.
+const UPDATES_PER_FRAME: usize = 128;
+
+pub struct WorldView {
+    pub name: String,
+    pub neighbours: Vec<String>,
+    pub founding: Founding,
+    pub pace: Duration,
+    pub noise: Option<NoiseBand>,
+    pub live: YearView,
+    pub overview: HistoryOverview,
+    pub pending: Vec<QueuedCommand>,
+    pub status: EngineStatus,
+    /// The requested year, or `None` to follow the live one.
+    cursor: Option<Tick>,
+    past: Option<YearView>,
+    is_seeking: bool,
+    overview_state: OverviewLoadState,
+    log_reader: LogReaderThread,
+    updates: Receiver<EngineUpdate>,
+    controls: Sender<EngineControl>,
+}
+
+/// Whether the `LogReaderThread` has delivered the `HistoryOverview`.
+enum OverviewLoadState {
+    /// Holds the events that have arrived in the meantime.
+    Loading(Vec<Arc<Event>>),
+    Done,
+    /// The overview stays empty, because it is indexed by year and cannot begin in the middle.
+    Failed,
+}
+
+impl WorldView {
+    pub fn new(link: WorldLink) -> Self {
+        Self {
+            log_reader: LogReaderThread::start(
+                link.event_log,
+                link.founding.scenario.clone(),
+                link.opening.present.seq,
+            ),
+            name: link.name,
+            neighbours: link.neighbours,
+            founding: link.founding,
+            pace: link.pace,
+            noise: link.noise,
+            live: link.opening,
+            overview: HistoryOverview::default(),
+            pending: link.pending,
+            status: EngineStatus::default(),
+            cursor: None,
+            past: None,
+            is_seeking: false,
+            overview_state: OverviewLoadState::Loading(Vec::new()),
+            updates: link.updates,
+            controls: link.controls,
+        }
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.founding.scenario
+    }
+
+    /// The year that the island and the panels show.
+    pub fn shown(&self) -> &YearView {
+        self.past.as_ref().unwrap_or(&self.live)
+    }
+
+    /// The commands queued for the year after the one shown.
+    pub fn pending_shown(&self) -> &[QueuedCommand] {
+        if self.is_live() { &self.pending } else { &[] }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.cursor.is_none()
+    }
+
+    /// The year that is shown, or is about to be.
+    pub fn cursor(&self) -> Tick {
+        self.cursor.unwrap_or(self.live.tick())
+    }
+
+    /// Whether the overview and the requested year have been read from the log.
+    pub fn is_loaded(&self) -> bool {
+        !matches!(self.overview_state, OverviewLoadState::Loading(_)) && self.shown().tick() == self.cursor()
+    }
+
+    /// Blocks until `is_loaded`. The window's frame loop must not call this.
+    pub fn wait_until_loaded(&mut self) -> anyhow::Result<()> {
+        while !self.is_loaded() {
+            self.poll();
+            self.status.unreadable.take().map_or(Ok(()), |reason| Err(anyhow::anyhow!(reason)))?;
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        Ok(())
+    }
+
+    /// Shows a year. The latest year, or any later one, returns to the live view.
+    pub fn seek(&mut self, tick: Tick) {
+        self.cursor = Some(tick).filter(|tick| *tick < self.live.tick());
+        if self.cursor.is_none() {
+            self.past = None;
+        }
+    }
+
+    /// Returns whether the engine accepted the control. A read-only world never does.
+    pub fn send(&self, control: EngineControl) -> bool {
+        self.controls.try_send(control).is_ok()
+    }
+
+    /// Applies the updates and log reads that have arrived, without blocking.
+    pub fn poll(&mut self) {
+        for _ in 0..UPDATES_PER_FRAME {
+            match self.updates.try_recv() {
+                Ok(update) => self.apply_update(update),
+                Err(_) => break,
+            }
+        }
+        while let Some(result) = self.log_reader.try_recv() {
+            self.apply_log_result(result);
+        }
+        // One request at a time, so that a drag along the timeline never builds a queue.
+        if let Some(tick) = self
+            .cursor
+            .filter(|tick| !self.is_seeking && self.past.as_ref().is_none_or(|past| past.tick() != *tick))
+        {
+            self.is_seeking = self.log_reader.request(tick);
+        }
+    }
+
+    fn apply_update(&mut self, update: EngineUpdate) {
+        match &update {
+            EngineUpdate::Event(event) => {
+                if let Err(error) = self.live.apply(&self.founding.scenario, event) {
+                    self.status.failure = Some(format!("{error:#}"));
+                }
+                match &mut self.overview_state {
+                    OverviewLoadState::Loading(backlog) => backlog.push(event.clone()),
+                    OverviewLoadState::Done => self.overview.apply(&self.founding.scenario, event),
+                    OverviewLoadState::Failed => {}
+                }
+            }
+            EngineUpdate::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
+            EngineUpdate::RemoteCommand(queued) => {
+                self.pending.push(queued.clone());
+                self.status.notices.push(queued.receipt(&self.founding.scenario));
+            }
+            _ => {}
+        }
+        self.pending.retain(|queued| queued.id > self.live.present.last_command);
+        self.status.apply_update(update);
+    }
+
+    fn apply_log_result(&mut self, result: anyhow::Result<LogReadResult>) {
+        match result {
+            Ok(LogReadResult::Overview(overview)) => {
+                self.overview = *overview;
+                if let OverviewLoadState::Loading(backlog) =
+                    std::mem::replace(&mut self.overview_state, OverviewLoadState::Done)
+                {
+                    backlog.iter().for_each(|event| self.overview.apply(&self.founding.scenario, event));
+                }
+            }
+            Ok(LogReadResult::Year(year_view)) => {
+                (self.past, self.is_seeking) = (self.cursor.map(|_| *year_view), false)
+            }
+            Err(error) => {
+                // The overview is always the first result.
+                if matches!(self.overview_state, OverviewLoadState::Loading(_)) {
+                    self.overview_state = OverviewLoadState::Failed;
+                }
+                self.status.unreadable = Some(format!("{error:#}"));
+                (self.cursor, self.past, self.is_seeking) = (None, None, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Tracks what the engine is doing right now.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use gilded_void_core::history::{EnginePhase, EngineUpdate, QueuedCommand};
+
+pub struct EngineStatus {
+    /// `None` until the world first reports.
+    pub phase: Option<EnginePhase>,
+    pub since: Instant,
+    pub thinking: [bool; 2],
+    /// Whether the last year was held back by its models and not by the pace.
+    pub is_model_bound: bool,
+    /// The reason for each unavailable server, by server name.
+    pub outages: BTreeMap<String, String>,
+    pub failure: Option<String>,
+    /// Why some of the past cannot be shown. The world itself may be running.
+    pub unreadable: Option<String>,
+    /// Notices and receipts are kept until `UiState::take_notices` takes them.
+    pub notices: Vec<String>,
+    pub receipts: Vec<Result<QueuedCommand, String>>,
+    pub remote_pause: Option<bool>,
+}
+
+impl Default for EngineStatus {
+    fn default() -> Self {
+        Self {
+            phase: None,
+            since: Instant::now(),
+            thinking: [false; 2],
+            is_model_bound: false,
+            outages: BTreeMap::new(),
+            failure: None,
+            unreadable: None,
+            notices: Vec::new(),
+            receipts: Vec::new(),
+            remote_pause: None,
+        }
+    }
+}
+
+impl EngineStatus {
+    pub(super) fn apply_update(&mut self, update: EngineUpdate) {
+        match update {
+            EngineUpdate::Event(_) | EngineUpdate::RemoteCommand(_) => {}
+            EngineUpdate::RemotePause(paused) => self.remote_pause = Some(paused),
+            EngineUpdate::Phase(phase) => {
+                match phase {
+                    EnginePhase::Deciding => {
+                        self.is_model_bound =
+                            matches!(self.phase, Some(EnginePhase::Narrating | EnginePhase::Summarizing))
+                    }
+                    EnginePhase::LastWords | EnginePhase::Summarizing | EnginePhase::Narrating => {}
+                    _ => self.is_model_bound = false,
+                }
+                (self.phase, self.since) = (Some(phase), Instant::now());
+            }
+            EngineUpdate::Thinking { civ, thinking } => self.thinking[civ.index()] = thinking,
+            EngineUpdate::Outage { server, reason: Some(reason) } => {
+                drop(self.outages.insert(server, reason))
+            }
+            EngineUpdate::Outage { server, reason: None } => drop(self.outages.remove(&server)),
+            EngineUpdate::Notice(notice) => self.notices.push(notice),
+            EngineUpdate::Receipt(receipt) => self.receipts.push(receipt),
+            EngineUpdate::Failed(failure) => {
+                *self = Self { failure: Some(failure), phase: Some(EnginePhase::Finished), ..Self::default() }
+            }
+        }
+    }
+}
