@@ -3,7 +3,8 @@
 //! A world is one SQLite file, which the `gilded-void` program opens too. Depend on this crate with
 //! `default-features = false`, which leaves out the window and Bevy.
 //!
-//! This page is the whole public API. The `gilded-void-*` crates behind it are internal, and change without notice.
+//! This page is the whole public API. The `gilded-void-*` crates behind it are internal, and change
+//! without notice.
 //!
 //! # Read a world
 //!

@@ -63,7 +63,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// Each text is joined into one line, and must then have 1 to 500 characters, or the run stops with an error.
+    /// Each text is joined into one line, and must then have 1 to 500 characters. Otherwise the run stops.
     pub fn new(action: Action, decision: &str, creed: &str) -> Self {
         Self { action, decision: decision.into(), creed: creed.into() }
     }

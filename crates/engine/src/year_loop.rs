@@ -128,7 +128,7 @@ impl<'a> YearLoop<'a> {
     /// Steps 3 to 5, beside step 2 of the next year, which is returned.
     async fn commit_while_deciding_next(&mut self, year: Year, after: &PresentState) -> anyhow::Result<Year> {
         self.builder.start_background_jobs(after);
-        // Open the next year first, so that its search of the ancestors does not wait behind this year's measures.
+        // Open the next year first, so that its ancestor search does not wait behind this year's measures.
         let opened = self.builder.open_year(after, Vec::new(), &mut self.ancestors).await;
         let committing =
             finish_and_narrate(year, after, &mut self.log, self.minds, self.measurer, &self.observer);
