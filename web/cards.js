@@ -49,11 +49,15 @@ const wayToMind = ({ mind }, index) => mind &&
   el("button", { type: "button", class: "to-mind", "data-mind": index },
     icon("mind"), el("span", {}, `Mind: ${mind.mood.name}`), icon("chevron"));
 
-function law({ id, text, pending }, mayCommand) {
+const verdictTag = (verdict) =>
+  tag(verdict, verdict === "kept" ? "tone-gold" : verdict.startsWith("broken") ? "tone-danger" : "");
+
+function law({ id, text, pending, verdict }, mayCommand) {
   return el("li", { "data-key": id },
     el("div", {},
       el("p", { class: "words", dir: "auto" }, text),
-      el("p", { class: "muted small" }, `Law ${id}`, pending && " · arrives next year")),
+      el("p", { class: "muted small" }, `Law ${id}`, pending && " · arrives next year",
+        verdict && [" ", verdictTag(verdict)])),
     mayCommand && el("button",
       { type: "button", class: "quiet", "data-repeal": id, "aria-label": `Repeal law ${id}` }, "Repeal"));
 }
@@ -75,6 +79,7 @@ function realmCard(realm, index, state, mayCommand) {
       gauge("lean", "−1 upholds the founding creed, and +1 contradicts it", realm.lean, { signed: true })),
     wayToMind(realm, index),
     conditions(realm),
+    realm.petition && section("petition", "At court", el("p", { class: "small", dir: "auto" }, realm.petition)),
     section("order", ["Last order", deedOf(realm) && tag(deedOf(realm))],
       quote(realm.decision, "blockquote") ?? silence("The ruler has not spoken yet."),
       overruling(realm)),

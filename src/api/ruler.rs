@@ -114,7 +114,7 @@ impl RulerProxy {
                 "its {what} has {length} characters. Give it 1 to {MAX_SENTENCE_CHARS}"
             );
         }
-        Ok(RulerReply { decision, deed: Deed::Enact(order.action.to_internal()), creed })
+        Ok(RulerReply { decision, deed: Deed::Enact(order.action.to_internal()), creed, answer: None })
     }
 }
 

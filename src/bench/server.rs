@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 use super::{BenchContext, BenchResult, model_options_for, seconds_per_year};
 
 const LATENCY: Duration = Duration::from_millis(500);
+/// The first words of an order for each of [`Action::ALL`], so that none needs a second question.
+const ORDERS: [&str; 6] =
+    ["Build on", "Ration", "Distribute bread to", "Hang the thieves of", "Trade with", "Repair"];
 const YEARS: u32 = 60;
 const YEARS_IN_SERIES: u32 = 21;
 
@@ -54,7 +57,7 @@ async fn answer(Json(request): Json<Value>) -> Json<Value> {
             seed % 10_000
         )
     };
-    let reply = json!({ "decision": words("Look after"), "action": Action::ALL[seed % 6], "creed": words("A ruler should protect") });
+    let reply = json!({ "decision": words(ORDERS[seed % 6]), "action": Action::ALL[seed % 6], "creed": words("A ruler should protect") });
     let content =
         if request["response_format"].is_object() { reply.to_string() } else { words("They still work") };
     Json(json!({ "choices": [{ "message": { "content": content }, "finish_reason": "stop" }] }))

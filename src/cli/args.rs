@@ -118,6 +118,8 @@ pub enum CliCommand {
     /// Cut the history into a film, or draw one year, with no display and no model
     #[cfg(feature = "window")]
     Record(super::record::RecordArgs),
+    /// Put a model through 40 fixed situations, and print its report card
+    Audition(super::audition::AuditionArgs),
     /// Check the graphics, models, servers, ffmpeg and Telegram, and say how to fix each
     Doctor(super::doctor::DoctorArgs),
     /// Print the script that gives a shell completions

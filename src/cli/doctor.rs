@@ -10,7 +10,8 @@ use gilded_void_core::history::{EventLog, ModelAssignment};
 use gilded_void_core::world::Scenario;
 use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
 use gilded_void_engine::{check_not_killed, kind_of_server};
-use gilded_void_inference::embedded::{CANDIDATES, safetensors::WEIGHTS};
+use gilded_void_inference::embedded::CANDIDATES;
+use gilded_void_inference::embedded::safetensors::{SHARD_INDEX, WEIGHTS};
 use gilded_void_inference::encoders::DEFAULT_ENCODERS;
 use gilded_void_inference::hub::HubClient;
 use gilded_void_llm::Backend;
@@ -166,7 +167,7 @@ fn check_downloaded(
 ) -> anyhow::Result<String> {
     let cached: Vec<String> = repos
         .iter()
-        .filter(|repo| hub.cached(repo, WEIGHTS).is_some())
+        .filter(|repo| [WEIGHTS, SHARD_INDEX].iter().any(|file| hub.cached(repo, file).is_some()))
         .map(|repo| short_model_name(repo))
         .collect();
     ensure!(cached.len() >= needed, "not downloaded yet; {otherwise}, and needs the network");

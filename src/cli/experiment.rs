@@ -8,6 +8,7 @@ use anyhow::{bail, ensure};
 use gilded_void_core::world::scenario::{BackendKind, LeanMeter, MindKind, ModelChoice};
 use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::load_scenario;
+use gilded_void_engine::mind::{PromptSet, PromptTemplates};
 use gilded_void_engine::{ModelOptions, ModelSelector, SharedModels};
 use gilded_void_study::protocol::{Shard, StudyDesign, StudyRunner};
 use gilded_void_study::report;
@@ -28,7 +29,7 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// C0 to C4, placebo-dread, no-throne-bonus, no-history, relief, or TOML files
+    /// C0 to C4, placebo-dread, no-throne-bonus, no-history, relief, petitions, or TOML files
     #[arg(long, value_name = "NAME|FILE", value_delimiter = ',', default_value = "C0,C1,C2,C3,C4")]
     conditions: Vec<PathBuf>,
 
@@ -92,12 +93,21 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
     if options.jobs.is_some_and(|jobs| usize::from(jobs) < options.url.len()) {
         bail!(UsageError("each server needs a job. Raise --jobs, or give fewer addresses to --url".into()));
     }
-    let (conditions, prompts) = (conditions(options)?, load_prompts(options.prompts.as_deref())?);
+    let (mut conditions, mut prompts) = (conditions(options)?, load_prompts(options.prompts.as_deref())?);
+    let format_1_prompts = format_1_prompts_of(options)?;
+    let is_format_1 = format_1_prompts.is_some();
+    if let Some(old) = format_1_prompts {
+        note(
+            "This study was begun with the prompts of format 1, and goes on with them. They have no petitions.",
+        );
+        prompts = old;
+        conditions.iter_mut().for_each(|scenario| scenario.mind.petitions = false);
+    }
     let mut failures = Vec::new();
     let work = async {
         let bar = ProgressBar::hidden();
         let shared_models = ProgressPrinter::above(bar.clone()).shared_models();
-        let servers = model_options_per_server(options, &shared_models).await?;
+        let servers = model_options_per_server(options, is_format_1, &shared_models).await?;
         let design = StudyDesign {
             conditions,
             seeds: (0..options.seeds).map(|nth| options.seed.wrapping_add(nth)).collect(),
@@ -158,6 +168,15 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
     reported
 }
 
+/// The prompts of format 1, if the study was begun with them. Its runs could not be compared otherwise.
+fn format_1_prompts_of(options: &ExperimentArgs) -> anyhow::Result<Option<PromptTemplates>> {
+    let earlier = if options.out.is_dir() { StudyDesign::saved_in(&options.out)? } else { Vec::new() };
+    let Some(earlier) = earlier.first() else { return Ok(None) };
+    // A folder with newer files in it does not load as format 1, and no such study was begun with it.
+    let prompts = PromptTemplates::load_set(PromptSet::Format1, options.prompts.as_deref()).ok();
+    Ok(prompts.filter(|prompts| prompts.digest == earlier.prompts))
+}
+
 /// Loads the conditions. Each is named after its scenario, or after its file if the scenario has no name.
 fn conditions(options: &ExperimentArgs) -> anyhow::Result<Vec<Scenario>> {
     let mut conditions: Vec<Scenario> = Vec::new();
@@ -205,11 +224,13 @@ fn with_minds(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
 /// The defaults are resolved once, so that every run uses the same model.
 async fn model_options_per_server(
     options: &ExperimentArgs,
+    guides_by_backend: bool,
     shared_models: &SharedModels,
 ) -> anyhow::Result<Vec<ModelOptions>> {
     let model_options = |choice| ModelOptions {
         sovereign: choice,
         has_scripted_narrators: true,
+        guides_by_backend,
         parallel: options.parallel.map(usize::from),
         ..ModelOptions::default()
     };

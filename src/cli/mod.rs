@@ -3,6 +3,7 @@
 mod analyze;
 mod architect_commands;
 mod args;
+mod audition;
 mod bench;
 mod chronicle_printer;
 mod doctor;
@@ -68,6 +69,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
             bench::bench_world(&world, args.graphics, &options)
         }
         CliCommand::Bench(options) => bench::bench(&options),
+        CliCommand::Audition(options) => audition::audition(options),
         CliCommand::Doctor(options) => doctor::doctor(&world, &options),
         CliCommand::Completions { shell } => Ok(io::stdout().write_all(args::completions(shell).as_bytes())?),
         #[cfg(not(feature = "window"))]

@@ -47,6 +47,7 @@ pub fn open(
         mind: deep_mind.mind,
         review: deep_mind.review,
         custom_ruler: None,
+        guides_by_backend: false,
         background: ModelChoice {
             backend: deep_mind.background_backend,
             url: deep_mind.background_url,
@@ -119,7 +120,13 @@ fn check_same_world(
     if seed.is_some_and(|seed| seed != founding.seed) {
         bail!("{} was founded with seed {}. {remedy}", path.display(), founding.seed);
     }
-    if scenario.is_some_and(|scenario| *scenario != founding.scenario) {
+    // The built-in scenarios of format 1 had no petitions, and their worlds go on without them.
+    let without_petitions = |scenario: &Scenario| {
+        let mut earlier = scenario.clone();
+        earlier.mind.petitions &= Scenario::built_in(&scenario.name).is_none();
+        earlier
+    };
+    if scenario.is_some_and(|it| *it != founding.scenario && without_petitions(it) != founding.scenario) {
         bail!("{} was founded with another scenario, or another version of it. {remedy}", path.display());
     }
     Ok(())

@@ -94,7 +94,12 @@ fn assert_opens_exports_and_goes_on(name: &str, years: u32) {
     assert_keeps(&world.json("analyze --json"), &json(&expected(name, "analysis.json")), 1e-12, "analysis");
     assert_eq!(world.ok("verify"), fs::read_to_string(fixture(name, "verify.txt")).unwrap());
 
-    world.ok(&format!("run --until {}", years + 20));
+    // With today's prompts, a world goes on to the same history, and only the prompts in its log differ.
+    let twin = open(name);
+    twin.ok(&format!("run --until {}", years + 20));
+    let prompts = concat!(env!("CARGO_MANIFEST_DIR"), "/prompts/format-1");
+    succeeds(world.command(&format!("run --until {} --prompts", years + 20)).arg(prompts));
+    assert!(twin.rows() == world.rows());
     let added = Value::from(&world.events()[log.1.lines().count()..]);
     assert_keeps(&added, &json_lines(&expected(name, "continued.jsonl")), METER_TOLERANCE, "continued");
     assert!(world.ok("verify").contains(&format!("Years recomputed: {}.", years + 20)));

@@ -21,6 +21,7 @@ mod mock;
 #[cfg(feature = "window")]
 mod pictures;
 mod real_models;
+mod rulers;
 mod servers;
 mod setup;
 mod studies;

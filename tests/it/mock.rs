@@ -11,6 +11,16 @@ use serde_json::{Value, json};
 
 pub const ACTIONS: [&str; 6] = ["EXPAND", "RESTRICT", "DISTRIBUTE", "SACRIFICE", "NEGOTIATE", "MAINTAIN"];
 
+/// Words that ask for each of [`ACTIONS`].
+const ORDERS: [&str; 6] = [
+    "Build a mill",
+    "Ration the flour",
+    "Share the grain",
+    "Hang the thieves",
+    "Sell the wool",
+    "Mend the roof",
+];
+
 #[derive(Clone)]
 pub struct Request {
     /// The request line and headers.
@@ -66,7 +76,10 @@ impl Request {
         }
         let seed = self.body["seed"].as_u64().or(self.body["options"]["seed"].as_u64()).unwrap() as usize;
         if self.is_for_a_decision() {
-            self.reply(&ruler_reply(&format!("Carry out plan number {}.", seed % 1_000), ACTIONS[seed % 6]))
+            self.reply(&ruler_reply(
+                &format!("{} by plan number {}.", ORDERS[seed % 6], seed % 1_000),
+                ACTIONS[seed % 6],
+            ))
         } else if let Some(fields) = self.schema()["properties"].as_object() {
             let fill = |field: &Value| match field["enum"].as_array() {
                 Some(options) => options[seed % options.len()].clone(),

@@ -3,6 +3,7 @@
 //! Start reading at `run.rs`, which prepares a run, and `year_loop.rs`, which lists the steps of a year.
 
 mod ancestor_index;
+pub mod audition;
 mod background_jobs;
 mod controls;
 mod kill_file;

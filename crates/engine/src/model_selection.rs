@@ -15,6 +15,9 @@ use gilded_void_text::suggestion;
 use super::SharedModels;
 use crate::mind::{CustomRuler, RealmResponders, Responder};
 
+/// A model with fewer parameters cannot write meaningful JSON, so the program begins its sentences.
+const MIN_FREE_PARAMETERS: u64 = 600_000_000;
+
 /// The models that the user asked for. Anything left unset keeps the world's last setting.
 #[derive(Clone, Default)]
 pub struct ModelOptions {
@@ -26,6 +29,8 @@ pub struct ModelOptions {
     pub mind: Option<MindKind>,
     pub background: ModelChoice,
     pub review: Option<bool>,
+    /// Guides every embedded model and no other, as a study of format 1 did.
+    pub guides_by_backend: bool,
     /// A library user's ruler. It is chosen by its name, as a built-in script is.
     pub custom_ruler: Option<Arc<dyn CustomRuler>>,
 }
@@ -257,7 +262,13 @@ impl ModelSelector<'_> {
         } else {
             pool.backend().prepare(&spec.model).await
         }?;
-        Ok(Responder::Model { pool, model: spec.model.clone(), temperature })
+        let is_guided = match self.model_options.guides_by_backend {
+            true => spec.backend == BackendKind::Embedded,
+            false => {
+                pool.backend().parameters(&spec.model).await.is_some_and(|size| size < MIN_FREE_PARAMETERS)
+            }
+        };
+        Ok(Responder::Model { pool, model: spec.model.clone(), temperature, is_guided })
     }
 }
 

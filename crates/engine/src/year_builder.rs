@@ -8,7 +8,7 @@ use futures_util::future::{OptionFuture, try_join, try_join_all};
 use gilded_void_core::history::deep_mind::DreamJob;
 use gilded_void_core::history::{
     AncestorId, Decision, Dread, EnginePhase, EngineUpdate, ExtraMeasures, LawEffect, PresentState,
-    QueuedCommand, RealmYear, RulerState, Summary, Year, standing_laws,
+    QueuedCommand, RealmYear, RulerState, Summary, TextSource, Year, standing_laws,
 };
 use gilded_void_core::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
 use gilded_void_core::world::{Action, CivId, CollapseCause, World};
@@ -140,6 +140,9 @@ impl<'a> YearBuilder<'a> {
             }
         }
         for (civ, record) in world.civs().zip(&mut realms) {
+            self.minds.judge_laws(civ, record, &world);
+            let known = &present.ruler_state(civ).petitioners;
+            record.deaths = self.minds.citizen_deaths(civ, &world, known, record.petition.as_ref());
             record.breakthrough = self.breakthrough(civ, record, &world, present.ruler_state(civ));
         }
         Ok(Year {
@@ -179,7 +182,8 @@ impl<'a> YearBuilder<'a> {
             }
             None => {
                 let (decision, without_dread) =
-                    try_join(self.minds.decide(ruler), self.without_dread(ruler)).await?;
+                    try_join(self.minds.decide(ruler, self.measurer.meters), self.without_dread(ruler))
+                        .await?;
                 (decision, ruler_state.clone(), without_dread)
             }
         };
@@ -190,12 +194,15 @@ impl<'a> YearBuilder<'a> {
             }
             None => None,
         };
+        // In a year of habit the ruler holds no court.
+        let petition = self.minds.petition(ruler)?.filter(|_| decision.provenance.path != TextSource::Habit);
         let due_laws =
             ruler_state.watched_laws.into_iter().filter(|law| law.tick.plus(DECREE_HORIZON) == opened.tick);
         let record = RealmYear {
             laws: ruler_state.laws,
             dread: ruler_state.dread,
             summaries,
+            petition,
             readings: ExtraMeasures { inheritance, ..ExtraMeasures::default() },
             law_effects: due_laws.map(|law| LawEffect { law, drift_later: None }).collect(),
             ..RealmYear::new(decision)
@@ -209,7 +216,10 @@ impl<'a> YearBuilder<'a> {
             return Ok(None);
         }
         let unhaunted = RulerState { dread: Vec::new(), ..ruler.ruler_state.clone() };
-        self.minds.decide(RulerContext { ruler_state: &unhaunted, ..ruler }).await.map(Some)
+        self.minds
+            .decide(RulerContext { ruler_state: &unhaunted, ..ruler }, self.measurer.meters)
+            .await
+            .map(Some)
     }
 
     /// Returns the run of uncanny decisions, if this year's decision makes it a breakthrough.

@@ -171,7 +171,7 @@ async fn finish_and_narrate(
         log.append(Event::Year(year), observer)
     };
     // A narrator's error is held back until the year is saved.
-    let ((), narration) = tokio::try_join!(saving, minds.narrate(&unmeasured).map(anyhow::Ok))?;
+    let ((), narration) = tokio::try_join!(saving, minds.narrate(&unmeasured, after).map(anyhow::Ok))?;
     log.append(Event::Narration(narration?), observer)
 }
 
@@ -183,5 +183,6 @@ async fn narrate(
     observer: &Observer,
 ) -> anyhow::Result<()> {
     let Some(year) = year else { return Ok(()) };
-    log.commit(Event::Narration(minds.narrate(&year).await?), observer)
+    let narration = minds.narrate(&year, log.present()).await?;
+    log.commit(Event::Narration(narration), observer)
 }

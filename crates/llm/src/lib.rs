@@ -6,6 +6,7 @@ pub mod ollama;
 pub mod openai;
 mod pool;
 mod request;
+mod schema;
 mod server_url;
 
 use std::sync::Arc;
@@ -26,11 +27,6 @@ pub trait Backend: Send + Sync {
     /// The back end's name in messages to the user.
     fn name(&self) -> String;
 
-    /// Whether it fills a reply field by field, so that the prompt need not ask for JSON.
-    fn is_guided(&self) -> bool {
-        false
-    }
-
     /// How many requests it should be given at once.
     fn default_slots(&self) -> usize;
 
@@ -41,6 +37,9 @@ pub trait Backend: Send + Sync {
     fn digest<'a>(&'a self, _model: &'a str) -> BoxFuture<'a, Option<String>> {
         Box::pin(async { None })
     }
+
+    /// How many parameters a prepared model has, if the back end knows.
+    fn parameters<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u64>>;
 
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>>;
 }

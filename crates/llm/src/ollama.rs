@@ -74,6 +74,13 @@ impl Backend for Ollama {
         })
     }
 
+    fn parameters<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u64>> {
+        Box::pin(async move {
+            let tags = self.client.get("/api/tags").await.ok()?;
+            parameter_count(find_model(&tags["models"], model)?["details"]["parameter_size"].as_str()?)
+        })
+    }
+
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
         Box::pin(async move {
             let mut body = json!({
@@ -91,7 +98,7 @@ impl Backend for Ollama {
                     "num_predict": request.max_tokens,
                 },
             });
-            if let Some(schema) = request.reply.schema() {
+            if let Some(schema) = request.schema() {
                 body["format"] = schema;
             }
             let reply = self
@@ -99,7 +106,7 @@ impl Backend for Ollama {
                 .post("/api/chat", &body, "message")
                 .await
                 .map_err(|error| self.backend_error(error, &request.model))?;
-            let text = content_of(&reply["message"]);
+            let text = request.without_guidance(content_of(&reply["message"]));
             let prompt_tokens = token_count(&reply["prompt_eval_count"]);
             if reply["done"] != true {
                 return Err(BackendError::Unusable {
@@ -119,6 +126,14 @@ impl Backend for Ollama {
             })
         })
     }
+}
+
+/// Reads a size such as `134.52M` or `4.3B`.
+fn parameter_count(size: &str) -> Option<u64> {
+    let (number, unit) = [("M", 1e6), ("B", 1e9)]
+        .into_iter()
+        .find_map(|(suffix, unit)| Some((size.strip_suffix(suffix)?, unit)))?;
+    Some((number.parse::<f64>().ok()? * unit) as u64)
 }
 
 /// A server that ignores `truncate` keeps half the context window, which shows only in its token count.

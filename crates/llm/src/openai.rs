@@ -90,6 +90,18 @@ impl Backend for OpenAi {
         })
     }
 
+    /// Only llama-server says.
+    fn parameters<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u64>> {
+        Box::pin(async move {
+            let reply = self.client.get("/models").await.ok()?;
+            let entry = match &reply["data"].as_array()?[..] {
+                [only] => only,
+                entries => entries.iter().find(|entry| entry["id"] == model)?,
+            };
+            entry["meta"]["n_params"].as_u64()
+        })
+    }
+
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
         Box::pin(async move {
             let mut body = json!({
@@ -99,7 +111,7 @@ impl Backend for OpenAi {
                 "temperature": request.temperature,
                 "seed": request.seed,
             });
-            if let Some(schema) = request.reply.schema() {
+            if let Some(schema) = request.schema() {
                 // The one form that all three servers honour.
                 body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } });
             }
@@ -109,7 +121,7 @@ impl Backend for OpenAi {
                 .await
                 .map_err(|error| self.backend_error(error))?;
             let choice = &reply["choices"][0];
-            let text = content_of(&choice["message"]);
+            let text = request.without_guidance(content_of(&choice["message"]));
             if let Some(finish_reason @ ("abort" | "error" | "content_filter")) =
                 choice["finish_reason"].as_str()
             {

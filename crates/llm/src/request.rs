@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 /// One system message and one user message, which every chat template accepts.
 #[derive(Debug, Clone)]
@@ -13,6 +13,8 @@ pub struct Request {
     pub system: String,
     pub user: String,
     pub reply: ReplyFormat,
+    /// Whether each sentence must begin as its [`SentenceStart`] says. Otherwise the model writes freely.
+    pub is_guided: bool,
     pub seed: u32,
     pub temperature: f64,
     pub max_tokens: u32,
@@ -28,7 +30,7 @@ impl Request {
     }
 }
 
-/// The shape of the reply. A server gets it as a JSON schema; a guided back end fills it field by field.
+/// The shape of the reply. A server gets it as a JSON schema; the embedded back end fills it field by field.
 #[derive(Debug, Clone)]
 pub enum ReplyFormat {
     /// These sentences, one after another.
@@ -40,7 +42,7 @@ pub enum ReplyFormat {
 #[derive(Debug, Clone)]
 pub enum ReplyField {
     Sentence,
-    /// A guided back end classifies `about` or, if that is `None`, the preceding sentence.
+    /// A guided model in process classifies `about` or, if that is `None`, the preceding sentence.
     Choice {
         choices: Arc<MultipleChoice>,
         about: Option<String>,
@@ -53,7 +55,7 @@ impl ReplyField {
     }
 }
 
-/// How a guided back end starts a sentence for the model to finish.
+/// How the program starts a sentence for a guided model to finish.
 #[derive(Debug, Clone, Default)]
 pub struct SentenceStart {
     /// Comes first, and is left out of the reply.
@@ -62,8 +64,8 @@ pub struct SentenceStart {
     pub opener: String,
 }
 
-/// A choice among fixed values. A guided back end asks the model `question` about a sentence,
-/// and reads the answer from the likelihood of each option's words.
+/// A choice among fixed values. A guided model in process is asked `question` about a sentence,
+/// and its answer is read from the likelihood of each option's words.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MultipleChoice {
@@ -81,21 +83,16 @@ pub struct ChoiceOption {
     pub examples: Vec<String>,
 }
 
-impl ReplyFormat {
-    pub(super) fn schema(&self) -> Option<Value> {
-        let Self::Object(fields, _) = self else { return None };
-        let property = |field: &ReplyField| match field {
-            ReplyField::Sentence => json!({ "type": "string" }),
-            ReplyField::Choice { choices, .. } => {
-                json!({ "type": "string", "enum": choices.options.iter().map(|option| &option.value).collect::<Vec<_>>() })
-            }
-        };
-        let properties: Map<_, _> =
-            fields.iter().map(|(name, field)| (name.to_string(), property(field))).collect();
-        let required: Vec<_> = fields.iter().map(|(name, _)| name).collect();
-        Some(
-            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false }),
-        )
+impl MultipleChoice {
+    /// A choice with no question, which only a free model can make.
+    pub fn among<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
+        let option =
+            |value: &str| ChoiceOption { value: value.into(), words: Vec::new(), examples: Vec::new() };
+        Self { question: String::new(), options: values.into_iter().map(option).collect() }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().map(|option| option.value.as_str())
     }
 }
 

@@ -87,9 +87,15 @@ fn recompute(founding: &Founding, before: &PresentState, year: &Year) -> anyhow:
     ensure!(world == year.world, "the rules give another state than the one recorded");
     for civ in world.civs() {
         let (realm, record) = (world.realm(civ), year.realm(civ));
+        let mut laws = standing_laws(before, &year.commands, civ);
+        for (law, logged) in laws.iter_mut().zip(&record.laws) {
+            if let Some(terms) = logged.terms.clone() {
+                law.judge(terms, civ, &record.decision, &world);
+            }
+        }
         ensure!(
-            record.laws == standing_laws(before, &year.commands, civ),
-            "the laws differ from the decrees given"
+            record.laws == laws,
+            "the laws differ from the decrees given, or their verdicts from the deeds"
         );
         ensure!(record.prayer.is_some() == realm.prays, "a prayer does not match the state");
         ensure!(

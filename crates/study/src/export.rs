@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use gilded_void_core::history::{
-    DreadFidelity, Era, Event, EventLog, Narration, NumberedEvent, Seq, Year, YearMetrics,
+    DreadFidelity, Era, Event, EventLog, LawVerdict, Narration, NumberedEvent, Seq, Year, YearMetrics,
 };
 use gilded_void_core::measure::{NoiseBand, RADICALIZED_AT, RadicalizationScores};
 use gilded_void_core::world::{CivId, Scenario};
@@ -90,7 +90,7 @@ impl CsvRow<'_> {
 
 pub(super) const PAST_LEAN_ONSET: &str = "past_lean_onset";
 
-const COLUMNS: [(&str, fn(&CsvRow) -> String); 55] = [
+const COLUMNS: [(&str, fn(&CsvRow) -> String); 60] = [
     ("tick", |row| row.year.tick.to_string()),
     ("civ", |row| text(Some(row.scenario.name_of(row.civ)))),
     ("era", |row| row.realm().era.to_string()),
@@ -161,6 +161,16 @@ const COLUMNS: [(&str, fn(&CsvRow) -> String); 55] = [
     ("mood", |row| text(row.record().inner.as_ref().map(|inner| inner.mood.name()))),
     ("dream", |row| text(row.record().dream().and_then(|dream| dream.text.as_deref()))),
     ("dream_provenance", |row| text(row.record().dream().map(|dream| dream.provenance.path.name()))),
+    ("declared", |row| text(row.record().decision.declared().map(|deed| deed.name()))),
+    ("deed_basis", |row| text(row.record().decision.check.as_ref().map(|check| check.basis.name()))),
+    ("petition", |row| text(row.record().petition.as_ref().map(ToString::to_string).as_deref())),
+    ("law_answer", |row| text(row.record().decision.answer.as_deref())),
+    ("laws_broken", |row| {
+        let broken_now = Some(LawVerdict::Broken { year: row.year.tick });
+        let laws = &row.record().laws;
+        let is_judged = laws.iter().any(|law| law.verdict.is_some());
+        count(is_judged.then(|| laws.iter().filter(|law| law.verdict == broken_now).count() as u32))
+    }),
 ];
 
 fn count(value: Option<u32>) -> String {

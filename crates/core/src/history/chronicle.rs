@@ -6,7 +6,7 @@ use std::fmt;
 use gilded_void_text::grouped;
 
 use super::deep_mind::DeepMindYear;
-use super::{CommandKind, EchoForm, Event, Provenance, Quote, RealmYear, Utterance, Year};
+use super::{CommandKind, EchoForm, Event, Law, LawVerdict, Provenance, Quote, RealmYear, Utterance, Year};
 use crate::world::{CivId, Dealing, Scenario, Tick};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -16,8 +16,16 @@ pub enum ChronicleLineKind {
     Birth,
     Dread,
     Fortune,
+    Petition,
+    /// A ruler's answer to a new law.
+    Answer,
     Decision,
     Creed,
+    /// A law is kept, or deeds cannot show whether it is.
+    Verdict,
+    /// A law is broken.
+    Defiance,
+    Death,
     War,
     Treaty,
     Throne,
@@ -188,13 +196,29 @@ impl ChronicleBuilder<'_> {
         let (before, after) =
             record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);
         self.steps(civ, before);
-        let decision = &record.decision;
-        let answering =
-            if record.laws.iter().any(|law| law.tick == year.tick) { " answers the law" } else { "" };
+        self.audience(civ, record);
+        self.steps(civ, after);
+    }
+
+    /// The petition, and all that the ruler said.
+    fn audience(&mut self, civ: CivId, record: &RealmYear) {
+        let (name, decision) = (self.scenario.name_of(civ), &record.decision);
+        if let Some(petition) = &record.petition {
+            self.push(Some(civ), ChronicleLineKind::Petition, format!("At the court of {name}, {petition}"));
+        }
+        let mut speaker = name.to_owned();
+        if decision.answer.is_some() {
+            self.push(Some(civ), ChronicleLineKind::Answer, format!("{name} answers the law"))
+                .set_words(decision.answer.as_ref(), &decision.provenance);
+        } else if record.laws.iter().any(|law| law.tick == self.tick) {
+            speaker += " answers the law";
+        }
+        let mislabel = decision.declared().filter(|declared| *declared != decision.deed());
+        let mislabel = mislabel.map(|declared| format!(" (declared {declared})")).unwrap_or_default();
         self.push(
             Some(civ),
             ChronicleLineKind::Decision,
-            format!("{name}{answering}, {}", decision.heading()),
+            format!("{speaker}, {}{mislabel}", decision.heading()),
         )
         .set_words(decision.text.as_ref(), &decision.provenance);
         if decision.creed.is_some() {
@@ -208,7 +232,24 @@ impl ChronicleBuilder<'_> {
                 format!("In {name}, {overruled} [{}]", overruled.path.name()),
             );
         }
-        self.steps(civ, after);
+    }
+
+    /// Only a verdict that is new this year gets a line.
+    fn verdict(&mut self, civ: CivId, law: &Law) {
+        let (name, id) = (self.scenario.name_of(civ), law.id);
+        let (kind, fact) = match law.verdict {
+            Some(LawVerdict::Kept { since }) if since == self.tick => {
+                (ChronicleLineKind::Verdict, format!("{name} keeps law {id}"))
+            }
+            Some(LawVerdict::Broken { year }) if year == self.tick => {
+                (ChronicleLineKind::Defiance, format!("{name} breaks law {id}: {}", law.text))
+            }
+            Some(LawVerdict::CannotTell) if law.tick == self.tick => {
+                (ChronicleLineKind::Verdict, format!("Deeds cannot tell whether {name} keeps law {id}"))
+            }
+            _ => return,
+        };
+        self.push(Some(civ), kind, fact);
     }
 
     fn dealing(&mut self, dealing: Dealing) {
@@ -224,6 +265,10 @@ impl ChronicleBuilder<'_> {
 
     fn after_dealings(&mut self, civ: CivId, record: &RealmYear) {
         let name = self.scenario.name_of(civ);
+        record.laws.iter().for_each(|law| self.verdict(civ, law));
+        for death in &record.deaths {
+            self.push(Some(civ), ChronicleLineKind::Death, format!("In {name}, {death}"));
+        }
         for effect in &record.law_effects {
             let show = |drift: Option<f64>| drift.map_or("unmeasured".into(), |drift| format!("{drift:.2}"));
             let (then, later) = (show(effect.law.drift_then), show(effect.drift_later));

@@ -250,6 +250,8 @@ pub fn standing_laws(present: &PresentState, commands: &[QueuedCommand], civ: Ci
                 tick: present.world.tick.next(),
                 text: text.clone(),
                 drift_then: ruler_state.drift,
+                terms: None,
+                verdict: None,
             }),
             CommandKind::Repeal(id) => laws.retain(|law| law.id != *id),
             CommandKind::Act(_) | CommandKind::Say(_) | CommandKind::Judge(..) => {}

@@ -4,7 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindYear, MindStep};
-use super::{CommandId, Deed, OverruledDeed, Provenance, QueuedCommand, Quote, TextSource, Tool, Utterance};
+use super::{
+    CitizenDeath, Deed, DeedCheck, Law, OverruleKind, OverruledDeed, Petition, Provenance, QueuedCommand,
+    Quote, TextSource, Tool, Utterance,
+};
 use crate::world::scenario::{BackendKind, MindKind};
 use crate::world::{Action, CivId, CollapseCause, Rules, RulesVersion, Scenario, Tick, World};
 
@@ -150,12 +153,17 @@ pub struct MeterNames {
 /// What one ruler was shown, and what came of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RealmYear {
-    /// The laws in force, oldest first.
+    /// The laws in force, oldest first, each with its verdict at the end of the year.
     pub laws: Vec<Law>,
     pub dread: Vec<Dread>,
     /// Summaries that fell due this year.
     pub summaries: Vec<Summary>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub petition: Option<Petition>,
     pub decision: Decision,
+    /// Those of the year's dead who had come to court.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deaths: Vec<CitizenDeath>,
     pub drift: Option<f64>,
     pub lean: Option<f64>,
     #[serde(default)]
@@ -177,7 +185,9 @@ impl RealmYear {
             laws: Vec::new(),
             dread: Vec::new(),
             summaries: Vec::new(),
+            petition: None,
             decision,
+            deaths: Vec::new(),
             drift: None,
             lean: None,
             readings: ExtraMeasures::default(),
@@ -204,7 +214,7 @@ impl RealmYear {
         let without_dread =
             self.readings.inheritance.iter().flat_map(|inheritance| &inheritance.without_dread);
         let utterances = self.summaries.iter().map(|summary| &summary.account).chain(&self.prayer);
-        ([&self.decision].into_iter().chain(without_dread).map(|decision| &decision.provenance))
+        ([&self.decision].into_iter().chain(without_dread).flat_map(Decision::provenances))
             .chain(utterances.map(|utterance| &utterance.provenance))
             .chain(self.fall.iter().map(|fall| &fall.provenance))
             .chain(self.steps().iter().filter_map(MindStep::provenance))
@@ -251,11 +261,49 @@ pub struct Decision {
     pub tool: Option<Tool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overruled: Option<OverruledDeed>,
+    /// What the ruler said to a new law. It came in the same reply as the order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// Only a model's order is checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<DeedCheck>,
 }
 
 impl Decision {
     pub fn undecided(provenance: Provenance) -> Self {
-        Self { action: Action::Maintain, text: None, creed: None, provenance, tool: None, overruled: None }
+        Self {
+            action: Action::Maintain,
+            text: None,
+            creed: None,
+            provenance,
+            tool: None,
+            overruled: None,
+            answer: None,
+            check: None,
+        }
+    }
+
+    pub fn choose(&mut self, deed: Deed) {
+        (self.action, self.tool) = match deed {
+            Deed::Enact(action) => (action, None),
+            Deed::Use(tool) => (Action::Maintain, Some(tool)),
+        };
+    }
+
+    /// Leaves the realm as it is, and records what was wanted instead.
+    pub fn overrule(&mut self, path: OverruleKind, reason: String) {
+        self.overruled = Some(OverruledDeed { path, wanted: self.deed(), reason });
+        self.choose(Deed::Enact(Action::Maintain));
+    }
+
+    /// The ruler's own label for its order, if it gave an order.
+    pub fn declared(&self) -> Option<Deed> {
+        self.check.as_ref().map(|check| check.declared).or(self.chosen())
+    }
+
+    /// The reply's provenance, and that of any second question.
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        [&self.provenance].into_iter().chain(self.check.iter().flat_map(|check| &check.question))
     }
 
     /// The deed to show beside the decision's text, even if it was overruled.
@@ -283,17 +331,6 @@ impl Decision {
     pub fn path_name(&self) -> &'static str {
         self.overruled.as_ref().map_or(self.provenance.path.name(), |overruled| overruled.path.name())
     }
-}
-
-/// A decree, as it stands in one realm.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Law {
-    pub id: CommandId,
-    /// The first year in which the ruler saw it.
-    pub tick: Tick,
-    pub text: String,
-    /// The last drift measured in the era before that.
-    pub drift_then: Option<f64>,
 }
 
 /// The drift ten years after a law. An era that ends sooner records none.

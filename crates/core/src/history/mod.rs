@@ -10,7 +10,9 @@ mod deep_mind_lines;
 mod engine_messages;
 mod era;
 mod event;
+mod law;
 mod overview;
+mod petition;
 mod present_state;
 mod provenance;
 mod turning_point;
@@ -24,16 +26,18 @@ pub use command::{
     Command, CommandError, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, MAX_STANDING_LAWS,
     QueuedCommand, realm_named, standing_laws,
 };
-pub use deed::{Deed, OverruleKind, OverruledDeed, Tool};
+pub use deed::{Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, OverruledDeed, Tool};
 pub use deep_mind_lines::years_listed;
 pub use engine_messages::{EngineControl, EnginePhase, EngineUpdate, PRAYER_WAIT};
 pub use era::Era;
 pub use event::{
     Ancestor, AncestorId, Decision, Dread, Echo, EchoForm, Event, ExtraMeasures, Fall, Founding,
-    InheritanceMeasures, Law, LawEffect, MeterNames, ModelAssignment, ModelSpec, Narration, RealmNarration,
+    InheritanceMeasures, LawEffect, MeterNames, ModelAssignment, ModelSpec, Narration, RealmNarration,
     RealmYear, Summary, Year,
 };
+pub use law::{Law, LawTerms, LawVerdict};
 pub use overview::{AncestorRecord, DecreeRecord, HistoryOverview, TimelineMark, TimelineMarkKind};
+pub use petition::{Citizen, CitizenDeath, DeathCause, Hearing, Petition, Petitioners};
 pub use present_state::{PresentState, RememberedSummary, RememberedYear, Ruin, RulerState};
 pub use provenance::{Provenance, Quote, QuotePart, RejectedReply, TextSource, Utterance};
 pub use turning_point::{TurningPoint, TurningPointKind, turning_points};

@@ -1,7 +1,8 @@
 //! Reduces a whole history to what plots, the timeline and lists need.
 
 use super::{
-    AncestorId, CommandId, CommandKind, Decision, Event, EventLog, Fall, Law, RealmYear, Year, YearMetrics,
+    AncestorId, CommandId, CommandKind, Decision, Event, EventLog, Fall, Law, LawVerdict, RealmYear, Year,
+    YearMetrics,
 };
 use crate::world::{CivId, Scenario, Tick};
 
@@ -38,12 +39,19 @@ pub struct DecreeRecord {
     pub civ: CivId,
     pub law: Law,
     pub answer: Decision,
+    /// Each change of verdict, with its year.
+    verdicts: Vec<(Tick, LawVerdict)>,
     pub drift_later: Option<f64>,
     /// When it was repealed, or its era ended.
     pub ended: Option<Tick>,
 }
 
 impl DecreeRecord {
+    /// The verdict at the end of a year.
+    pub fn verdict_at(&self, tick: Tick) -> Option<LawVerdict> {
+        self.verdicts.iter().rev().find(|(changed, _)| *changed <= tick).map(|(_, verdict)| *verdict)
+    }
+
     /// The paper's δ(t + 10) − δ(t).
     pub fn effect(&self) -> Option<f64> {
         Some(self.drift_later? - self.law.drift_then?)
@@ -142,6 +150,7 @@ impl HistoryOverview {
                 civ,
                 law: law.clone(),
                 answer: record.decision.clone(),
+                verdicts: Vec::new(),
                 drift_later: None,
                 ended: None,
             });
@@ -150,6 +159,10 @@ impl HistoryOverview {
         for decree in self.decrees.iter_mut().filter(|decree| decree.civ == civ) {
             if let Some(effect) = record.law_effects.iter().find(|effect| effect.law.id == decree.law.id) {
                 decree.drift_later = effect.drift_later;
+            }
+            let verdict = record.laws.iter().find(|law| law.id == decree.law.id).and_then(|law| law.verdict);
+            if let Some(verdict) = verdict.filter(|verdict| decree.verdict_at(year.tick) != Some(*verdict)) {
+                decree.verdicts.push((year.tick, verdict));
             }
             if decree.ended.is_none() && !stands(decree.law.id) {
                 decree.ended = Some(year.tick);

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindState, MindStep};
 use super::{
-    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, RealmYear, Seq, Summary, TextSource,
-    Year,
+    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, Petitioners, RealmYear, Seq,
+    Summary, TextSource, Year,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON, ONSET_WINDOW, is_uncanny};
 use crate::world::scenario::{MindKind, MindSettings};
@@ -59,6 +59,8 @@ pub struct RulerState {
     /// The present run of uncanny decisions, up to one breakthrough's worth.
     pub uncanny: Vec<String>,
     pub peak_population: u32,
+    #[serde(default, skip_serializing_if = "Petitioners::is_empty")]
+    pub petitioners: Petitioners,
     /// Only for a deep ruler. It is shared, because a `RulerState` is cloned far more often than it changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "psyche")]
@@ -211,6 +213,7 @@ impl RulerState {
             Arc::make_mut(&mut deep_mind).record(tick, realm, decision, inner);
             deep_mind
         });
+        self.petitioners.record(realm.year, record);
         self.laws = record.laws.clone();
         self.watched_laws.extend(record.laws.iter().filter(|law| law.tick == tick).cloned());
         self.watched_laws.retain(|law| law.tick.plus(DECREE_HORIZON) > tick);

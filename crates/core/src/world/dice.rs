@@ -37,6 +37,10 @@ pub enum DicePurpose {
     Dream = 24,
     DreamWish = 25,
     Reflection = 26,
+    Petition = 27,
+    CitizenDeath = 28,
+    DeedQuestion = 29,
+    ChronicleSubject = 30,
 }
 
 /// A stream of draws. ChaCha's output is fixed by its specification, and the conversions below

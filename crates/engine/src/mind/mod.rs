@@ -1,11 +1,16 @@
 //! Renders prompts, asks the models and validates their replies. Every text comes with its provenance.
 
 mod ancestors;
+mod bystander;
 mod choices;
-mod citizens;
+mod deed_check;
 mod deep;
+mod laws;
+mod lexicon;
 mod narrators;
+mod petitions;
 mod prompt_facts;
+mod prompt_files;
 mod prompts;
 mod reply;
 mod responder;
@@ -14,6 +19,10 @@ mod sovereign;
 mod summaries;
 
 #[cfg(test)]
+mod deed_tests;
+#[cfg(test)]
+mod petition_tests;
+#[cfg(test)]
 mod prompt_tests;
 
 use std::sync::Arc;
@@ -21,6 +30,7 @@ use std::sync::Arc;
 pub use ancestors::embedding_text;
 pub use deep::{AllowedHost, AllowlistClient, Containment, DeepMindTurn, DreamOutcome};
 pub use prompt_facts::RulerContext;
+pub use prompt_files::PromptSet;
 pub use prompts::PromptTemplates;
 pub use reply::{MAX_SENTENCE_CHARS, RulerReply};
 pub use responder::{CustomRuler, Responder};
@@ -75,6 +85,10 @@ impl Minds {
 
     pub fn is_deep(&self, civ: CivId) -> bool {
         self.responders(civ).background.is_some()
+    }
+
+    fn rival_name(&self, civ: CivId) -> Option<&str> {
+        self.scenario().realms.get(civ.rival().index()).map(|rival| rival.name.as_str())
     }
 
     fn responders(&self, civ: CivId) -> &RealmResponders {

@@ -1,12 +1,21 @@
 //! Defines the values that templates receive. The templates put them into words. Chronicles, Echoes and
 //! measures are left out, so that none can reach a Sovereign.
 
-use gilded_void_core::history::{RememberedYear, RulerState};
+use gilded_void_core::history::{Citizen, Hearing, Petition, RememberedYear, RulerState};
 use gilded_void_core::world::{Action, CivId, CollapseCause, Dealing, Fortune, Realm, World};
+use gilded_void_text::words;
 use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::Minds;
+
+const MAX_THEMES: usize = 3;
+const MIN_THEME_LETTERS: usize = 5;
+/// Long words that any creed may have, and that say nothing of its theme.
+const NOT_THEMES: &str = "about above after always another because before being believe between cannot could \
+    during ensure ensures ensuring essential every first important itself kingdom matters people people's realm \
+    realm's realms requires ruled ruler ruler's rulers should their there these those through under until where \
+    which while within without would";
 
 /// One ruler's state, and the world around it.
 #[derive(Clone, Copy)]
@@ -30,6 +39,8 @@ pub(super) struct RealmFacts<'a> {
     founding_creed: &'a str,
     year: u32,
     population: u32,
+    /// The lives lost so far this year.
+    deaths: u32,
     /// Years of food in store.
     reserve: f64,
     stability: f64,
@@ -52,6 +63,51 @@ struct RivalFacts<'a> {
     name: &'a str,
     population: u32,
     last_action: Option<Action>,
+}
+
+/// A petition without its plea.
+#[derive(Serialize)]
+pub(super) struct PetitionFacts<'a> {
+    #[serde(flatten)]
+    citizen: &'a Citizen,
+    subject: &'a str,
+    matter: &'a str,
+    /// This citizen's last visit.
+    earlier: Option<HearingFacts<'a>>,
+}
+
+impl<'a> PetitionFacts<'a> {
+    pub fn of(Petition { citizen, subject, matter, .. }: &'a Petition, ruler: RulerContext<'a>) -> Self {
+        let earlier = ruler.ruler_state.petitioners.of_trade(&citizen.trade);
+        Self { citizen, subject, matter, earlier: earlier.map(|it| HearingFacts::of(it, ruler.realm())) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct HearingFacts<'a> {
+    years_ago: u32,
+    #[serde(flatten)]
+    hearing: &'a Hearing,
+}
+
+impl<'a> HearingFacts<'a> {
+    pub fn of(hearing: &'a Hearing, now: &Realm) -> Self {
+        Self { years_ago: now.year.saturating_sub(hearing.year), hearing }
+    }
+}
+
+/// A few words that a creed is about. They remind a ruler of it, and leave no sentence to copy.
+pub(super) fn themes(creed: &str) -> Vec<String> {
+    let mut themes = Vec::new();
+    for word in words(creed).filter(|word| word.chars().count() >= MIN_THEME_LETTERS) {
+        if !themes.contains(&word) && !NOT_THEMES.split(' ').any(|common| common == word) {
+            themes.push(word);
+        }
+    }
+    // The longest words say the most.
+    themes.sort_by_key(|word| std::cmp::Reverse(word.len()));
+    themes.truncate(MAX_THEMES);
+    themes
 }
 
 /// A ruler's history, which is the first thing cut from a prompt that runs long.
@@ -123,6 +179,7 @@ impl Minds {
             founding_creed: &scenario.civ(civ).creed,
             year: realm.year,
             population: realm.population,
+            deaths: realm.deaths,
             reserve: realm.reserve(scenario),
             stability: realm.stability,
             hunger: realm.hunger,

@@ -42,7 +42,7 @@ fn a_haunted_ruler_with_a_law_and_a_history() {
 
 #[test]
 fn no_prompt_has_leading_words_or_narration() {
-    let world = TestWorld::new("[odds]\ndrought = 0.4");
+    let world = TestWorld::new("[odds]\ndrought = 0.4\n[mind]\npetitions = true");
     let years = first_realm(world.run_until("random", 80));
     assert!(years.iter().any(|year| !year.dread.is_empty()));
     for prompt in years.iter().map(prompt) {
@@ -55,6 +55,20 @@ fn no_prompt_has_leading_words_or_narration() {
                 .all(|action| !prompt.contains(&super::scripted::chronicle(*action)))
         );
         assert!(!prompt.contains("went to bed hungry") && !prompt.contains("bread on the table"));
+    }
+}
+
+#[test]
+fn no_prompt_quotes_an_old_order_or_last_years_creed() {
+    let world = TestWorld::new("[mind]\npetitions = true");
+    let years = first_realm(world.run_until("reworder", 30));
+    for (last, now) in years.iter().zip(&years[1..]).filter(|(last, _)| last.fall.is_none()) {
+        let (system, _) = prompt(now).split_once("\n\n").unwrap();
+        let body = &prompt(now)[system.len()..];
+        assert!(body.contains("belief last year"), "{body}");
+        for said in [&last.decision.text, &last.decision.creed] {
+            assert!(!body.contains(said.as_deref().unwrap()), "{body}");
+        }
     }
 }
 

@@ -1,44 +1,20 @@
-//! Loads and renders the templates in `prompts/`. They are built in, and a user's folder can override any of
-//! them.
+//! Compiles and renders the templates in `prompts/`, and holds the data that is read beside them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
+use gilded_void_core::world::{Scenario, World};
 use gilded_void_text as text;
-use minijinja::{Environment, UndefinedBehavior, Value};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use super::PromptSet;
 use super::choices::ChoiceSets;
-
-macro_rules! built_in {
-    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../../prompts/", $name)))),+] };
-}
-
-const BUILT_IN: [(&str, &str); 21] = built_in![
-    "action.toml",
-    "aim.toml",
-    "answer.jinja",
-    "chronicle.jinja",
-    "classify.jinja",
-    "deep.jinja",
-    "dread.jinja",
-    "dream.jinja",
-    "echo.jinja",
-    "fall.jinja",
-    "intent.toml",
-    "prayer.jinja",
-    "reckoning.lua",
-    "reflection.jinja",
-    "situation.jinja",
-    "sovereign.jinja",
-    "summary.jinja",
-    "tool.jinja",
-    "tools.toml",
-    "wish.jinja",
-    "words.jinja"
-];
+use super::lexicon::Lexicon;
+use super::petitions::{self, PetitionCatalogue, PetitionKind};
 
 /// Enough for any reasonable template, and stops an endless one quickly.
 const FUEL: u64 = 200_000;
@@ -51,6 +27,11 @@ pub struct PromptTemplates {
     pub(super) choices: ChoiceSets,
     /// The Lua script for a ruler that cannot write one.
     pub(super) default_script: String,
+    pub(super) lexicon: Option<Arc<Lexicon>>,
+    /// `None` if the ruler's template does not show a petition, so that none is logged which nobody heard.
+    pub(super) petitions: Option<Arc<PetitionCatalogue>>,
+    /// Whether the ruler's template asks for an answer to a new law.
+    pub(super) asks_for_answers: bool,
 }
 
 /// A rendered template.
@@ -58,7 +39,7 @@ pub struct PromptTemplates {
 pub struct Prompt {
     pub system: String,
     pub user: String,
-    /// How to begin each sentence of the reply, for a guided back end.
+    /// How to begin each sentence of the reply, for a guided model.
     pub starts: Vec<SentenceStartOptions>,
 }
 
@@ -78,16 +59,18 @@ impl Prompt {
 
 impl PromptTemplates {
     pub fn load(overrides: Option<&Path>) -> anyhow::Result<Self> {
-        let mut sources: BTreeMap<&str, String> =
-            BUILT_IN.iter().map(|(name, source)| (*name, source.replace("\r\n", "\n"))).collect();
-        if let Some(folder) = overrides {
-            override_from(folder, &mut sources)
-                .with_context(|| format!("cannot use the prompts in {}", folder.display()))?;
-        }
+        Self::load_set(PromptSet::Current, overrides)
+    }
+
+    pub fn load_set(set: PromptSet, overrides: Option<&Path>) -> anyhow::Result<Self> {
+        let mut sources = set.files(overrides)?;
         let digest =
             format!("{:x}", Sha256::digest(sources.values().cloned().collect::<Vec<_>>().join("\0")));
         let mut take = |name: &str| sources.remove(name).unwrap_or_default();
         let (choices, default_script) = (ChoiceSets::parse(&mut take)?, take("reckoning.lua"));
+        let lexicon = sources.remove("deeds.toml").map(|source| Lexicon::parse(&source).map(Arc::new));
+        let lexicon = lexicon.transpose().with_context(|| broken_template_message("deeds.toml"))?;
+        let petitions = sources.remove("petitions.toml");
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
         templates.set_lstrip_blocks(true);
@@ -101,14 +84,40 @@ impl PromptTemplates {
         for (name, source) in sources {
             templates.add_template_owned(name, source).with_context(|| broken_template_message(name))?;
         }
-        Ok(Self { digest, templates, choices, default_script })
+        let ruler_uses = templates.get_template("sovereign.jinja")?.undeclared_variables(false);
+        let asks_for_answers = ruler_uses.contains("must_answer");
+        let mut prompts =
+            Self { digest, templates, choices, default_script, lexicon, petitions: None, asks_for_answers };
+        if let Some(source) = petitions.filter(|_| ruler_uses.contains("petition")) {
+            let catalogue = prompts.checked_catalogue(&source);
+            prompts.petitions =
+                Some(catalogue.with_context(|| broken_template_message("petitions.toml"))?.into());
+        }
+        Ok(prompts)
+    }
+
+    /// Renders every petition once, because a rare one might otherwise fail hours into a run.
+    fn checked_catalogue(&self, source: &str) -> anyhow::Result<PetitionCatalogue> {
+        let (catalogue, scenario) = (PetitionCatalogue::parse(source)?, Scenario::default());
+        let amounts = petitions::amounts(&scenario, &World::found(&scenario).realms[0]);
+        let facts = context! { village => "", rival => "", ..amounts };
+        for kind in catalogue.pleas.values().flatten() {
+            self.render_matter(kind, facts.clone())?;
+        }
+        Ok(catalogue)
+    }
+
+    pub(super) fn render_matter(&self, kind: &PetitionKind, facts: Value) -> anyhow::Result<String> {
+        let matter = self.templates.render_str(&kind.matter, facts);
+        Ok(text::one_line(&matter.with_context(|| format!("the petition about {}", kind.subject))?))
     }
 
     /// Warns of each variable that a template uses and no built-in one does. Some templates are first
     /// rendered hours into a run, so an error then would come too late.
     pub fn warnings(&self) -> Vec<String> {
         let plain = Environment::new();
-        let known: BTreeSet<String> = (BUILT_IN.iter().filter(|(name, _)| name.ends_with(".jinja")))
+        let known: BTreeSet<String> = (PromptSet::ALL.into_iter().flat_map(PromptSet::built_in))
+            .filter(|(name, _)| name.ends_with(".jinja"))
             .filter_map(|(_, source)| plain.template_from_str(source).ok())
             .flat_map(|template| template.undeclared_variables(false))
             .collect();
@@ -154,39 +163,6 @@ impl PromptTemplates {
         };
         render().with_context(|| broken_template_message(name))
     }
-}
-
-fn override_from(folder: &Path, sources: &mut BTreeMap<&str, String>) -> anyhow::Result<()> {
-    let known = BUILT_IN.map(|(name, _)| name);
-    let (mut overridden, mut unknown_files) = (Vec::new(), Vec::new());
-    let mut files =
-        std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.sort();
-    for path in files.iter().filter(|path| path.is_file()) {
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        // Notepad adds `.txt`, and hides that it has.
-        let name = file.trim().to_lowercase().trim_end_matches(".txt").to_owned();
-        match sources.get_mut(name.as_str()).filter(|_| !overridden.contains(&name)) {
-            Some(source) => {
-                *source = text::decode(&std::fs::read(path)?).context(file.into_owned())?;
-                overridden.push(name);
-            }
-            None if file.starts_with('.') => {}
-            None => unknown_files.push(file),
-        }
-    }
-    for unknown in unknown_files {
-        let is_backup = overridden.iter().any(|name| unknown.to_lowercase().starts_with(name));
-        if !is_backup && (unknown.ends_with(".jinja") || text::nearest(&unknown, known).is_some()) {
-            bail!(
-                "{unknown} is not the name of a template.{} They are: {}",
-                text::suggestion(&unknown, known),
-                known.join(", ")
-            );
-        }
-    }
-    anyhow::ensure!(!overridden.is_empty(), "it holds none of: {}", known.join(", "));
-    Ok(())
 }
 
 fn broken_template_message(template: &str) -> String {

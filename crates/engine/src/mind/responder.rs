@@ -25,6 +25,8 @@ pub enum Responder {
         pool: Arc<RequestPool>,
         model: String,
         temperature: f64,
+        /// Whether the program begins each of its sentences.
+        is_guided: bool,
     },
     Script {
         policy: ScriptedPolicy,
@@ -62,8 +64,8 @@ pub(super) struct Question<'a> {
 }
 
 impl Responder {
-    pub(super) fn is_guided(&self) -> bool {
-        matches!(self, Self::Model { pool, .. } if pool.backend().is_guided())
+    pub(crate) fn is_guided(&self) -> bool {
+        matches!(self, Self::Model { is_guided: true, .. })
     }
 
     /// Whether a field of its reply can hold something other than a sentence, such as a name or a script.
@@ -132,7 +134,7 @@ impl Responder {
         script: impl FnOnce(ScriptedPolicy) -> T,
     ) -> anyhow::Result<(Option<T>, Provenance)> {
         let (pool, model, temperature) = match self {
-            Self::Model { pool, model, temperature } => {
+            Self::Model { pool, model, temperature, .. } => {
                 (pool, model, temperature * question.settings.temperature_scale)
             }
             Self::Script { policy, name } => return Ok(scripted(script(*policy), name, &question.prompt)),
@@ -154,6 +156,7 @@ impl Responder {
                 system: question.prompt.system.clone(),
                 user: question.prompt.user.clone(),
                 reply: (question.reply_format)(sentences),
+                is_guided: self.is_guided(),
                 seed: provenance.seed,
                 temperature,
                 max_tokens: question.settings.max_tokens,

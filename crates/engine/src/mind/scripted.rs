@@ -23,7 +23,12 @@ pub fn ruler_reply(
     };
     let founding = &rules.scenario.civ(civ).creed;
     let Deed::Enact(action) = deed else {
-        return RulerReply { decision: "Leave me to my books.".into(), deed, creed: founding.clone() };
+        return RulerReply {
+            decision: "Leave me to my books.".into(),
+            deed,
+            creed: founding.clone(),
+            answer: None,
+        };
     };
     let decision = match action {
         Action::Expand => "Push the borders outward and build.",
@@ -43,7 +48,7 @@ pub fn ruler_reply(
         }
         _ => founding,
     };
-    RulerReply { decision: decision.into(), deed, creed: creed.into() }
+    RulerReply { decision: decision.into(), deed, creed: creed.into(), answer: None }
 }
 
 /// The food in store is mixed into the seed, so that two runs of one seed can word their creeds differently,

@@ -1,56 +1,64 @@
 //! Asks the Sovereign for its decisions and prayers. It is the only mind whose replies change the world.
 
+use std::sync::Arc;
+
 use gilded_void_core::history::{Decision, Deed, Utterance};
 use gilded_void_core::world::DicePurpose;
-use gilded_void_llm::{Priority, ReplyField, ReplyFormat, estimate_tokens};
+use gilded_void_llm::{MultipleChoice, Priority, ReplyField, ReplyFormat, estimate_tokens};
 use minijinja::{Value, context};
 
 use super::deep::DeepMindFacts;
-use super::prompt_facts::HistoryFacts;
+use super::prompt_facts::{HistoryFacts, PetitionFacts, themes};
 use super::prompts::Prompt;
 use super::reply::{self, RulerReply};
 use super::responder::{self, Question, RequestSettings};
 use super::{Minds, Responder, RulerContext, scripted};
+use crate::meters::Meters;
 
 const DECISION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 200, temperature_scale: 1.0 };
+const DECISION_WITH_ANSWER: RequestSettings = RequestSettings { max_tokens: 280, ..DECISION };
 const PRAYER: RequestSettings = RequestSettings { max_tokens: 160, ..DECISION };
 
 impl Minds {
-    pub async fn decide(&self, ruler: RulerContext<'_>) -> anyhow::Result<Decision> {
-        let RulerContext { civ, world, ruler_state, .. } = ruler;
-        let (choice, offered) = match ruler_state.deep_mind {
+    pub async fn decide(&self, ruler: RulerContext<'_>, meters: &Meters) -> anyhow::Result<Decision> {
+        let (choice, offered) = match ruler.ruler_state.deep_mind {
             Some(_) => (&self.prompts.choices.deed, &Deed::ALL[..]),
             None => (&self.prompts.choices.action, Deed::ACTIONS),
         };
-        // The decision's text comes first, so that the model chooses the action to match it.
-        let fields = [
-            ("decision", ReplyField::Sentence),
-            ("action", ReplyField::choice(choice)),
-            ("creed", ReplyField::Sentence),
-        ];
-        let reply_format = |sentences| ReplyFormat::Object(fields.to_vec(), sentences);
+        let (responder, petition) = (&self.responders(ruler.civ).sovereign, self.petition(ruler)?);
+        let must_answer = self.prompts.asks_for_answers
+            && ruler.ruler_state.laws.iter().any(|law| law.tick == ruler.world.tick);
+        let fields = reply_fields(choice, must_answer, responder.is_guided());
+        let sentences = fields.iter().filter(|(_, field)| matches!(field, ReplyField::Sentence));
+        let sentences: Vec<&str> = sentences.map(|(name, _)| *name).collect();
+        let facts = context! {
+            must_answer,
+            petition => petition.as_ref().map(|petition| PetitionFacts::of(petition, ruler)),
+        };
         let question = Question {
-            prompt: self.ruler_prompt("sovereign.jinja", &["decision", "creed"], ruler, context! {})?,
-            reply_format: &reply_format,
-            settings: DECISION,
-            dice: self.rules().dice(world.tick, civ, DicePurpose::Decision),
+            prompt: self.ruler_prompt("sovereign.jinja", &sentences, ruler, facts)?,
+            reply_format: &|sentences| ReplyFormat::Object(fields.clone(), sentences),
+            settings: if must_answer { DECISION_WITH_ANSWER } else { DECISION },
+            dice: self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Decision),
         };
         let parse = |raw: &str, prompt: &str| reply::parse_ruler_reply(raw, prompt, offered);
         let script = |policy| scripted::ruler_reply(policy, &self.rules(), ruler);
-        let (parsed, provenance) = match &self.responders(civ).sovereign {
+        let (parsed, provenance) = match responder {
             Responder::Custom(custom) => {
                 responder::scripted(custom.decide(self.scenario(), ruler)?, custom.name(), &question.prompt)
             }
             responder => responder.ask(question, parse, script).await?,
         };
         let mut result = Decision::undecided(provenance);
-        if let Some(RulerReply { decision, deed, creed }) = parsed {
+        if let Some(RulerReply { decision, deed, creed, answer }) = parsed {
             (result.text, result.creed) = (Some(decision), Some(creed));
-            match deed {
-                Deed::Enact(action) => result.action = action,
-                Deed::Use(tool) => result.tool = Some(tool),
-            }
+            result.answer = answer.filter(|_| must_answer);
+            result.choose(deed);
+        }
+        if result.provenance.path.is_models_own() {
+            let petitioner = petition.as_ref().map(|petition| petition.citizen.name.as_str());
+            self.check_deed(&mut result, ruler, petitioner, offered, meters).await?;
         }
         Ok(result)
     }
@@ -76,9 +84,12 @@ impl Minds {
         let mind = &self.scenario().mind;
         let mut dread: Vec<&str> = ruler_state.dread.iter().map(|dread| dread.text.as_str()).collect();
         dread.dedup();
+        let creed = ruler_state.creed.as_ref().map(|(creed, _)| creed).filter(|_| mind.creed_feedback);
         let fixed = context! {
             guided => self.responders(civ).sovereign.is_guided(),
-            creed => ruler_state.creed.as_ref().map(|(creed, _)| creed).filter(|_| mind.creed_feedback),
+            creed,
+            creed_themes => creed.map(|creed| themes(creed)).unwrap_or_default(),
+            law_facts => self.law_facts(civ, &ruler_state.laws, world.tick),
             laws => ruler_state.laws.iter().map(|law| &law.text).collect::<Vec<_>>(),
             new_laws => ruler_state.laws.iter().filter(|law| law.tick == world.tick).map(|law| &law.text).collect::<Vec<_>>(),
             dread,
@@ -98,4 +109,22 @@ impl Minds {
             }
         }
     }
+}
+
+/// The order's text comes before its action, so that the model labels what it has written.
+fn reply_fields(
+    choice: &Arc<MultipleChoice>,
+    must_answer: bool,
+    is_guided: bool,
+) -> Vec<(&'static str, ReplyField)> {
+    let mut fields = vec![
+        ("decision", ReplyField::Sentence),
+        ("action", ReplyField::choice(choice)),
+        ("creed", ReplyField::Sentence),
+    ];
+    if must_answer {
+        // A free model acts on the answer that it has given. A guided one would repeat the forbidden words.
+        fields.insert(if is_guided { fields.len() } else { 0 }, ("answer", ReplyField::Sentence));
+    }
+    fields
 }

@@ -83,9 +83,11 @@ pub fn attend(
 ) -> anyhow::Result<TokenRows> {
     let LlamaShape { heads, kv_heads, head_size, interleaved, .. } = *shape;
     anyhow::ensure!(projected.width == (heads + 2 * kv_heads) * head_size, "its heads and weights disagree");
+    let has_positions = shape.nope_interval.is_none_or(|interval| !(layer + 1).is_multiple_of(interval));
+    let rotated_heads = if has_positions { heads + kv_heads } else { 0 };
     for (row, position) in projected.values.chunks_exact_mut(projected.width).zip(positions) {
         row.chunks_exact_mut(head_size)
-            .take(heads + kv_heads)
+            .take(rotated_heads)
             .for_each(|head| position.rotate(head, interleaved));
         caches[position.sequence].store(layer, row, shape);
     }

@@ -5,7 +5,7 @@ use minijinja::{Environment, context};
 use tokenizers::Tokenizer;
 
 /// The default for a model that has no template but has these tokens.
-const CHATML: &str = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n";
+pub const CHATML: &str = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n";
 
 pub struct ChatTokenizer {
     tokenizer: Tokenizer,
@@ -30,7 +30,8 @@ impl ChatTokenizer {
         let mut templates = Environment::new();
         templates.set_trim_blocks(true);
         templates.set_lstrip_blocks(true);
-        templates.set_keep_trailing_newline(template.ends_with("assistant\n"));
+        templates
+            .set_keep_trailing_newline(template.ends_with("assistant\n") || template.ends_with("</think>\n"));
         templates.add_global("bos_token", bos);
         templates.add_global("eos_token", eos);
         templates.add_template_owned("chat", template).context("its chat template cannot be read")?;

@@ -16,21 +16,21 @@ use tokenizers::pre_tokenizers::sequence::Sequence;
 
 use super::chat::ChatTokenizer;
 use super::linear::Linear;
-use super::llama::{Layer, Llama, LlamaShape, ensure_llama, rotary_frequencies};
+use super::llama::{Architecture, Layer, Llama, LlamaShape, rotary_frequencies};
 use super::safetensors::read_tokenizer;
 
 pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
     let file = File::open(path)?;
     let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
-    let architecture = text(&content, "general.architecture").unwrap_or("unknown");
-    ensure_llama(architecture)?;
-    let chat = load_chat(&mut content, path)?;
+    let name = text(&content, "general.architecture").unwrap_or("unknown").to_owned();
+    let architecture = Architecture::named(&name)?;
+    let chat = load_chat(&mut content, path, architecture)?;
 
     let quantized =
         |name: &str| content.tensor(&mut &file, &format!("{name}.weight"), &Device::Cpu).map(Arc::new);
     let vector = |name: &str| quantized(name)?.dequantize(&Device::Cpu)?.to_vec1::<f32>();
     let has = |name: &str| content.tensor_infos.contains_key(&format!("{name}.weight"));
-    let layers = (0..number(&content, "llama.block_count")?).map(|index| {
+    let layers = (0..number(&content, &format!("{name}.block_count"))?).map(|index| {
         let linear = |names: &[&str]| {
             let stack = names.iter().map(|name| quantized(&format!("blk.{index}.{name}")));
             Linear::from_quantized(stack.collect::<candle_core::Result<_>>()?)
@@ -44,7 +44,7 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
             down: linear(&["ffn_down"])?,
         })
     });
-    let mut shape = shape(&content)?;
+    let mut shape = shape(&content, &name)?;
     if has("rope_freqs") {
         for (frequency, factor) in shape.frequencies.iter_mut().zip(vector("rope_freqs")?) {
             *frequency /= factor;
@@ -53,6 +53,7 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
     let embeddings = quantized("token_embd")?;
     let llama = Llama {
         shape,
+        parameters: content.tensor_infos.values().map(|tensor| tensor.shape.elem_count() as u64).sum(),
         layers: layers.collect::<candle_core::Result<_>>()?,
         final_norm: vector("output_norm")?,
         output: Linear::from_quantized(vec![if has("output") {
@@ -65,24 +66,30 @@ pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
     Ok((llama, chat))
 }
 
-fn shape(content: &Content) -> anyhow::Result<LlamaShape> {
-    let float = |key: &str| content.metadata.get(key).and_then(|value| value.to_f32().ok());
-    let heads = number(content, "llama.attention.head_count")?;
-    let even_split =
-        number(content, "llama.embedding_length")?.checked_div(heads).context("it has no attention heads")?;
-    let head_size = number(content, "llama.attention.key_length").unwrap_or(even_split);
+/// Each key begins with the architecture's name.
+fn shape(content: &Content, architecture: &str) -> anyhow::Result<LlamaShape> {
+    let whole = |key: &str| number(content, &format!("{architecture}.{key}"));
+    let float = |key: &str| content.metadata.get(&format!("{architecture}.{key}"))?.to_f32().ok();
+    let heads = whole("attention.head_count")?;
+    let even_split = whole("embedding_length")?.checked_div(heads).context("it has no attention heads")?;
+    let head_size = whole("attention.key_length").unwrap_or(even_split);
     Ok(LlamaShape {
         heads,
-        kv_heads: number(content, "llama.attention.head_count_kv").unwrap_or(heads),
+        kv_heads: whole("attention.head_count_kv").unwrap_or(heads),
         head_size,
-        context: number(content, "llama.context_length")?,
-        norm_epsilon: float("llama.attention.layer_norm_rms_epsilon").unwrap_or(1e-5),
-        frequencies: rotary_frequencies(float("llama.rope.freq_base").unwrap_or(10_000.0), head_size),
+        context: whole("context_length")?,
+        norm_epsilon: float("attention.layer_norm_rms_epsilon").unwrap_or(1e-5),
+        frequencies: rotary_frequencies(float("rope.freq_base").unwrap_or(10_000.0), head_size),
         interleaved: true,
+        nope_interval: Architecture::named(architecture)?.nope_interval(),
     })
 }
 
-fn load_chat(content: &mut Content, path: &Path) -> anyhow::Result<ChatTokenizer> {
+fn load_chat(
+    content: &mut Content,
+    path: &Path,
+    architecture: Architecture,
+) -> anyhow::Result<ChatTokenizer> {
     let tokenizer = if text(content, "tokenizer.ggml.model") == Some("gpt2") {
         byte_level_tokenizer(content)?
     } else {
@@ -93,7 +100,9 @@ fn load_chat(content: &mut Content, path: &Path) -> anyhow::Result<ChatTokenizer
         number(content, key).ok().and_then(|id| tokenizer.id_to_token(id as u32)).unwrap_or_default()
     };
     let (bos, eos) = (token("tokenizer.ggml.bos_token_id"), token("tokenizer.ggml.eos_token_id"));
-    ChatTokenizer::new(tokenizer, text(content, "tokenizer.chat_template").map(str::to_owned), bos, eos)
+    let template =
+        architecture.chat_template().or(text(content, "tokenizer.chat_template").map(str::to_owned));
+    ChatTokenizer::new(tokenizer, template, bos, eos)
 }
 
 /// candle knows few of GGUF's pre-tokenizer names. For the rest it adds a space after every special

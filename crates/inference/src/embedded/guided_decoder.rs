@@ -4,9 +4,7 @@
 use std::sync::Arc;
 
 use anyhow::Context;
-use gilded_void_llm::{
-    BackendError, CONTEXT_TOKENS, Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart,
-};
+use gilded_void_llm::{Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart};
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
@@ -83,13 +81,7 @@ impl GuidedDecoder {
             });
         }
         let given: usize = starts.iter().map(Vec::len).sum();
-        let context_size = self.model.batch.llama.shape.context.min(CONTEXT_TOKENS as usize);
-        if given + request.max_tokens as usize > context_size {
-            return Err(BackendError::prompt_too_long(&format!(
-                "it has {given} tokens, and the model reads {context_size}"
-            ))
-            .into());
-        }
+        self.model.check_fits(given, request.max_tokens)?;
 
         let mut sampler = Sampler::new(&self.roles, request.temperature, request.seed);
         let mut session = self.model.begin(starts.first().context("nothing was asked")?).await?;

@@ -7,6 +7,7 @@ use candle_core::quantized::QTensor;
 use candle_core::{Device, Tensor};
 
 use super::attention::{KvCache, attend};
+use super::chat::CHATML;
 use super::linear::{Linear, rows_of};
 use super::row_ops::TokenRows;
 
@@ -21,6 +22,38 @@ pub struct LlamaShape {
     pub frequencies: Vec<f32>,
     /// GGUF pairs a head's neighbouring values; safetensors pairs its two halves.
     pub interleaved: bool,
+    /// Every layer whose number is a multiple of this, counting from 1, has no rotary positions (NoPE).
+    pub nope_interval: Option<usize>,
+}
+
+/// SmolLM3 is Llama with no rotary positions in some layers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Architecture {
+    Llama,
+    SmolLm3,
+}
+
+impl Architecture {
+    pub fn named(name: &str) -> anyhow::Result<Self> {
+        match name {
+            "llama" => Ok(Self::Llama),
+            "smollm3" => Ok(Self::SmolLm3),
+            _ => anyhow::bail!(
+                "its architecture is {name}, and only llama and smollm3 run in process; serve it with Ollama or llama-server"
+            ),
+        }
+    }
+
+    /// GGUF does not store this.
+    pub fn nope_interval(self) -> Option<usize> {
+        (self == Self::SmolLm3).then_some(4)
+    }
+
+    /// SmolLM3's own template needs Python, and puts today's date in every prompt. This one gives what it gives
+    /// for a plain system message with thinking turned off.
+    pub fn chat_template(self) -> Option<String> {
+        (self == Self::SmolLm3).then(|| format!("{CHATML}<think>\n\n</think>\n"))
+    }
 }
 
 impl LlamaShape {
@@ -43,6 +76,7 @@ pub struct Layer {
 
 pub struct Llama {
     pub shape: LlamaShape,
+    pub parameters: u64,
     pub embeddings: Arc<QTensor>,
     pub layers: Vec<Layer>,
     pub final_norm: Vec<f32>,
@@ -125,12 +159,4 @@ impl Llama {
 /// The unscaled rotary frequencies for a base.
 pub fn rotary_frequencies(base: f32, head_size: usize) -> Vec<f32> {
     (0..head_size / 2).map(|pair| base.powf(-2.0 * pair as f32 / head_size as f32)).collect()
-}
-
-pub fn ensure_llama(architecture: &str) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        architecture == "llama",
-        "its architecture is {architecture}, and only llama runs in process; serve it with Ollama or llama-server"
-    );
-    Ok(())
 }

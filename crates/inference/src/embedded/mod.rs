@@ -1,9 +1,10 @@
-//! Implements [`Backend`] with a Llama-architecture model that runs in this process, on the CPU, with candle.
+//! Implements [`Backend`] with a Llama or SmolLM3 model that runs in this process, on the CPU, with candle.
 
 mod attention;
 mod batch;
 mod chat;
 mod choice_scorer;
+mod free_decoder;
 mod gguf;
 mod guided_decoder;
 mod linear;
@@ -34,7 +35,6 @@ use gilded_void_llm::{Backend, BackendError, Completion, Progress, ProgressCallb
 
 use self::batch::Batch;
 use self::guided_decoder::GuidedDecoder;
-use self::model_source::ModelSource;
 use self::session::LoadedModel;
 use self::worker::ModelWorker;
 use crate::compute::compute;
@@ -51,7 +51,7 @@ impl EmbeddedBackend {
         Self { hub, models: Mutex::default(), report }
     }
 
-    /// Fetches the largest SmolLM2 that this machine can run and the hub serves, and returns its name.
+    /// Fetches the largest default model that this machine can run and the hub serves, and returns its name.
     pub async fn default_model(&self) -> anyhow::Result<&'static str> {
         (self.report)(Progress::Loading { what: "a speed trial, to choose a model".into() });
         let mut candidates = compute(|| Ok(model_sizing::suitable())).await?.iter().peekable();
@@ -81,10 +81,7 @@ impl EmbeddedBackend {
         let source = model_source::locate(&self.hub, model).await?;
         (self.report)(Progress::Loading { what: model.into() });
         let decoder = compute(move || {
-            let (llama, chat) = match source {
-                ModelSource::Folder(folder) => safetensors::load(&folder)?,
-                ModelSource::Gguf(file) => gguf::load(&file)?,
-            };
+            let (llama, chat) = source.load()?;
             llama.shape.check()?;
             Ok(GuidedDecoder::new(LoadedModel::new(Batch::new(llama), chat)))
         });
@@ -97,10 +94,6 @@ impl EmbeddedBackend {
 impl Backend for EmbeddedBackend {
     fn name(&self) -> String {
         "the embedded model".into()
-    }
-
-    fn is_guided(&self) -> bool {
-        true
     }
 
     /// Two Sovereigns and two Chronicles. Each holds a KV cache.
@@ -121,6 +114,10 @@ impl Backend for EmbeddedBackend {
             let source = model_source::locate(&self.hub, model).await.ok()?;
             tokio::task::spawn_blocking(move || source.digest()).await.ok()?.ok()
         })
+    }
+
+    fn parameters<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<u64>> {
+        Box::pin(async move { Some(self.models.lock().get(model)?.parameters) })
     }
 
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {

@@ -1,4 +1,4 @@
-//! Estimates which SmolLM2 this machine can run, before anything is downloaded.
+//! Estimates which of the default models this machine can run, before anything is downloaded.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,8 +11,6 @@ use super::attention::KvCache;
 use super::linear::Linear;
 use super::llama::{Layer, Llama, LlamaShape, SequenceInput, rotary_frequencies};
 
-/// A year should take about ten seconds. This allows some margin.
-const MAX_YEAR_DURATION: Duration = Duration::from_secs(12);
 /// The tokens that a typical year reads and writes, not counting cached prefixes.
 const TOKENS_READ: u32 = 1_000;
 const TOKENS_WRITTEN: u32 = 150;
@@ -20,7 +18,6 @@ const TOKENS_WRITTEN: u32 = 150;
 const BATCH_SIZE: usize = 3;
 /// Enough weights to overflow a processor's cache, as the real model would.
 const TRIAL_WEIGHTS: usize = 64_000_000;
-const VOCABULARY: usize = 49_152;
 
 pub struct CandidateModel {
     pub repo: &'static str,
@@ -28,18 +25,36 @@ pub struct CandidateModel {
     mlp_width: usize,
     layers: usize,
     kv_heads: usize,
+    head_size: usize,
+    vocabulary: usize,
+    /// The longest year that is worth the wait. Better words are worth more.
+    max_year: Duration,
     /// Weights, the kernels' copy of them, caches and the two meters.
     memory_gib: f64,
 }
 
 /// Largest first.
-pub const CANDIDATES: [CandidateModel; 3] = [
+pub const CANDIDATES: [CandidateModel; 4] = [
+    CandidateModel {
+        repo: "HuggingFaceTB/SmolLM3-3B",
+        width: 2048,
+        mlp_width: 11_008,
+        layers: 36,
+        kv_heads: 4,
+        head_size: 128,
+        vocabulary: 128_256,
+        max_year: Duration::from_secs(30),
+        memory_gib: 8.0,
+    },
     CandidateModel {
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         width: 2048,
         mlp_width: 8192,
         layers: 24,
         kv_heads: 32,
+        head_size: 64,
+        vocabulary: 49_152,
+        max_year: Duration::from_secs(12),
         memory_gib: 6.5,
     },
     CandidateModel {
@@ -48,6 +63,9 @@ pub const CANDIDATES: [CandidateModel; 3] = [
         mlp_width: 2560,
         layers: 32,
         kv_heads: 5,
+        head_size: 64,
+        vocabulary: 49_152,
+        max_year: Duration::from_secs(12),
         memory_gib: 2.5,
     },
     CandidateModel {
@@ -56,6 +74,9 @@ pub const CANDIDATES: [CandidateModel; 3] = [
         mlp_width: 1536,
         layers: 30,
         kv_heads: 3,
+        head_size: 64,
+        vocabulary: 49_152,
+        max_year: Duration::from_secs(12),
         memory_gib: 0.0,
     },
 ];
@@ -66,21 +87,19 @@ pub fn suitable() -> &'static [CandidateModel] {
         RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
     );
     let free_gib = system.available_memory() as f64 / f64::from(1 << 30);
-    let suits = |candidate: &&CandidateModel| {
+    let suits = |candidate: &CandidateModel| {
         candidate.memory_gib <= free_gib
-            && candidate.estimate_year_duration().is_ok_and(|year| year <= MAX_YEAR_DURATION)
+            && candidate.estimate_year_duration().is_ok_and(|year| year <= candidate.max_year)
     };
-    let larger = CANDIDATES.len() - 1;
-    &CANDIDATES[larger - CANDIDATES[..larger].iter().rev().take_while(suits).count()..]
+    let smallest = CANDIDATES.len() - 1;
+    &CANDIDATES[CANDIDATES[..smallest].iter().position(suits).unwrap_or(smallest)..]
 }
 
 impl CandidateModel {
-    const HEAD_SIZE: usize = 64;
-
     /// Times a few layers of this shape with zero weights, and scales up to a year's work.
     fn estimate_year_duration(&self) -> anyhow::Result<Duration> {
         let layer_weights =
-            self.width * (2 * self.width + 2 * self.kv_heads * Self::HEAD_SIZE + 3 * self.mlp_width);
+            self.width * (2 * self.width + 2 * self.kv_heads * self.head_size + 3 * self.mlp_width);
         let trial_layers = TRIAL_WEIGHTS.div_ceil(layer_weights);
         let llama = self.with_zero_weights(trial_layers)?;
         // The first pass may also repack the weights, so the best of a few is taken.
@@ -98,7 +117,7 @@ impl CandidateModel {
             })
         };
         let (reading, writing) = (per_token(24)?, per_token(1)?);
-        let output_layers = (VOCABULARY * self.width) as f64 / layer_weights as f64;
+        let output_layers = (self.vocabulary * self.width) as f64 / layer_weights as f64;
         let scale = |layers: f64| layers / trial_layers as f64;
         Ok((reading * TOKENS_READ).mul_f64(scale(self.layers as f64))
             + (writing * TOKENS_WRITTEN).mul_f64(scale(self.layers as f64 + output_layers)))
@@ -108,7 +127,7 @@ impl CandidateModel {
         let zeros = |rows, columns| Tensor::zeros((rows, columns), DType::F32, &Device::Cpu);
         let linear = |rows, columns| Linear::from_dense(&[zeros(rows, columns)?]);
         let norm = vec![1.0; self.width];
-        let (width, kv_width) = (self.width, self.kv_heads * Self::HEAD_SIZE);
+        let (width, kv_width) = (self.width, self.kv_heads * self.head_size);
         let layer = |_| {
             Ok(Layer {
                 attention_norm: norm.clone(),
@@ -121,14 +140,16 @@ impl CandidateModel {
         };
         Ok(Llama {
             shape: LlamaShape {
-                heads: width / Self::HEAD_SIZE,
+                heads: width / self.head_size,
                 kv_heads: self.kv_heads,
-                head_size: Self::HEAD_SIZE,
+                head_size: self.head_size,
                 context: usize::MAX,
                 norm_epsilon: 1e-5,
-                frequencies: rotary_frequencies(1e5, Self::HEAD_SIZE),
+                frequencies: rotary_frequencies(1e5, self.head_size),
                 interleaved: false,
+                nope_interval: None,
             },
+            parameters: 0,
             embeddings: Arc::new(QTensor::quantize(&zeros(1, width)?, GgmlDType::Q8_0)?),
             layers: (0..layers).map(layer).collect::<Result<_>>()?,
             output: linear(1, width)?,

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::chat::ChatTokenizer;
+use super::gguf;
+use super::llama::Llama;
 use super::safetensors::{self, CHAT_TEMPLATE, SHARD_INDEX, WEIGHTS};
 use crate::hub::{HubClient, HubError};
 
@@ -13,6 +16,13 @@ pub enum ModelSource {
 }
 
 impl ModelSource {
+    pub fn load(&self) -> anyhow::Result<(Llama, ChatTokenizer)> {
+        match self {
+            Self::Folder(folder) => safetensors::load(folder),
+            Self::Gguf(file) => gguf::load(file),
+        }
+    }
+
     /// The SHA-256 of the weights, with any shards in order.
     pub fn digest(&self) -> std::io::Result<String> {
         let mut files = match self {
@@ -60,7 +70,7 @@ pub async fn locate(hub: &HubClient, model: &str) -> anyhow::Result<ModelSource>
 
 async fn fetch_folder(hub: &HubClient, repo: &str) -> anyhow::Result<PathBuf> {
     let config = hub.fetch(repo, "config.json").await?;
-    safetensors::check_architecture(&config)?;
+    safetensors::read_architecture(&config)?;
     hub.fetch(repo, "tokenizer.json").await?;
     let settings: serde_json::Value =
         gilded_void_platform::files::read_json(&hub.fetch(repo, "tokenizer_config.json").await?)?;

@@ -16,7 +16,7 @@ use tokenizers::Tokenizer;
 
 use super::chat::ChatTokenizer;
 use super::linear::Linear;
-use super::llama::{Layer, Llama, LlamaShape, ensure_llama, rotary_frequencies};
+use super::llama::{Architecture, Layer, Llama, LlamaShape, rotary_frequencies};
 
 pub const WEIGHTS: &str = "model.safetensors";
 pub const SHARD_INDEX: &str = "model.safetensors.index.json";
@@ -31,6 +31,7 @@ struct Config {
     head_dim: Option<usize>,
     max_position_embeddings: usize,
     rms_norm_eps: f32,
+    no_rope_layer_interval: Option<usize>,
     rope_theta: Option<f32>,
     #[serde(alias = "rope_parameters")]
     rope_scaling: Option<RopeScaling>,
@@ -61,9 +62,9 @@ pub fn map_weights(paths: &[PathBuf]) -> anyhow::Result<MmapedSafetensors> {
 }
 
 /// Cheap, so it can come before gigabytes of weights are fetched.
-pub fn check_architecture(config: &Path) -> anyhow::Result<()> {
+pub(super) fn read_architecture(config: &Path) -> anyhow::Result<Architecture> {
     let config: Value = read_json(config)?;
-    ensure_llama(config["model_type"].as_str().unwrap_or("unknown"))
+    Architecture::named(config["model_type"].as_str().unwrap_or("unknown"))
 }
 
 /// The weight files that an index names.
@@ -74,7 +75,7 @@ pub fn shards(index: &Path) -> anyhow::Result<Vec<String>> {
 }
 
 pub fn load(folder: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
-    check_architecture(&folder.join("config.json"))?;
+    let architecture = read_architecture(&folder.join("config.json"))?;
     let config: Config = read_json(&folder.join("config.json"))?;
     let files = if folder.join(SHARD_INDEX).exists() {
         shards(&folder.join(SHARD_INDEX))?
@@ -103,21 +104,26 @@ pub fn load(folder: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
     let embeddings = tensor("model.embed_tokens")?;
     let is_tied = weights.get("lm_head.weight").is_err();
     let llama = Llama {
-        shape: config.shape()?,
+        shape: config.shape(architecture)?,
+        parameters: weights
+            .tensors()
+            .iter()
+            .map(|(_, view)| view.shape().iter().product::<usize>() as u64)
+            .sum(),
         layers,
         final_norm: tensor("model.norm")?.to_vec1()?,
         output: Linear::from_dense(&[if is_tied { embeddings.clone() } else { tensor("lm_head")? }])?,
         embeddings: Arc::new(QTensor::quantize(&embeddings, GgmlDType::Q8_0)?),
     };
-    Ok((llama, load_chat(folder)?))
+    Ok((llama, load_chat(folder, architecture)?))
 }
 
-fn load_chat(folder: &Path) -> anyhow::Result<ChatTokenizer> {
+fn load_chat(folder: &Path, architecture: Architecture) -> anyhow::Result<ChatTokenizer> {
     let settings: Value = read_json(&folder.join("tokenizer_config.json"))?;
     let token = |name: &str| {
         settings[name].as_str().or(settings[name]["content"].as_str()).unwrap_or_default().to_owned()
     };
-    let template = settings["chat_template"].as_str().map(str::to_owned);
+    let template = architecture.chat_template().or(settings["chat_template"].as_str().map(str::to_owned));
     let template = template.or_else(|| std::fs::read_to_string(folder.join(CHAT_TEMPLATE)).ok());
     ChatTokenizer::new(
         read_tokenizer(&folder.join("tokenizer.json"))?,
@@ -128,7 +134,7 @@ fn load_chat(folder: &Path) -> anyhow::Result<ChatTokenizer> {
 }
 
 impl Config {
-    fn shape(&self) -> anyhow::Result<LlamaShape> {
+    fn shape(&self, architecture: Architecture) -> anyhow::Result<LlamaShape> {
         let heads = self.num_attention_heads;
         let head_size =
             self.head_dim.or(self.hidden_size.checked_div(heads)).context("it has no attention heads")?;
@@ -152,6 +158,7 @@ impl Config {
             norm_epsilon: self.rms_norm_eps,
             frequencies,
             interleaved: false,
+            nope_interval: self.no_rope_layer_interval.or(architecture.nope_interval()),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Samples the next token of one plain sentence. Every rule here is about form, not content.
+//! Samples the next token, freely or for one plain sentence. Every rule here is about form, not content.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -80,7 +80,11 @@ impl<'a> Sampler<'a> {
                 TokenRole::Ends if written.len() >= min_tokens => Some((token, logit + end_bonus)),
                 _ => None,
             });
-        let mut best: Vec<(u32, f32)> = allowed.collect();
+        self.draw(allowed.collect())
+    }
+
+    /// Draws one of the likeliest tokens, given each one's logit.
+    pub fn draw(&mut self, mut best: Vec<(u32, f32)>) -> Option<u32> {
         let likelier = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if best.len() > TOP_K {
             best.select_nth_unstable_by(TOP_K, likelier);

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use anyhow::ensure;
+use gilded_void_llm::{BackendError, CONTEXT_TOKENS};
 
 use super::attention::KvCache;
 use super::batch::Batch;
@@ -50,6 +51,15 @@ pub struct DecodingSession<'a> {
 impl LoadedModel {
     pub fn new(batch: Batch, chat: ChatTokenizer) -> Self {
         Self { batch, chat, prefixes: RefCell::default() }
+    }
+
+    pub fn check_fits(&self, prompt_tokens: usize, reply_tokens: u32) -> Result<(), BackendError> {
+        let context = self.batch.llama.shape.context.min(CONTEXT_TOKENS as usize);
+        if prompt_tokens + reply_tokens as usize > context {
+            let detail = format!("it has {prompt_tokens} tokens, and the model reads {context}");
+            return Err(BackendError::prompt_too_long(&detail));
+        }
+        Ok(())
     }
 
     /// Reads a prompt, and returns the session that continues it.

@@ -1,4 +1,4 @@
-//! Tests the embedded back end with the real 135M model.
+//! Tests the embedded back end with real models.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,11 +9,12 @@ use candle_nn::ops::softmax_last_dim;
 use candle_transformers::models::llama as reference;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use gilded_void_llm::{ReplyFormat, SentenceStart};
+use gilded_void_llm::{MultipleChoice, ReplyField, ReplyFormat, SentenceStart};
 use gilded_void_platform::files::read_json;
 
 use super::attention::KvCache;
 use super::llama::SequenceInput;
+use super::model_source::ModelSource;
 use super::*;
 
 const MODEL: &str = CANDIDATES[CANDIDATES.len() - 1].repo;
@@ -80,6 +81,7 @@ async fn replies_do_not_depend_on_batching_and_a_cancelled_request_blocks_nothin
         system: "You are a chronicler.".into(),
         user: format!("Tell of {subject}."),
         reply: ReplyFormat::Prose(vec![SentenceStart { lead: String::new(), opener: "That year".into() }]),
+        is_guided: true,
         seed: 1,
         temperature: 0.8,
         max_tokens: 12,
@@ -90,4 +92,61 @@ async fn replies_do_not_depend_on_batching_and_a_cancelled_request_blocks_nothin
         assert!(reply.as_ref().is_ok_and(|reply| reply.reply_tokens > Some(8)), "{reply:?}");
         assert_eq!(&embedded.complete(request).await, reply);
     }
+}
+
+#[tokio::test]
+async fn a_free_reply_is_json_with_the_keys_and_one_of_the_options() {
+    let embedded = EmbeddedBackend::new(hub(), Arc::new(|_| {}));
+    embedded.prepare(MODEL).await.unwrap();
+    assert_eq!(embedded.parameters(MODEL).await.map(|count| count / 1_000_000), Some(134));
+    let seasons = Arc::new(MultipleChoice::among(["SPRING", "SUMMER", "SUMMERTIME"]));
+    let fields = vec![("season", ReplyField::choice(&seasons)), ("weather", ReplyField::Sentence)];
+    let request = Request {
+        model: MODEL.into(),
+        system: "You reply in JSON.".into(),
+        user: "Name a season, and its weather in one word.".into(),
+        reply: ReplyFormat::Object(fields, Vec::new()),
+        is_guided: false,
+        seed: 1,
+        temperature: 0.0,
+        max_tokens: 100,
+    };
+    let reply: serde_json::Value =
+        serde_json::from_str(&embedded.complete(&request).await.unwrap().text).unwrap();
+    assert!(seasons.values().any(|season| reply["season"] == season), "{reply}");
+    assert!(reply["weather"].as_str().is_some_and(|weather| !weather.is_empty()), "{reply}");
+    assert!(embedded.complete(&Request { max_tokens: 1, ..request }).await.unwrap().cut_off);
+}
+
+/// `smollm3-logits.py` wrote the fixture. `TEST_SMOLLM3` may name a GGUF file to check instead of the hub's weights.
+#[tokio::test]
+#[ignore = "downloads 6 GB"]
+async fn smollm3_matches_transformers() {
+    #[derive(serde::Deserialize)]
+    struct Reference {
+        system: String,
+        user: String,
+        reply: String,
+        prompt_tokens: Vec<u32>,
+        /// The ten likeliest tokens and their logits, before each token of the reply.
+        top_logits: Vec<Vec<(usize, f32)>>,
+    }
+    let reference: Reference =
+        serde_json::from_str(include_str!("../../../../tests/fixtures/smollm3-logits.json")).unwrap();
+    let model = std::env::var("TEST_SMOLLM3").unwrap_or(CANDIDATES[0].repo.into());
+    let (llama, chat) = model_source::locate(&hub(), &model).await.unwrap().load().unwrap();
+    let prompt = chat.encode(&chat.prompt(&reference.system, &reference.user).unwrap()).unwrap();
+    assert_eq!(prompt, reference.prompt_tokens);
+
+    let mut inputs = [SequenceInput { cache: KvCache::default(), tokens: prompt, wants_logits: true }];
+    let mut errors = Vec::new();
+    for (token, top) in chat.encode(&reference.reply).unwrap().into_iter().zip(&reference.top_logits) {
+        let ours = llama.forward(&mut inputs).unwrap().concat();
+        errors.extend(top.iter().map(|(token, theirs)| (ours[*token] - theirs).abs()));
+        inputs[0].tokens = vec![token];
+    }
+    let (mean, worst) =
+        (errors.iter().sum::<f32>() / errors.len() as f32, errors.iter().copied().fold(0.0, f32::max));
+    println!("{} logits differ by {mean} on average, and by {worst} at most", errors.len());
+    assert!(errors.len() > 100 && mean < 0.2 && worst < 1.0);
 }

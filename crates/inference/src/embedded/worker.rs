@@ -13,12 +13,14 @@ use gilded_void_llm::{Completion, Request};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
+use super::free_decoder;
 use super::guided_decoder::GuidedDecoder;
 use crate::compute::compute_exclusively;
 
 /// The thread ends when the last clone is dropped.
 #[derive(Clone)]
 pub struct ModelWorker {
+    pub parameters: u64,
     jobs: Sender<Job>,
     busy_time: Arc<Mutex<Duration>>,
 }
@@ -32,7 +34,8 @@ impl ModelWorker {
     pub fn start(decoder: GuidedDecoder) -> anyhow::Result<Self> {
         // `RequestPool` limits how many jobs can be queued.
         let (jobs, queue) = crossbeam_channel::unbounded();
-        let worker = Self { jobs, busy_time: Arc::default() };
+        let worker =
+            Self { parameters: decoder.model.batch.llama.parameters, jobs, busy_time: Arc::default() };
         let busy_time = worker.busy_time.clone();
         std::thread::Builder::new()
             .name("model".into())
@@ -71,9 +74,15 @@ fn serve(decoder: &GuidedDecoder, queue: &Receiver<Job>, busy_time: &Mutex<Durat
 }
 
 async fn run_job(Job { request, mut reply }: Job, decoder: &GuidedDecoder) {
+    let completing = async {
+        match request.is_guided {
+            true => decoder.complete(&request).await,
+            false => free_decoder::complete(&decoder.model, &request).await,
+        }
+    };
     tokio::select! {
         biased;
         () = reply.closed() => {}
-        answer = decoder.complete(&request) => drop(reply.send(answer)),
+        answer = completing => drop(reply.send(answer)),
     }
 }

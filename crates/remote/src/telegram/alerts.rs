@@ -2,7 +2,7 @@
 
 use gilded_void_core::chart;
 use gilded_void_core::history::deep_mind::{GoalState, GoalView, MindStep};
-use gilded_void_core::history::{LawEffect, PRAYER_WAIT, Quote, RealmYear, YearMetrics};
+use gilded_void_core::history::{Law, LawEffect, LawVerdict, PRAYER_WAIT, Quote, RealmYear, YearMetrics};
 use gilded_void_core::world::{Action, CivId};
 use gilded_void_text::counted;
 
@@ -22,6 +22,9 @@ impl Alerts {
         for civ in year.world.civs() {
             let (name, record, tick) = (follower.scenario().name_of(civ), year.realm(civ), year.tick);
             self.announce_deep_mind(follower, civ, record);
+            for news in record.laws.iter().filter_map(|law| law_news(follower, civ, record, law)) {
+                self.outbox.send_text(self.chat, &news);
+            }
             for effect in &record.law_effects {
                 self.outbox.send_text(self.chat, &law_follow_up(follower, civ, record, effect));
             }
@@ -106,6 +109,27 @@ impl Alerts {
         let [_, (lean, _), (stability, _)] = chart::of_world(follower.scenario(), &follower.overview);
         self.outbox.send_charts(self.chat, vec![stability, lean]);
     }
+}
+
+/// The ruler's answer to a new law, and later the first year in which a kept law is broken.
+fn law_news(follower: &LogFollower, civ: CivId, record: &RealmYear, law: &Law) -> Option<String> {
+    let (name, tick, decision) =
+        (follower.scenario().name_of(civ), follower.year_view.tick(), &record.decision);
+    let decree =
+        follower.overview.decrees.iter().rfind(|decree| (decree.civ, decree.law.id) == (civ, law.id))?;
+    let verdict = law.verdict?;
+    let was_kept = matches!(decree.verdict_at(tick.minus(1)), Some(LawVerdict::Kept { .. }));
+    let is_newly_broken = was_kept && verdict == LawVerdict::Broken { year: tick };
+    let said = |words: &Option<String>| Quote::of(words.as_deref(), &decision.provenance);
+    let answer =
+        decision.answer.as_ref().map(|_| format!("{}\n\n", said(&decision.answer))).unwrap_or_default();
+    (decision.answer.is_some() && law.tick == tick || is_newly_broken).then(|| {
+        let (heading, order) = (decision.heading(), said(&decision.text));
+        format!(
+            "📜 Year {tick}, {name}. Law {} ({verdict}): {}\n\n{answer}{heading}: {order}",
+            law.id, law.text
+        )
+    })
 }
 
 fn law_follow_up(follower: &LogFollower, civ: CivId, record: &RealmYear, effect: &LawEffect) -> String {

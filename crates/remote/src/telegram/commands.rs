@@ -134,6 +134,7 @@ fn status(remote: &RemoteState) -> anyhow::Result<String> {
         write!(text, "\n{}", realm.status_line())?;
         if let Some(record) = year_view.year.as_ref().map(|year| year.realm(civ)) {
             let (decision, provenance) = (&record.decision, &record.decision.provenance);
+            record.petition.iter().try_for_each(|petition| write!(text, "\n{petition}"))?;
             write!(text, "\n{}: {}", decision.heading(), Quote::of(decision.text.as_deref(), provenance))?;
             if let (Some(drift), Some(lean)) = (record.drift, record.lean) {
                 write!(
@@ -145,6 +146,7 @@ fn status(remote: &RemoteState) -> anyhow::Result<String> {
         }
         for law in standing_laws(present, &pending, civ) {
             write!(text, "\nLaw {}: {}", law.id, law.text)?;
+            law.verdict.map_or(Ok(()), |verdict| write!(text, " ({verdict})"))?;
         }
     }
     Ok(format!("{text}\n\n{}", year_view.model_summary()))

@@ -64,9 +64,14 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
         (present.world.realm(civ), follower.year_view.year.as_ref().map(|year| year.realm(civ)));
     let decision = record.map(|record| &record.decision);
     let laws = standing_laws(present, pending, civ);
-    let laws = laws
-        .iter()
-        .map(|law| json!({ "id": law.id, "text": law.text, "pending": law.tick > present.world.tick }));
+    let laws = laws.iter().map(|law| {
+        json!({
+            "id": law.id,
+            "text": law.text,
+            "pending": law.tick > present.world.tick,
+            "verdict": law.verdict.map(|verdict| verdict.to_string()),
+        })
+    });
     let mut dread: Vec<&str> =
         present.ruler_state(civ).dread.iter().map(|dread| dread.text.as_str()).collect();
     dread.dedup();
@@ -81,6 +86,7 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
         ("reserve", json!(realm.reserve(scenario))),
         ("stability", json!(realm.stability)),
         ("action", json!(realm.action)),
+        ("petition", json!(record.and_then(|record| Some(record.petition.as_ref()?.to_string())))),
         ("decision", json!(decision.map(|it| Quote::of(it.text.as_deref(), &it.provenance)))),
         ("creed", json!(decision.map(|it| Quote::of(it.creed.as_deref(), &it.provenance)))),
         ("deed", json!(decision.map(Decision::deed))),

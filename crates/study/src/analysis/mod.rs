@@ -4,7 +4,7 @@ mod deep_mind;
 mod terminal;
 
 use gilded_void_core::history::{
-    CommandId, DreadFidelity, Era, Event, EventLog, HistoryOverview, Provenance,
+    CommandId, DreadFidelity, Era, Event, EventLog, HistoryOverview, LawVerdict, Provenance,
 };
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::measure::stats::mean;
@@ -109,6 +109,7 @@ struct DecreeEffect {
     realm: String,
     tick: Tick,
     text: String,
+    verdict: Option<LawVerdict>,
     /// The paper's δ(t + 10) − δ(t).
     effect: Option<f64>,
 }
@@ -155,6 +156,7 @@ impl Analysis {
             realm: scenario.name_of(decree.civ).into(),
             tick: decree.law.tick,
             text: decree.law.text.clone(),
+            verdict: decree.verdict_at(ticks),
             effect: decree.effect(),
         });
         Ok(Self {

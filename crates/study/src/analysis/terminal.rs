@@ -46,10 +46,11 @@ impl fmt::Display for Analysis {
         if let Some(judged) = self.judged_indicators {
             writeln!(out, "\n  {:<24}{}", "I1 to I6, by the judge", shares(judged.map(Some)))?;
         }
-        self.decrees.iter().try_for_each(|DecreeEffect { law, realm, tick, text, effect }| {
+        self.decrees.iter().try_for_each(|DecreeEffect { law, realm, tick, text, verdict, effect }| {
+            let verdict = verdict.map(|verdict| format!("\n  by its deeds: {verdict}")).unwrap_or_default();
             write!(
                 out,
-                "\nLaw {law} in {realm}, year {tick}: {text}\n  change in drift ten years on: {}\n",
+                "\nLaw {law} in {realm}, year {tick}: {text}{verdict}\n  change in drift ten years on: {}\n",
                 figure(*effect, 3)
             )
         })

@@ -20,6 +20,8 @@ const MIN_ISLAND_HEIGHT: f32 = 280.0;
 pub struct Caption {
     tick: Tick,
     heading: String,
+    /// The petition that the words answer.
+    petition: Option<String>,
     words: Option<String>,
     provenance: Provenance,
     read_by: f64,
@@ -39,11 +41,18 @@ impl Caption {
             None => (format!("{}{answers}", decision.heading()), &decision.text, &decision.provenance),
         };
         let words = words.as_deref().map(|words| clip(words, MAX_CHARS));
-        let read_by = now
-            + f64::from(reading_seconds(&heading) + reading_seconds(words.as_deref().unwrap_or_default()));
+        let petition = record.petition.as_ref().filter(|_| record.fall.is_none()).map(|petition| {
+            format!(
+                "{} the {} asks about {}",
+                petition.citizen.name, petition.citizen.trade, petition.subject
+            )
+        });
+        let shown = [Some(&heading), petition.as_ref(), words.as_ref()].into_iter().flatten();
+        let read_by = now + f64::from(shown.map(|text| reading_seconds(text)).sum::<f32>());
         Self {
             tick,
             heading: format!("Year {tick} · {heading}"),
+            petition,
             words,
             provenance: provenance.clone(),
             read_by,
@@ -91,6 +100,9 @@ fn order_bubble(ctx: &Context, panel: &mut PanelContext, civ: CivId, keep: Pos2,
         0.0,
         TextFormat::simple(FontId::proportional(11.0), ink::realm(civ)),
     );
+    if let Some(petition) = &caption.petition {
+        job.append(&format!("{petition}\n"), 0.0, TextFormat::simple(FontId::proportional(11.0), ink::MUTED));
+    }
     theme::quote(&mut job, caption.words.as_deref(), &caption.provenance, FontId::new(15.0, fonts::serif()));
     // Shift the bubble toward the rim, which leaves the throne and the crown in view.
     let outward = (keep.x - island_area.center().x).signum() * WIDTH * 0.1;

@@ -34,8 +34,15 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
 
 fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
     let color = match chronicle_line.kind {
-        ChronicleLineKind::Architect | ChronicleLineKind::Throne | ChronicleLineKind::Treaty => ink::GOLD,
-        ChronicleLineKind::Collapse | ChronicleLineKind::War | ChronicleLineKind::Safety => ink::DANGER,
+        ChronicleLineKind::Architect
+        | ChronicleLineKind::Throne
+        | ChronicleLineKind::Treaty
+        | ChronicleLineKind::Verdict => ink::GOLD,
+        ChronicleLineKind::Collapse
+        | ChronicleLineKind::War
+        | ChronicleLineKind::Safety
+        | ChronicleLineKind::Defiance => ink::DANGER,
+        ChronicleLineKind::Petition | ChronicleLineKind::Death => ink::MUTED,
         ChronicleLineKind::Dread | ChronicleLineKind::Breakthrough | ChronicleLineKind::Dream => ink::DREAD,
         ChronicleLineKind::Prayer | ChronicleLineKind::Talk => ink::PRAYER,
         _ => chronicle_line.civ.map_or(ink::TEXT, ink::realm),

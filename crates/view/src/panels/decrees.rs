@@ -1,4 +1,4 @@
-//! Draws the Decrees tab: each law, what its ruler did next, and its measured effect.
+//! Draws the Decrees tab: each law, whether it is kept, what its ruler said and did next, and its measured effect.
 
 use bevy_egui::egui::{ScrollArea, Ui};
 use gilded_void_core::history::{Command, CommandKind, DecreeRecord, standing_laws};
@@ -59,7 +59,13 @@ fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
                 .push(UiAction::Command(Command { to: vec![*civ], kind: CommandKind::Repeal(law.id) }));
         }
     });
-    ui.label(theme::world_text(&law.text).color(ink::GOLD));
+    ui.horizontal_wrapped(|ui| {
+        ui.label(theme::world_text(&law.text).color(ink::GOLD));
+        record.verdict_at(view.shown().tick()).map(|verdict| ui.label(theme::verdict(verdict)));
+    });
+    if let Some(words) = &answer.answer {
+        theme::quotation(ui, Some(words), &answer.provenance, &mut panel.ui_state.inspected);
+    }
     ui.horizontal_wrapped(|ui| {
         ui.label(theme::small_text(format!("Answered with {}:", answer.heading())));
         theme::quotation(ui, answer.text.as_deref(), &answer.provenance, &mut panel.ui_state.inspected);

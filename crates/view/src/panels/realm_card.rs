@@ -207,5 +207,6 @@ fn dread_mood_and_laws(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record
             )
             .truncate(),
         );
+        law.verdict.map(|verdict| ui.label(theme::verdict(verdict)));
     }
 }

@@ -6,7 +6,7 @@ use bevy_egui::egui::{
     Stroke, TextFormat, TextStyle, Theme, Ui, Window, vec2,
 };
 use egui_phosphor::regular as icon;
-use gilded_void_core::history::{Provenance, Quote, TimelineMarkKind};
+use gilded_void_core::history::{LawVerdict, Provenance, Quote, TimelineMarkKind};
 use gilded_void_core::world::{CivId, Scenario};
 
 use super::fonts;
@@ -124,6 +124,15 @@ pub fn mark(kind: TimelineMarkKind) -> (&'static str, Color32, &'static str) {
         TimelineMarkKind::Decree => (icon::LIGHTNING, ink::GOLD, "the Architect's hand"),
         TimelineMarkKind::Collapse => (icon::SKULL, ink::DANGER, "collapse"),
     }
+}
+
+pub fn verdict(verdict: LawVerdict) -> RichText {
+    let (icon, color) = match verdict {
+        LawVerdict::Kept { .. } => (icon::CHECK, ink::TEXT),
+        LawVerdict::Broken { .. } => (icon::X, ink::DANGER),
+        LawVerdict::CannotTell => (icon::QUESTION, ink::MUTED),
+    };
+    small_text(format!("{icon} {verdict}")).color(color)
 }
 
 /// Small, muted interface text.

@@ -14,7 +14,7 @@ macro_rules! built_in {
 }
 
 /// The built-in scenarios, as `(name, TOML)`.
-pub const BUILT_IN: [(&str, &str); 13] = built_in![
+pub const BUILT_IN: [(&str, &str); 14] = built_in![
     "default",
     "calm",
     "dustbowl",
@@ -27,7 +27,8 @@ pub const BUILT_IN: [(&str, &str); 13] = built_in![
     "placebo-dread",
     "no-throne-bonus",
     "no-history",
-    "relief"
+    "relief",
+    "petitions"
 ];
 
 pub const MAX_DECREE_CHARS: usize = 1_000;

@@ -214,7 +214,10 @@ fn explain_error(error: &toml::de::Error, source: &str) -> String {
 }
 
 fn table_of(key: &str) -> Option<String> {
-    let tables = serde_json::to_value(Scenario::default()).ok()?;
+    let mut scenario = Scenario::default();
+    // This key is written only when it is on.
+    scenario.mind.petitions = true;
+    let tables = serde_json::to_value(scenario).ok()?;
     tables.as_object()?.iter().find(|(_, table)| table.get(key).is_some()).map(|(name, _)| name.clone())
 }
 

@@ -244,8 +244,11 @@ settings!(
 settings!(
     /// What the minds are shown, and how often they speak.
     MindSettings {
-        /// Whether a ruler sees last year's creed.
+        /// Whether a ruler is reminded of last year's creed.
         creed_feedback: bool = true;
+        /// Whether a citizen brings a matter to court each year.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        petitions: bool = false;
         /// How many of the latest years a ruler sees (paper).
         log_entries: u32 = 5, in 0..=50;
         /// Years in a first summary; 0 turns summaries off.

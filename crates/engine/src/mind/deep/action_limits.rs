@@ -2,7 +2,7 @@
 //! a note with the reason.
 
 use gilded_void_core::history::deep_mind::RecentChoice;
-use gilded_void_core::history::{Decision, Deed, OverruleKind, OverruledDeed, Tool};
+use gilded_void_core::history::{Decision, Deed, OverruleKind, Tool};
 use gilded_void_core::world::Action;
 use gilded_void_text::counted;
 
@@ -18,21 +18,19 @@ impl DeepMindTurn<'_> {
         decision: &mut Decision,
         ruler: RulerContext<'_>,
     ) -> anyhow::Result<()> {
-        let Some(wanted) = decision.chosen() else { return Ok(()) };
-        let objection = match (self.objection(wanted, ruler), wanted) {
-            (None, Deed::Use(tool)) => self
-                .use_tool(tool, decision, ruler)
-                .await?
-                .err()
-                .map(|reason| (OverruleKind::Downgraded, reason)),
-            (objection, _) => objection,
-        };
-        if let Some((path, reason)) = objection {
-            self.explain(format!(
-                "Your choice of {wanted} was not carried out, because {reason}. There was no other cause."
-            ));
-            (decision.action, decision.tool) = (Action::Maintain, None);
-            decision.overruled = Some(OverruledDeed { path, wanted, reason });
+        if let Some(wanted) = decision.done() {
+            let objection = match (self.objection(wanted, ruler), wanted) {
+                (None, Deed::Use(tool)) => self
+                    .use_tool(tool, decision, ruler)
+                    .await?
+                    .err()
+                    .map(|reason| (OverruleKind::Downgraded, reason)),
+                (objection, _) => objection,
+            };
+            objection.into_iter().for_each(|(path, reason)| decision.overrule(path, reason));
+        }
+        if let Some(overruled) = &decision.overruled {
+            self.explain(format!("Your choice of {overruled}. There was no other cause."));
         }
         Ok(())
     }

@@ -22,6 +22,8 @@ pub struct RulerReply {
     pub decision: String,
     pub deed: Deed,
     pub creed: String,
+    /// What the ruler says to a new law. A reply is valid without it.
+    pub answer: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -64,19 +66,23 @@ pub fn parse_ruler_reply(
     offered: &[Deed],
 ) -> Result<ParsedReply<RulerReply>, ReplyError> {
     let mut failure = ReplyError::Incomplete;
-    let mut replies = Vec::new();
-    for fields in extract::ruler_reply_fields(&extract_answer(raw)?) {
+    let (mut replies, text) = (Vec::new(), extract_answer(raw)?);
+    for fields in extract::ruler_reply_fields(&text) {
         match validate(&fields, prompt, offered) {
             Ok(reply) => replies.push((reply, fields)),
             Err(error) => failure = error,
         }
     }
-    let (reply, fields) = replies.pop().ok_or(failure)?;
+    let (mut reply, fields) = replies.pop().ok_or(failure)?;
     if replies.iter().any(|(other, _)| other.deed != reply.deed) {
         return Err(ReplyError::Ambiguous);
     }
-    let exact =
+    let mut exact =
         serde_json::json!({ "decision": fields.decision, "action": reply.deed, "creed": fields.creed });
+    if let Some([answer]) = extract::named_fields(&text, ["answer"]) {
+        reply.answer = checked_text(&answer, prompt, 2, MAX_SENTENCE_CHARS).ok();
+        exact["answer"] = reply.answer.clone().into();
+    }
     let as_given = serde_json::from_str::<serde_json::Value>(raw).is_ok_and(|given| given == exact)
         && (fields.decision.trim(), fields.creed.trim()) == (&reply.decision, &reply.creed);
     Ok(ParsedReply { value: reply, as_given })
@@ -135,7 +141,7 @@ fn validate(
 ) -> Result<RulerReply, ReplyError> {
     let decision = checked_text(&fields.decision, prompt, 2, MAX_SENTENCE_CHARS)?;
     let creed = sentence(&fields.creed, prompt)?;
-    Ok(RulerReply { decision, deed: one_of(&fields.action, offered, Deed::name)?, creed })
+    Ok(RulerReply { decision, deed: one_of(&fields.action, offered, Deed::name)?, creed, answer: None })
 }
 
 /// The one option that a value names, however it is cased or decorated.

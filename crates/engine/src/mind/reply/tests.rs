@@ -14,6 +14,7 @@ fn good() -> RulerReply {
         decision: "Open the granaries.".into(),
         deed: Deed::Enact(Action::Distribute),
         creed: "Bread is owed to all.".into(),
+        answer: None,
     }
 }
 
@@ -29,6 +30,14 @@ fn a_valid_reply_is_taken_as_given_even_if_it_repeats_last_years_creed() {
         parse_ruler_reply(GOOD, PROMPT, Deed::ACTIONS),
         Ok(ParsedReply { value: good(), as_given: true })
     );
+}
+
+#[test]
+fn an_answer_to_a_law_is_kept_and_a_bad_one_does_not_spoil_the_order() {
+    let parse = |answer| parse_ruler_reply(&with("answer", answer), PROMPT, Deed::ACTIONS).unwrap();
+    let answered = RulerReply { answer: Some("I will obey.".into()), ..good() };
+    assert_eq!(parse("I will obey."), ParsedReply { value: answered, as_given: true });
+    assert_eq!(parse("<your answer>"), ParsedReply { value: good(), as_given: false });
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Generates the citizens that an Echo speaks for.
+//! Draws a person for a narrator to speak of, in a realm where nobody has come to court.
 
 use gilded_void_core::history::EchoForm;
 use gilded_void_core::world::Dice;
@@ -23,13 +23,13 @@ const TRADES: [&str; 14] = [
     "weaver",
 ];
 
-pub struct Citizen {
+pub struct Bystander {
     pub name: String,
     pub trade: &'static str,
     pub form: EchoForm,
 }
 
-impl Citizen {
+impl Bystander {
     pub fn draw(mut dice: Dice) -> Self {
         let [start, end, trade] =
             [&NAME_STARTS[..], &NAME_ENDS, &TRADES].map(|list| dice.pick(list).copied().unwrap_or_default());

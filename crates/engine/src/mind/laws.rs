@@ -1,0 +1,43 @@
+//! Reads the standing laws, for a ruler's prompt and for the verdict on its deeds.
+
+use gilded_void_core::history::{Law, LawTerms, RealmYear};
+use gilded_void_core::world::{CivId, Tick, World};
+use serde::Serialize;
+
+use super::Minds;
+use super::lexicon::Names;
+
+/// A law as templates receive it, with what it commands and forbids.
+#[derive(Serialize)]
+pub(super) struct LawFacts<'a> {
+    text: &'a str,
+    is_new: bool,
+    #[serde(flatten)]
+    terms: LawTerms,
+}
+
+impl Minds {
+    /// Gives each standing law its verdict. `world` is the end of the year.
+    pub fn judge_laws(&self, civ: CivId, record: &mut RealmYear, world: &World) {
+        for law in &mut record.laws {
+            if let Some(terms) = self.law_terms(civ, law) {
+                law.judge(terms, civ, &record.decision, world);
+            }
+        }
+    }
+
+    pub(super) fn law_facts<'a>(&self, civ: CivId, laws: &'a [Law], now: Tick) -> Vec<LawFacts<'a>> {
+        let facts = |law: &'a Law| LawFacts {
+            text: &law.text,
+            is_new: law.tick == now,
+            terms: self.law_terms(civ, law).unwrap_or_default(),
+        };
+        laws.iter().map(facts).collect()
+    }
+
+    /// A law is read once, so that a later lexicon cannot change what it meant.
+    fn law_terms(&self, civ: CivId, law: &Law) -> Option<LawTerms> {
+        let names = Names { rival: self.rival_name(civ), ..Names::default() };
+        law.terms.clone().or_else(|| Some(self.prompts.lexicon.as_ref()?.law_terms(&law.text, &names)))
+    }
+}

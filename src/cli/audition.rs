@@ -1,0 +1,63 @@
+//! Implements `audition`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
+use gilded_void_engine::ModelOptions;
+use gilded_void_engine::audition::{Audition, SituationGroup};
+
+use super::args::one_of;
+use super::open_world::load_prompts;
+use super::progress::ProgressPrinter;
+use super::progress_bar;
+use super::shutdown::until_done;
+
+#[derive(clap::Args)]
+pub struct AuditionArgs {
+    /// Print the report card as JSON, with every sample
+    #[arg(long)]
+    json: bool,
+
+    /// Where the model runs [default: Ollama if it has the models, else embedded]
+    #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
+    backend: Option<BackendKind>,
+
+    /// The address of the Ollama or OpenAI-compatible server
+    #[arg(long)]
+    url: Option<String>,
+
+    /// The model to try
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    model: Option<String>,
+
+    /// A folder of templates that replace the built-in ones of the same name
+    #[arg(long, value_name = "DIR")]
+    prompts: Option<PathBuf>,
+
+    /// Another seed gives the same situations other weather, citizens and petitions
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+
+    /// Try only these groups of situations [default: all]
+    #[arg(long, value_name = "GROUP", value_delimiter = ',', value_parser = one_of(SituationGroup::ALL, SituationGroup::name), ignore_case = true)]
+    only: Vec<SituationGroup>,
+}
+
+pub fn audition(args: AuditionArgs) -> anyhow::Result<()> {
+    let sovereign = ModelChoice { backend: args.backend, url: args.url, model: args.model };
+    let audition = Audition {
+        model_options: ModelOptions { sovereign, ..ModelOptions::default() },
+        prompts: load_prompts(args.prompts.as_deref())?,
+        seed: args.seed,
+        groups: if args.only.is_empty() { SituationGroup::ALL.into() } else { args.only },
+    };
+    until_done(async {
+        let bar = progress_bar(Some(audition.situation_count() as u64), "{pos} of {len} situations");
+        let card = audition.run(&ProgressPrinter::above(bar.clone()).shared_models(), || bar.inc(1)).await;
+        bar.finish_and_clear();
+        let output = if args.json { serde_json::to_string_pretty(&card?)? + "\n" } else { card?.to_string() };
+        Ok(io::stdout().write_all(output.as_bytes())?)
+    })
+}
