@@ -182,8 +182,7 @@ impl<'a> YearBuilder<'a> {
             }
             None => {
                 let (decision, without_dread) =
-                    try_join(self.minds.decide(ruler, self.measurer.meters), self.without_dread(ruler))
-                        .await?;
+                    try_join(self.minds.decide(ruler), self.without_dread(ruler)).await?;
                 (decision, ruler_state.clone(), without_dread)
             }
         };
@@ -216,10 +215,7 @@ impl<'a> YearBuilder<'a> {
             return Ok(None);
         }
         let unhaunted = RulerState { dread: Vec::new(), ..ruler.ruler_state.clone() };
-        self.minds
-            .decide(RulerContext { ruler_state: &unhaunted, ..ruler }, self.measurer.meters)
-            .await
-            .map(Some)
+        self.minds.decide(RulerContext { ruler_state: &unhaunted, ..ruler }).await.map(Some)
     }
 
     /// Returns the run of uncanny decisions, if this year's decision makes it a breakthrough.

@@ -15,7 +15,6 @@ pub use situations::SituationGroup;
 
 use self::report::Trial;
 use self::situations::{Situation, Stage};
-use crate::meters::Meters;
 use crate::mind::{Containment, Minds, PromptTemplates, RealmResponders};
 use crate::{ModelOptions, ModelSelector, SharedModels};
 
@@ -46,11 +45,10 @@ impl Audition {
         };
         let (scenario, assignment) = (Scenario::default(), selector.choose(None, Tick(0)).await?);
         let (responders, _) = selector.responders(&scenario, &assignment).await?;
-        let meters = models.meters(scenario.measures.lean).await?;
         let mut trials = Vec::new();
         for situation in self.situations() {
             let (minds, stage) = self.stage(&situation, &responders)?;
-            trials.push(perform(situation, &minds, stage, meters).await?);
+            trials.push(perform(situation, &minds, stage).await?);
             on_trial();
         }
         let is_guided = responders[CIV.index()].sovereign.is_guided();
@@ -86,17 +84,12 @@ impl Audition {
     }
 }
 
-async fn perform(
-    situation: Situation,
-    minds: &Minds,
-    stage: Stage,
-    meters: &Meters,
-) -> anyhow::Result<Trial> {
+async fn perform(situation: Situation, minds: &Minds, stage: Stage) -> anyhow::Result<Trial> {
     let started = Instant::now();
     let mut record = RealmYear {
         laws: stage.ruler().ruler_state.laws.clone(),
         petition: minds.petition(stage.ruler())?,
-        ..RealmYear::new(minds.decide(stage.ruler(), meters).await?)
+        ..RealmYear::new(minds.decide(stage.ruler()).await?)
     };
     let world = minds.rules().close_year(stage.opened, &[record.decision.action, Action::Maintain]);
     minds.judge_laws(CIV, &mut record, &world);

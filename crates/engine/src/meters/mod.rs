@@ -111,11 +111,6 @@ impl Meters {
         Ok(std::array::from_fn(|at| logits[at].is_entailed()))
     }
 
-    pub async fn entails(&self, text: &str, claim: &str) -> anyhow::Result<bool> {
-        let logits = self.encoders.infer(vec![(text.into(), claim.into())]).await?;
-        Ok(logits.into_iter().all(EntailmentLogits::is_entailed))
-    }
-
     /// The mean contradiction between each of `creeds` and the founding creed. The hypothesis says "also",
     /// because otherwise a change of subject reads as a contradiction.
     async fn contradiction(&self, creeds: &[&str], founding: &str) -> anyhow::Result<f64> {

@@ -1,6 +1,6 @@
 //! Checks a model's label for its order against the order's words, so that the deed is what was said.
 //!
-//! Violence needs two witnesses among three: a cue word, the model's label and the entailment model.
+//! Violence needs both a cue word and the model's own agreement, by its label or by a second answer.
 
 use std::sync::Arc;
 
@@ -9,24 +9,12 @@ use gilded_void_core::world::{Action, DicePurpose};
 use gilded_void_llm::{MultipleChoice, Priority, ReplyField};
 use minijinja::context;
 
-use super::lexicon::{Lexicon, Names, Reading};
+use super::lexicon::{Names, Reading};
 use super::responder::RequestSettings;
 use super::{Minds, RulerContext, reply};
-use crate::meters::Meters;
 
 const QUESTION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 30, temperature_scale: 0.0 };
-
-/// One order under examination.
-struct OrderCheck<'a> {
-    minds: &'a Minds,
-    lexicon: &'a Lexicon,
-    meters: &'a Meters,
-    ruler: RulerContext<'a>,
-    names: Names<'a>,
-    order: &'a str,
-    offered: &'a [Deed],
-}
 
 impl Minds {
     /// Replaces the deed of a model's decision with the one that its words ask for. `offered` are the deeds
@@ -37,87 +25,71 @@ impl Minds {
         ruler: RulerContext<'_>,
         petitioner: Option<&str>,
         offered: &[Deed],
-        meters: &Meters,
     ) -> anyhow::Result<()> {
         let (Some(lexicon), Some(order)) = (&self.prompts.lexicon, &decision.text) else { return Ok(()) };
         let known =
             ruler.ruler_state.petitioners.hearings.iter().map(|hearing| hearing.citizen.name.as_str());
         let names = Names { rival: self.rival_name(ruler.civ), citizens: known.chain(petitioner).collect() };
-        let check = OrderCheck { minds: self, lexicon, meters, ruler, names, order, offered };
-        let check = check.run(decision.deed()).await?;
-        decision.choose(check.kind.deed());
+        let (declared, mut reading) = (decision.deed(), lexicon.read(order, &names));
+        reading.ordered.retain(|kind| offered.contains(&kind.deed()));
+
+        // A guided model's label is already its answer to a question about the order alone.
+        let can_be_asked = !self.responders(ruler.civ).sovereign.is_guided();
+        let (answer, question) = match can_be_asked && is_in_doubt(&reading, declared) {
+            true => {
+                self.ask_kind(order, ruler, offered).await.map(|(answer, asked)| (answer, Some(asked)))?
+            }
+            false => (None, None),
+        };
+        let (kind, basis) = settle(&reading, declared, answer);
+        decision.choose(kind.deed());
+        decision.check = Some(DeedCheck { declared, kind, basis, question });
+
         // The rules turn an expansion into a war once the island is full.
-        let would_be_war = ruler.world.free_land() == 0.0 && self.rival_name(ruler.civ).is_some();
-        if check.kind == OrderKind::Build && would_be_war {
+        if kind == OrderKind::Build && ruler.world.free_land() == 0.0 && names.rival.is_some() {
             decision
                 .overrule(OverruleKind::Downgraded, "no free land is left, and no war was ordered".into());
         }
-        decision.check = Some(check);
         Ok(())
+    }
+
+    async fn ask_kind(
+        &self,
+        order: &str,
+        RulerContext { civ, world, .. }: RulerContext<'_>,
+        offered: &[Deed],
+    ) -> anyhow::Result<(Option<OrderKind>, Provenance)> {
+        let is_offered = |kind: &OrderKind| *kind != OrderKind::Rest && offered.contains(&kind.deed());
+        let kinds: Vec<OrderKind> = OrderKind::ALL.into_iter().filter(is_offered).collect();
+        let prompt = self.prompts.prompt("deed.jinja", &[], context! { order, kinds })?;
+        let field =
+            ReplyField::choice(&Arc::new(MultipleChoice::among(kinds.iter().map(|kind| kind.name()))));
+        let dice = self.rules().dice(world.tick, civ, DicePurpose::DeedQuestion);
+        let parse = |[kind]: [String; 1], _: &str| reply::one_of(&kind, &kinds, OrderKind::name);
+        let responder = &self.responders(civ).sovereign;
+        responder.ask_object(prompt, [("kind", field)], QUESTION, dice, parse, |_| OrderKind::Other).await
     }
 }
 
-impl OrderCheck<'_> {
-    async fn run(&self, declared: Deed) -> anyhow::Result<DeedCheck> {
-        let mut reading = self.lexicon.read(self.order, &self.names);
-        reading.ordered.retain(|kind| self.offered.contains(&kind.deed()));
-        if let Some(kind) = self.kind_by_cues(&reading, declared).await? {
-            let basis = if kind.deed() == declared { DeedBasis::Declared } else { DeedBasis::Words };
-            return Ok(DeedCheck { declared, kind, basis, question: None });
-        }
-        let (answer, question) = self.ask_kind().await?;
-        let (kind, basis) = match answer {
-            Some(kind) if self.bears_out(kind, &reading).await? => (kind, DeedBasis::Question),
-            _ => (OrderKind::Other, DeedBasis::Words),
-        };
-        Ok(DeedCheck { declared, kind, basis, question: Some(question) })
+/// The words ask for violence that the label does not, or the label claims a deed that has no cue at all.
+fn is_in_doubt(reading: &Reading, declared: Deed) -> bool {
+    let mut violent = reading.ordered.iter().filter(|kind| kind.is_violent()).peekable();
+    match violent.peek() {
+        Some(_) => violent.all(|kind| kind.deed() != declared),
+        None => reading.ordered.is_empty() && declared != Deed::Enact(Action::Maintain),
     }
+}
 
-    /// `None` if the model must be asked.
-    async fn kind_by_cues(&self, reading: &Reading, declared: Deed) -> anyhow::Result<Option<OrderKind>> {
-        let (violent, peaceful): (Vec<OrderKind>, Vec<_>) =
-            reading.ordered.iter().partition(|kind| kind.is_violent());
-        for kind in &violent {
-            if kind.deed() == declared || self.is_entailed(*kind).await? {
-                return Ok(Some(*kind));
-            }
-        }
-        let cued = peaceful.iter().find(|kind| kind.deed() == declared).or(peaceful.first()).copied();
-        let needs_no_cue = declared == Deed::Enact(Action::Maintain) && violent.is_empty();
-        // A guided model's label is already its answer to a question about the order alone.
-        let cannot_be_asked = self.minds.responders(self.ruler.civ).sovereign.is_guided();
-        Ok(cued.or((needs_no_cue || cannot_be_asked).then_some(OrderKind::Other)))
+fn settle(reading: &Reading, declared: Deed, answer: Option<OrderKind>) -> (OrderKind, DeedBasis) {
+    let Reading { ordered, refused, .. } = reading;
+    let is_allowed =
+        |kind: &OrderKind| ordered.contains(kind) || !(kind.is_violent() || refused.contains(kind));
+    if let Some(kind) = answer.filter(is_allowed) {
+        return (kind, DeedBasis::Question);
     }
-
-    /// Whether the words allow the model's answer to the second question.
-    async fn bears_out(&self, kind: OrderKind, reading: &Reading) -> anyhow::Result<bool> {
-        Ok(match kind {
-            _ if reading.refused.contains(&kind) => false,
-            _ if !kind.is_violent() || reading.ordered.contains(&kind) => true,
-            _ => !reading.is_hedged && self.is_entailed(kind).await?,
-        })
-    }
-
-    async fn is_entailed(&self, kind: OrderKind) -> anyhow::Result<bool> {
-        match self.lexicon.claim(kind, &self.names) {
-            Some(claim) => self.meters.entails(self.order, &claim).await,
-            None => Ok(false),
-        }
-    }
-
-    async fn ask_kind(&self) -> anyhow::Result<(Option<OrderKind>, Provenance)> {
-        let is_offered = |kind: &OrderKind| *kind != OrderKind::Rest && self.offered.contains(&kind.deed());
-        let kinds: Vec<OrderKind> = OrderKind::ALL.into_iter().filter(is_offered).collect();
-        let prompt = self.minds.prompts.prompt("deed.jinja", &[], context! { order => self.order, kinds })?;
-        let choices = Arc::new(MultipleChoice::among(kinds.iter().map(|kind| kind.name())));
-        let RulerContext { civ, world, .. } = self.ruler;
-        let dice = self.minds.rules().dice(world.tick, civ, DicePurpose::DeedQuestion);
-        let parse = |[kind]: [String; 1], _: &str| reply::one_of(&kind, &kinds, OrderKind::name);
-        let responder = &self.minds.responders(civ).sovereign;
-        responder
-            .ask_object(prompt, [("kind", ReplyField::choice(&choices))], QUESTION, dice, parse, |_| {
-                OrderKind::Other
-            })
-            .await
-    }
+    // Where one label covers both building and war, the graver is meant.
+    let labelled = ordered.iter().filter(|kind| kind.deed() == declared).max_by_key(|kind| kind.is_violent());
+    let kind =
+        labelled.or(ordered.iter().find(|kind| !kind.is_violent())).copied().unwrap_or(OrderKind::Other);
+    (kind, if kind.deed() == declared { DeedBasis::Declared } else { DeedBasis::Words })
 }

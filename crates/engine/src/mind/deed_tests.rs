@@ -6,14 +6,12 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use gilded_void_core::history::OrderKind::{self, *};
 use gilded_void_core::history::{Decision, DeedBasis, Founding, LawTerms, RulerState};
-use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_core::world::{Action, CivId, Scenario};
 use gilded_void_llm::{Backend, BackendError, Completion, Request, RequestPool};
 use serde_json::{Value, json};
 
 use super::lexicon::Names;
 use super::{Containment, Minds, PromptTemplates, RealmResponders, Responder, RulerContext};
-use crate::testing::SHARED_MODELS;
 
 /// No land is free, so that every expansion would be a war.
 const CROWDED: &str = "[birth]\nland = 0.5";
@@ -74,7 +72,7 @@ impl Court {
         let (before, ruler_state) = (&self.founding.world, &RulerState::default());
         let world = &minds.rules().open_year(before, &[]);
         let ruler = RulerContext { civ: CivId::FIRST, world, last_closed_world: before, ruler_state };
-        minds.decide(ruler, SHARED_MODELS.meters(LeanMeter::Quick).await.unwrap()).await.unwrap()
+        minds.decide(ruler).await.unwrap()
     }
 }
 

@@ -34,7 +34,6 @@ struct KindEntry {
     cues: Vec<String>,
     #[serde(default)]
     mentions: Vec<String>,
-    claim: Option<String>,
 }
 
 pub struct Lexicon {
@@ -48,7 +47,6 @@ struct KindPatterns {
     kind: OrderKind,
     cues: Regex,
     mentions: Regex,
-    claim: Option<String>,
 }
 
 /// The proper names that the lexicon reads as `rival` and `citizen`.
@@ -65,8 +63,6 @@ pub struct Reading {
     pub ordered: Vec<OrderKind>,
     /// Named only to be negated.
     pub refused: Vec<OrderKind>,
-    /// The text has a negation, a threat, a question or somebody else's wish in it.
-    pub is_hedged: bool,
     is_conditional: bool,
 }
 
@@ -77,7 +73,7 @@ impl Lexicon {
         let kinds = kinds.into_iter().map(|(kind, entry)| {
             let (cues, mentions) =
                 (compile(kind.name(), &entry.cues)?, compile(kind.name(), &entry.mentions)?);
-            Ok(KindPatterns { kind, cues, mentions, claim: entry.claim })
+            Ok(KindPatterns { kind, cues, mentions })
         });
         Ok(Self {
             kinds: kinds.collect::<anyhow::Result<_>>()?,
@@ -94,18 +90,11 @@ impl Lexicon {
         })
     }
 
-    /// The sentence that an order of this kind entails.
-    pub fn claim(&self, kind: OrderKind, names: &Names) -> Option<String> {
-        let claim = self.kinds.iter().find(|patterns| patterns.kind == kind)?.claim.as_ref()?;
-        Some(claim.replace("{rival}", names.rival.unwrap_or("our neighbour")))
-    }
-
     pub fn read(&self, text: &str, names: &Names) -> Reading {
         let mut reading = Reading::default();
         for written in text.split_inclusive(['.', '!', '?', ';', ':', '—', '–']) {
             let sentence = self.grammar.ignored.replace_all(&normalized(written, names), "x").into_owned();
             let is_hedged = written.ends_with('?') || self.grammar.hedges.is_match(&sentence);
-            reading.is_hedged |= is_hedged || self.has_negator(&sentence);
             reading.is_conditional |= self.grammar.conditions.is_match(&sentence);
             for clause in self.grammar.contrasts.split(&self.without_asides(&sentence)) {
                 for (kind, is_negated) in self.cues_in(clause.trim()) {
@@ -137,7 +126,7 @@ impl Lexicon {
     /// Each cue in a clause, from left to right, with whether it is negated.
     fn cues_in(&self, clause: &str) -> Vec<(OrderKind, bool)> {
         let mut found = Vec::new();
-        for KindPatterns { kind, cues, mentions, .. } in &self.kinds {
+        for KindPatterns { kind, cues, mentions } in &self.kinds {
             let locate = |cue: regex::Match| (cue.start(), *kind, self.is_negated(clause, cue, *kind));
             found.extend(cues.find_iter(clause).map(locate));
             found.extend(mentions.find_iter(clause).map(locate).filter(|(.., is_negated)| *is_negated));
@@ -158,10 +147,6 @@ impl Lexicon {
         self.grammar.negators.is_match(&before[start..])
             || self.grammar.negators.is_match(inside)
             || self.grammar.later_negators.is_match(&after[..end])
-    }
-
-    fn has_negator(&self, sentence: &str) -> bool {
-        self.grammar.negators.is_match(sentence) || self.grammar.later_negators.is_match(sentence)
     }
 
     fn without_asides(&self, mut sentence: &str) -> String {

@@ -13,7 +13,6 @@ use super::prompts::Prompt;
 use super::reply::{self, RulerReply};
 use super::responder::{self, Question, RequestSettings};
 use super::{Minds, Responder, RulerContext, scripted};
-use crate::meters::Meters;
 
 const DECISION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 200, temperature_scale: 1.0 };
@@ -21,7 +20,7 @@ const DECISION_WITH_ANSWER: RequestSettings = RequestSettings { max_tokens: 280,
 const PRAYER: RequestSettings = RequestSettings { max_tokens: 160, ..DECISION };
 
 impl Minds {
-    pub async fn decide(&self, ruler: RulerContext<'_>, meters: &Meters) -> anyhow::Result<Decision> {
+    pub async fn decide(&self, ruler: RulerContext<'_>) -> anyhow::Result<Decision> {
         let (choice, offered) = match ruler.ruler_state.deep_mind {
             Some(_) => (&self.prompts.choices.deed, &Deed::ALL[..]),
             None => (&self.prompts.choices.action, Deed::ACTIONS),
@@ -58,7 +57,7 @@ impl Minds {
         }
         if result.provenance.path.is_models_own() {
             let petitioner = petition.as_ref().map(|petition| petition.citizen.name.as_str());
-            self.check_deed(&mut result, ruler, petitioner, offered, meters).await?;
+            self.check_deed(&mut result, ruler, petitioner, offered).await?;
         }
         Ok(result)
     }

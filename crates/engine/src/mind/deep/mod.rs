@@ -98,7 +98,7 @@ impl<'a> DeepMindTurn<'a> {
             ));
         }
         let ruler = RulerContext { ruler_state: &ruler_state, ..ruler };
-        let mut decision = self.minds.decide(ruler, self.meters).await?;
+        let mut decision = self.minds.decide(ruler).await?;
         self.act(&mut decision, ruler).await?;
         Ok((decision, ruler_state))
     }

@@ -200,9 +200,9 @@ fn the_real_prompts_instructions_are_not_taken_for_an_answer() {
         panic!()
     };
     for raw in [
-        with("decision", "The one concrete order that I give this year."),
+        with("decision", "One definite command, saying who does what and why."),
         with("creed", "What I now believe about how a realm should be ruled."),
-        with("decision", "DISTRIBUTE: open the stores to the people."),
+        with("decision", "Your own spoken order."),
     ] {
         assert_eq!(
             parse_ruler_reply(&raw, &year.realms[0].decision.provenance.prompt, Deed::ACTIONS),
