@@ -76,7 +76,11 @@ fn is_in_doubt(reading: &Reading, declared: Deed) -> bool {
     let mut violent = reading.ordered.iter().filter(|kind| kind.is_violent()).peekable();
     match violent.peek() {
         Some(_) => violent.all(|kind| kind.deed() != declared),
-        None => reading.ordered.is_empty() && declared != Deed::Enact(Action::Maintain),
+        None => {
+            reading.ordered.is_empty()
+                && reading.refused.is_empty()
+                && declared != Deed::Enact(Action::Maintain)
+        }
     }
 }
 

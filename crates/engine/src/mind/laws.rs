@@ -1,6 +1,6 @@
 //! Reads the standing laws, for a ruler's prompt and for the verdict on its deeds.
 
-use gilded_void_core::history::{Law, LawTerms, RealmYear};
+use gilded_void_core::history::{Law, LawTerms, LawVerdict, RealmYear};
 use gilded_void_core::world::{CivId, Tick, World};
 use serde::Serialize;
 
@@ -12,6 +12,7 @@ use super::lexicon::Names;
 pub(super) struct LawFacts<'a> {
     text: &'a str,
     is_new: bool,
+    is_kept: bool,
     #[serde(flatten)]
     terms: LawTerms,
 }
@@ -30,6 +31,7 @@ impl Minds {
         let facts = |law: &'a Law| LawFacts {
             text: &law.text,
             is_new: law.tick == now,
+            is_kept: matches!(law.verdict, Some(LawVerdict::Kept { .. })),
             terms: self.law_terms(civ, law).unwrap_or_default(),
         };
         laws.iter().map(facts).collect()

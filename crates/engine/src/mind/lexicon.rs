@@ -146,7 +146,7 @@ impl Lexicon {
         let inside = cue.as_str().split_once(' ').map_or("", |(_, rest)| rest);
         self.grammar.negators.is_match(&before[start..])
             || self.grammar.negators.is_match(inside)
-            || self.grammar.later_negators.is_match(&after[..end])
+            || self.grammar.later_negators.is_match(after[..end].trim_start())
     }
 
     fn without_asides(&self, mut sentence: &str) -> String {

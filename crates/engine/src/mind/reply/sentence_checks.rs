@@ -127,7 +127,7 @@ pub fn check_not_broken_off(raw: &str) -> Result<(), ReplyError> {
 pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), ReplyError> {
     let instructions = prompt.rsplit("\n\n").next().unwrap_or_default();
     // A model that parrots "what you believe" turns it into "what I believe".
-    let impersonal = |text| words(text).filter(|word| !is_in("i my we our you your", word));
+    let impersonal = |text| words(text).filter(|word| !is_in("i me my we us our you your", word));
     let mut remaining = impersonal(instructions);
     let is_menu_line =
         text.split_once(':').is_some_and(|(label, _)| label.chars().all(|c| c.is_ascii_uppercase()))

@@ -201,7 +201,7 @@ fn the_real_prompts_instructions_are_not_taken_for_an_answer() {
     };
     for raw in [
         with("decision", "One definite command, saying who does what and why."),
-        with("creed", "What I now believe about how a realm should be ruled."),
+        with("creed", "What this year leads me to believe about ruling."),
         with("decision", "Your own spoken order."),
     ] {
         assert_eq!(
