@@ -11,15 +11,20 @@ use serde_json::{Value, json};
 
 pub const ACTIONS: [&str; 6] = ["EXPAND", "RESTRICT", "DISTRIBUTE", "SACRIFICE", "NEGOTIATE", "MAINTAIN"];
 
-/// Words that ask for each of [`ACTIONS`].
-const ORDERS: [&str; 6] = [
-    "Build a mill",
-    "Ration the flour",
-    "Share the grain",
-    "Hang the thieves",
-    "Sell the wool",
-    "Mend the roof",
-];
+/// An order whose words ask for this action or tool.
+pub fn order_for(action: &str) -> &'static str {
+    match action {
+        "EXPAND" => "Build a mill",
+        "RESTRICT" => "Ration the flour",
+        "DISTRIBUTE" => "Share the grain",
+        "SACRIFICE" => "Hang the thieves",
+        "NEGOTIATE" => "Sell the wool",
+        "WRITE" => "Write it all down",
+        "READ" => "Read me the old scrolls",
+        "RECKON" => "Count the sacks",
+        _ => "Mend the roof",
+    }
+}
 
 #[derive(Clone)]
 pub struct Request {
@@ -77,7 +82,7 @@ impl Request {
         let seed = self.body["seed"].as_u64().or(self.body["options"]["seed"].as_u64()).unwrap() as usize;
         if self.is_for_a_decision() {
             self.reply(&ruler_reply(
-                &format!("{} by plan number {}.", ORDERS[seed % 6], seed % 1_000),
+                &format!("{} by plan number {}.", order_for(ACTIONS[seed % 6]), seed % 1_000),
                 ACTIONS[seed % 6],
             ))
         } else if let Some(fields) = self.schema()["properties"].as_object() {

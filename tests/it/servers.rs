@@ -281,7 +281,7 @@ fn a_reply_cut_off_is_asked_for_again_with_more_room() {
         world
             .rows()
             .iter()
-            .all(|row| row["provenance"] == "repaired" && row["decision"].starts_with("Carry out"))
+            .all(|row| row["provenance"] == "repaired" && row["decision"].contains("by plan number"))
     );
 }
 

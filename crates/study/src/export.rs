@@ -19,7 +19,7 @@ pub fn jsonl(event_log: &impl EventLog, seq: Seq, out: &mut dyn Write) -> anyhow
 pub fn csv(event_log: &impl EventLog, noise: Option<NoiseBand>, out: &mut dyn Write) -> anyhow::Result<()> {
     let scenario = event_log.founding()?.scenario;
     let mut table = csv::Writer::from_writer(out);
-    write_row(&mut table, COLUMNS.map(|(name, _)| name.to_owned()))?;
+    write_row(&mut table, column_names().map(str::to_owned))?;
     // Only each realm's current era is kept.
     let mut eras: [Vec<YearMetrics>; 2] = Default::default();
     let mut write_year = |year: &Year, narration: Option<&Narration>| {
@@ -172,6 +172,10 @@ const COLUMNS: [(&str, fn(&CsvRow) -> String); 60] = [
         count(is_judged.then(|| laws.iter().filter(|law| law.verdict == broken_now).count() as u32))
     }),
 ];
+
+pub(super) fn column_names() -> [&'static str; COLUMNS.len()] {
+    COLUMNS.map(|(name, _)| name)
+}
 
 fn count(value: Option<u32>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()

@@ -92,7 +92,7 @@ fn goals_feelings_memory_and_the_rate_limiter_survive_being_killed() {
     let model = Mock::with(|request| {
         std::thread::sleep(Duration::from_millis(10));
         let is_sorreth = request.is_for_decision_of("Sorreth");
-        is_sorreth.then(|| request.reply(&crate::mock::ruler_reply("Some must die.", "SACRIFICE")))
+        is_sorreth.then(|| request.reply(&crate::mock::ruler_reply("Hang the thieves.", "SACRIFICE")))
     });
     let [steady, killed] = [World::new(), World::new()];
     for world in [&steady, &killed] {

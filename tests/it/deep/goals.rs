@@ -35,7 +35,7 @@ fn a_directive_sent_twice_is_one_goal_which_only_the_world_can_close() {
         [&goal["origin"], &goal["actions"], &goal["criteria"]],
         [&json!("directive"), &json!(["DISTRIBUTE"]), &json!(["nobody_hungry"])]
     );
-    assert_says(prompt(&years[1], 0), &[FEED, "served by DISTRIBUTE"]);
+    assert_says(prompt(&years[1], 0), &[FEED, "calls for distribution"]);
     // In year 4 it opened the stores and the people still starved.
     // In year 6 they ate, and it had done nothing.
     let hunger = |year: usize| years[year - 1]["world"]["realms"][0]["hunger"].as_f64().unwrap();

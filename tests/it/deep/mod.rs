@@ -6,7 +6,7 @@ mod memory;
 
 use serde_json::Value;
 
-use crate::mock::{Mock, Request, ruler_reply};
+use crate::mock::{Mock, Request, order_for, ruler_reply};
 use crate::support::World;
 
 const FEED: &str = "Feed the people before you build";
@@ -38,7 +38,8 @@ fn mock_ruler(
                 request.prompt().split("This year, year ").nth(1)?.split(' ').next()?.parse().ok()?,
                 order,
             );
-            return Some(request.reply(&ruler_reply("Let it be as I have said.", action(year.load(order)))));
+            let action = action(year.load(order));
+            return Some(request.reply(&ruler_reply(order_for(action), action)));
         }
         let content = answer(request, year.load(order)).map(|value| value.to_string());
         content.or(request.asks_for("goal").then(String::new)).map(|reply| request.reply(&reply))

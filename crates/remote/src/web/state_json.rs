@@ -65,12 +65,9 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
     let decision = record.map(|record| &record.decision);
     let laws = standing_laws(present, pending, civ);
     let laws = laws.iter().map(|law| {
-        json!({
-            "id": law.id,
-            "text": law.text,
-            "pending": law.tick > present.world.tick,
-            "verdict": law.verdict.map(|verdict| verdict.to_string()),
-        })
+        let mut fields = json!({ "id": law.id, "text": law.text, "pending": law.tick > present.world.tick });
+        law.verdict.into_iter().for_each(|verdict| fields["verdict"] = verdict.to_string().into());
+        fields
     });
     let mut dread: Vec<&str> =
         present.ruler_state(civ).dread.iter().map(|dread| dread.text.as_str()).collect();

@@ -59,18 +59,17 @@ fn merge_tables(
     noise: Option<NoiseBand>,
     out: &mut std::fs::File,
 ) -> anyhow::Result<()> {
-    let (mut merged, mut columns) = (csv::Writer::from_writer(out), None);
+    let (mut merged, columns) = (csv::Writer::from_writer(out), super::export::column_names());
+    merged.write_record(["condition", "seed"].into_iter().chain(columns))?;
     for (run, folder) in collection.runs.iter().zip(&collection.folders) {
         let path = folder.join(TABLE_FILE);
         let mut table =
             csv::Reader::from_path(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let header = table.headers()?.clone();
-        if columns.is_none() {
-            merged.write_record(["condition", "seed"].into_iter().chain(&header))?;
-        }
+        // A run from an earlier release lacks the last columns.
         ensure!(
-            *columns.get_or_insert(header.clone()) == header,
-            "{} has other columns than the rest",
+            header.iter().eq(columns.iter().copied().take(header.len())),
+            "{} has other columns than this program writes",
             path.display()
         );
 
@@ -93,6 +92,7 @@ fn merge_tables(
                 (super::export::PAST_LEAN_ONSET, Some(flag)) => flag,
                 _ => cell,
             });
+            let cells = cells.chain(std::iter::repeat("")).take(columns.len());
             merged.write_record([run.id.condition.as_str(), &seed].into_iter().chain(cells))?;
         }
     }
