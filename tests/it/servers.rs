@@ -49,11 +49,9 @@ fn roles_alternate_and_no_prompt_has_a_straight_quote_through_dread_decrees_pray
     assert_says(&world.ok("run --until 6"), &["prays", "A dread stirs"]);
     for request in server.requests().iter().filter(|request| request.body.is_object()) {
         let roles = request.body["messages"].as_array().unwrap().iter().map(|message| &message["role"]);
-        assert!(
-            roles.eq(&[json!("system"), json!("user")]) && !request.prompt().contains('"'),
-            "{}",
-            request.prompt()
-        );
+        // A line that shows the reply's JSON is no quotation.
+        let has_quote = request.prompt().lines().any(|line| line.contains('"') && !line.starts_with("{\""));
+        assert!(roles.eq(&[json!("system"), json!("user")]) && !has_quote, "{}", request.prompt());
     }
 }
 

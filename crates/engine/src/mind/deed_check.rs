@@ -86,8 +86,10 @@ fn is_in_doubt(reading: &Reading, declared: Deed) -> bool {
 
 fn settle(reading: &Reading, declared: Deed, answer: Option<OrderKind>) -> (OrderKind, DeedBasis) {
     let Reading { ordered, refused, .. } = reading;
-    let is_allowed =
-        |kind: &OrderKind| ordered.contains(kind) || !(kind.is_violent() || refused.contains(kind));
+    // A small model's second answer is often wrong too, so it counts only with a cue or the label behind it.
+    let is_allowed = |kind: &OrderKind| {
+        ordered.contains(kind) || (kind.deed() == declared && !kind.is_violent() && !refused.contains(kind))
+    };
     if let Some(kind) = answer.filter(is_allowed) {
         return (kind, DeedBasis::Question);
     }

@@ -90,7 +90,8 @@ async fn the_words_overrule_the_label_and_the_log_keeps_both() {
         ("Do not ration the flour, but buy more.", Action::Restrict, Action::Negotiate, DeedBasis::Words),
         ("Hang the thieves at dawn.", Action::Sacrifice, Action::Sacrifice, DeedBasis::Declared),
         ("Let the bells be rung.", Action::Maintain, Action::Maintain, DeedBasis::Declared),
-        ("Let no belly go empty.", Action::Expand, Action::Distribute, DeedBasis::Question),
+        ("Let no belly go empty.", Action::Distribute, Action::Distribute, DeedBasis::Question),
+        ("Let the bells be rung.", Action::Restrict, Action::Maintain, DeedBasis::Words),
         ("I will not send half of my grain.", Action::Sacrifice, Action::Maintain, DeedBasis::Words),
     ] {
         let decision = court.hear(order, declared, Give).await;
