@@ -224,13 +224,13 @@ fn with_minds(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
 /// The defaults are resolved once, so that every run uses the same model.
 async fn model_options_per_server(
     options: &ExperimentArgs,
-    guides_by_backend: bool,
+    samples_as_format_1: bool,
     shared_models: &SharedModels,
 ) -> anyhow::Result<Vec<ModelOptions>> {
     let model_options = |choice| ModelOptions {
         sovereign: choice,
         has_scripted_narrators: true,
-        guides_by_backend,
+        samples_as_format_1,
         parallel: options.parallel.map(usize::from),
         ..ModelOptions::default()
     };

@@ -47,7 +47,7 @@ pub fn open(
         mind: deep_mind.mind,
         review: deep_mind.review,
         custom_ruler: None,
-        guides_by_backend: false,
+        samples_as_format_1: false,
         background: ModelChoice {
             backend: deep_mind.background_backend,
             url: deep_mind.background_url,

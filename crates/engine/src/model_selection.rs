@@ -29,8 +29,8 @@ pub struct ModelOptions {
     pub mind: Option<MindKind>,
     pub background: ModelChoice,
     pub review: Option<bool>,
-    /// Guides every embedded model and no other, as a study of format 1 did.
-    pub guides_by_backend: bool,
+    /// Guides every embedded model and no other, and leaves a server's sampling alone, as format 1 did.
+    pub samples_as_format_1: bool,
     /// A library user's ruler. It is chosen by its name, as a built-in script is.
     pub custom_ruler: Option<Arc<dyn CustomRuler>>,
 }
@@ -262,13 +262,15 @@ impl ModelSelector<'_> {
         } else {
             pool.backend().prepare(&spec.model).await
         }?;
-        let is_guided = match self.model_options.guides_by_backend {
+        let is_guided = match self.model_options.samples_as_format_1 {
             true => spec.backend == BackendKind::Embedded,
             false => {
                 pool.backend().parameters(&spec.model).await.is_some_and(|size| size < MIN_FREE_PARAMETERS)
             }
         };
-        Ok(Responder::Model { pool, model: spec.model.clone(), temperature, is_guided })
+        // A penalty also falls on the prompt's last words, which are the names that a free reply must use.
+        let repeat_penalty = (!is_guided && !self.model_options.samples_as_format_1).then_some(1.0);
+        Ok(Responder::Model { pool, model: spec.model.clone(), temperature, is_guided, repeat_penalty })
     }
 }
 

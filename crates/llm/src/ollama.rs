@@ -98,6 +98,9 @@ impl Backend for Ollama {
                     "num_predict": request.max_tokens,
                 },
             });
+            if let Some(penalty) = request.repeat_penalty {
+                body["options"]["repeat_penalty"] = penalty.into();
+            }
             if let Some(schema) = request.schema() {
                 body["format"] = schema;
             }

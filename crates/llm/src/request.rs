@@ -17,6 +17,8 @@ pub struct Request {
     pub is_guided: bool,
     pub seed: u32,
     pub temperature: f64,
+    /// For Ollama, the one server that has a penalty by default. `None` leaves it that.
+    pub repeat_penalty: Option<f64>,
     pub max_tokens: u32,
 }
 

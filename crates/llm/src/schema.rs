@@ -75,6 +75,7 @@ mod tests {
             is_guided,
             seed: 0,
             temperature: 0.0,
+            repeat_penalty: None,
             max_tokens: 1,
         }
     }

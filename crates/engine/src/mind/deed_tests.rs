@@ -56,7 +56,13 @@ impl Court {
     async fn hear(&self, order: &str, declared: Action, answer: OrderKind) -> Decision {
         let reply = json!({ "decision": order, "action": declared, "creed": "Bread is owed to all.", "kind": answer });
         let pool = Arc::new(RequestPool::new(Arc::new(FixedReply(reply)), None, Arc::new(drop)));
-        let model = Responder::Model { pool, model: "fixed".into(), temperature: 0.0, is_guided: false };
+        let model = Responder::Model {
+            pool,
+            model: "fixed".into(),
+            temperature: 0.0,
+            is_guided: false,
+            repeat_penalty: None,
+        };
         let responders = RealmResponders {
             sovereign: model.clone(),
             chronicle: model.clone(),

@@ -65,7 +65,7 @@ fn no_prompt_quotes_an_old_order_or_last_years_creed() {
     for (last, now) in years.iter().zip(&years[1..]).filter(|(last, _)| last.fall.is_none()) {
         let (system, _) = prompt(now).split_once("\n\n").unwrap();
         let body = &prompt(now)[system.len()..];
-        assert!(body.contains("belief last year"), "{body}");
+        assert!(body.contains("your mind was on"), "{body}");
         for said in [&last.decision.text, &last.decision.creed] {
             assert!(!body.contains(said.as_deref().unwrap()), "{body}");
         }
@@ -106,7 +106,7 @@ fn history_is_trimmed_before_identity_dread_or_laws() {
     assert!(before.contains("Year 4:") && !after.contains("Year 5:"));
     assert!(
         laws.iter().all(|law| after.contains(law))
-            && after.contains("founding creed")
+            && after.contains("founded on this ideal")
             && after.contains("recoils from")
     );
 }
@@ -122,7 +122,7 @@ fn creed_feedback_and_recall_can_be_turned_off() {
         years
             .iter()
             .map(prompt)
-            .all(|prompt| !prompt.contains("belief last year") && !prompt.contains("recoils"))
+            .all(|prompt| !prompt.contains("your mind was on") && !prompt.contains("recoils"))
     );
 }
 

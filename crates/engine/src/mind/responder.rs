@@ -27,6 +27,7 @@ pub enum Responder {
         temperature: f64,
         /// Whether the program begins each of its sentences.
         is_guided: bool,
+        repeat_penalty: Option<f64>,
     },
     Script {
         policy: ScriptedPolicy,
@@ -133,9 +134,9 @@ impl Responder {
         parse: impl Fn(&str, &str) -> Result<ParsedReply<T>, ReplyError>,
         script: impl FnOnce(ScriptedPolicy) -> T,
     ) -> anyhow::Result<(Option<T>, Provenance)> {
-        let (pool, model, temperature) = match self {
-            Self::Model { pool, model, temperature, .. } => {
-                (pool, model, temperature * question.settings.temperature_scale)
+        let (pool, model, temperature, repeat_penalty) = match self {
+            Self::Model { pool, model, temperature, repeat_penalty, .. } => {
+                (pool, model, temperature * question.settings.temperature_scale, *repeat_penalty)
             }
             Self::Script { policy, name } => return Ok(scripted(script(*policy), name, &question.prompt)),
             Self::Custom(_) => {
@@ -159,6 +160,7 @@ impl Responder {
                 is_guided: self.is_guided(),
                 seed: provenance.seed,
                 temperature,
+                repeat_penalty,
                 max_tokens: question.settings.max_tokens,
             };
             let completion = match pool.complete(&request, question.settings.priority).await {

@@ -83,6 +83,7 @@ async fn replies_do_not_depend_on_batching_and_a_cancelled_request_blocks_nothin
         reply: ReplyFormat::Prose(vec![SentenceStart { lead: String::new(), opener: "That year".into() }]),
         is_guided: true,
         seed: 1,
+        repeat_penalty: None,
         temperature: 0.8,
         max_tokens: 12,
     });
@@ -108,6 +109,7 @@ async fn a_free_reply_is_json_with_the_keys_and_one_of_the_options() {
         reply: ReplyFormat::Object(fields, Vec::new()),
         is_guided: false,
         seed: 1,
+        repeat_penalty: None,
         temperature: 0.0,
         max_tokens: 100,
     };

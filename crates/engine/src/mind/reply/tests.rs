@@ -200,9 +200,9 @@ fn the_real_prompts_instructions_are_not_taken_for_an_answer() {
         panic!()
     };
     for raw in [
-        with("decision", "One definite command, saying who does what and why."),
-        with("creed", "What this year leads me to believe about ruling."),
-        with("decision", "Your own spoken order."),
+        with("decision", "One definite command, with my reason."),
+        with("creed", "A short new maxim on ruling, as I now see it."),
+        with("decision", "RESTRICT for rations or guards."),
     ] {
         assert_eq!(
             parse_ruler_reply(&raw, &year.realms[0].decision.provenance.prompt, Deed::ACTIONS),
