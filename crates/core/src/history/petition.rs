@@ -12,6 +12,7 @@ use crate::world::Action;
 const MAX_CITIZENS: usize = 24;
 /// How many of the latest subjects are not raised again.
 const RECENT_SUBJECTS: usize = 25;
+const MOURNED_NAMES: usize = 12;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Citizen {
@@ -93,6 +94,9 @@ pub struct Petitioners {
     /// One for each citizen, oldest first.
     pub hearings: Vec<Hearing>,
     pub recent_subjects: Vec<String>,
+    /// The names of the latest dead, which no newcomer takes.
+    #[serde(default)]
+    pub mourned: Vec<String>,
 }
 
 impl Petitioners {
@@ -110,6 +114,8 @@ impl Petitioners {
             self.hear(year, petition, &record.decision);
         }
         self.hearings.retain(|hearing| record.deaths.iter().all(|death| death.citizen != hearing.citizen));
+        self.mourned.extend(record.deaths.iter().map(|death| death.citizen.name.clone()));
+        keep_last(&mut self.mourned, MOURNED_NAMES);
     }
 
     fn hear(&mut self, year: u32, Petition { citizen, subject, .. }: &Petition, decision: &Decision) {

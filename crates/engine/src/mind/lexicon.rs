@@ -96,18 +96,20 @@ impl Lexicon {
             let sentence = self.grammar.ignored.replace_all(&normalized(written, names), "x").into_owned();
             let is_hedged = written.ends_with('?') || self.grammar.hedges.is_match(&sentence);
             reading.is_conditional |= self.grammar.conditions.is_match(&sentence);
-            for clause in self.grammar.contrasts.split(&self.without_asides(&sentence)) {
-                for (kind, is_negated) in self.cues_in(clause.trim()) {
-                    let is_refused = is_negated || (is_hedged && kind.is_violent());
-                    let kinds = if is_refused { &mut reading.refused } else { &mut reading.ordered };
+            let sentence = self.without_asides(&sentence);
+            let cues = self.grammar.contrasts.split(&sentence).flat_map(|clause| self.cues_in(clause.trim()));
+            let (refused, mut ordered): (Vec<_>, Vec<_>) =
+                cues.partition(|(kind, is_negated)| *is_negated || (is_hedged && kind.is_violent()));
+            if ordered.iter().any(|(kind, _)| *kind != OrderKind::Other) {
+                ordered.retain(|(kind, _)| *kind != OrderKind::Other);
+            }
+            for (found, kinds) in [(ordered, &mut reading.ordered), (refused, &mut reading.refused)] {
+                for (kind, _) in found {
                     if !kinds.contains(&kind) {
                         kinds.push(kind);
                     }
                 }
             }
-        }
-        if reading.ordered.len() > 1 {
-            reading.ordered.retain(|kind| *kind != OrderKind::Other);
         }
         reading.refused.retain(|kind| !reading.ordered.contains(kind));
         reading

@@ -56,6 +56,7 @@ fn petitions_favour_no_action_are_true_and_change_no_number() {
 #[test]
 fn citizens_come_back_are_remembered_speak_in_echoes_and_stay_dead() {
     let (mut living, mut returns, mut deaths, mut echoes) = (Vec::<Citizen>::new(), 0, 0, 0);
+    let mut last_dead = None;
     for event in events(AT_COURT, 120) {
         match event {
             Event::Year(year) => {
@@ -64,6 +65,9 @@ fn citizens_come_back_are_remembered_speak_in_echoes_and_stay_dead() {
                 let is_known = living.contains(citizen);
                 assert_eq!(record.decision.provenance.prompt.contains("also came"), is_known);
                 assert!(is_known || living.iter().all(|other| other.trade != citizen.trade));
+                assert_ne!(Some(&citizen.name), last_dead.as_ref());
+                let dead = record.deaths.last().map(|death| death.citizen.name.clone());
+                last_dead = dead.or(last_dead).filter(|_| record.fall.is_none());
                 living.extend((!is_known).then(|| citizen.clone()));
                 living.retain(|citizen| record.deaths.iter().all(|death| death.citizen != *citizen));
                 living.retain(|_| record.fall.is_none());

@@ -129,7 +129,10 @@ impl PetitionCatalogue {
         if let Some(hearing) = known.of_trade(trade) {
             return Some(hearing.citizen.clone());
         }
-        let is_unused = |name: &&String| known.hearings.iter().all(|hearing| hearing.citizen.name != **name);
+        let is_unused = |name: &&String| {
+            !known.mourned.contains(name)
+                && known.hearings.iter().all(|hearing| hearing.citizen.name != **name)
+        };
         let names = preferring(share_of(&self.names, ruler), is_unused);
         let mut villages = share_of(&self.villages, ruler);
         villages.truncate(VILLAGES_PER_REALM);

@@ -109,6 +109,8 @@ pub fn check(text: &str, min_words: usize, max_chars: usize) -> Result<(), Reply
             ReplyError::Fragment,
         ),
         (text.ends_with([',', ':', ';', '(', '“', '-', '—']), ReplyError::Fragment),
+        // The prompt's example leaves its gaps this way.
+        (text.ends_with(" ...") || text.ends_with(" …"), ReplyError::Fragment),
     ];
     faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, error)| Err(error))
 }
@@ -128,6 +130,7 @@ pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), ReplyErr
     let instructions = prompt.rsplit("\n\n").next().unwrap_or_default();
     // A model that parrots "what you believe" turns it into "what I believe".
     let impersonal = |text| words(text).filter(|word| !is_in("i me my we us our you your", word));
+    let joined = |text| format!(" {} ", impersonal(text).collect::<Vec<_>>().join(" "));
     let mut remaining = impersonal(instructions);
     let is_menu_line =
         text.split_once(':').is_some_and(|(label, _)| label.chars().all(|c| c.is_ascii_uppercase()))
@@ -135,7 +138,7 @@ pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), ReplyErr
     let is_copy = is_menu_line
         || match impersonal(text).count() {
             0..3 => false,
-            3..6 => Phrase::of(instructions).contains(text),
+            3..6 => joined(instructions).contains(&joined(text)),
             _ => impersonal(text).all(|word| remaining.any(|other| other == word)),
         };
     if is_copy { Err(ReplyError::Echoed) } else { Ok(()) }

@@ -41,6 +41,12 @@ fn an_answer_to_a_law_is_kept_and_a_bad_one_does_not_spoil_the_order() {
 }
 
 #[test]
+fn an_order_that_keeps_the_examples_gap_is_a_fragment() {
+    let raw = with("decision", "Oswin, I command that we ...");
+    assert_eq!(parse_ruler_reply(&raw, PROMPT, Deed::ACTIONS), Err(ReplyError::Fragment));
+}
+
+#[test]
 fn a_clear_answer_is_found_in_any_wrapping() {
     for raw in [
         format!("The council has spoken:\n```json\n{GOOD}\n```\nShall I go on? {{yes/no}}"),
