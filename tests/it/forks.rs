@@ -7,7 +7,7 @@ use crate::support::{World, assert_says, prompt};
 fn an_unchanged_fork_equals_its_parent_and_one_with_a_decree_has_the_same_fortunes() {
     let server = Mock::with(|request| {
         let obeys = request.is_for_a_decision() && request.prompt().contains("Make war.");
-        obeys.then(|| request.reply(&crate::mock::ruler_reply("March at dawn.", "EXPAND")))
+        obeys.then(|| request.reply(&crate::mock::ruler_reply("March on Sorreth at dawn.", "EXPAND")))
     });
     let parent = World::new();
     parent.ok(&format!("run --seed 2 --until 3 {}", server.options("ollama")));
