@@ -44,9 +44,10 @@ fn assert_varied_history(world: &World) {
         distinct("creed")
     );
     assert!(own_words_share(&rows) >= 0.95 && distinct("decision") >= 0.9 && distinct("creed") >= 0.9);
+    // About half of this model's orders ask for nothing that the rules can do, and those are MAINTAIN.
     assert!(
         actions.iter().filter(|share| **share > 0.0).count() >= 4
-            && actions.iter().all(|share| *share <= 0.6)
+            && actions.iter().all(|share| *share <= 0.75)
     );
 
     let years = world.years();

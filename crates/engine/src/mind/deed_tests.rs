@@ -154,7 +154,8 @@ async fn nobody_is_killed_and_no_war_begins_unless_the_words_say_so() {
 #[test]
 fn a_law_is_read_as_commands_and_prohibitions() {
     let lexicon = PromptTemplates::load(None).unwrap().lexicon.unwrap();
-    let cases: [(&str, &[OrderKind], &[OrderKind]); 14] = [
+    let cases: [(&str, &[OrderKind], &[OrderKind]); 15] = [
+        ("Make war on the kingdom of Sorreth.", &[War], &[]),
         ("Share the grain with the hungry.", &[Give], &[]),
         ("Make war on your neighbour and take their land.", &[War], &[]),
         ("Make war and take their land", &[War], &[]),
