@@ -53,11 +53,17 @@ pub fn audition(args: AuditionArgs) -> anyhow::Result<()> {
         seed: args.seed,
         groups: if args.only.is_empty() { SituationGroup::ALL.into() } else { args.only },
     };
-    until_done(async {
-        let bar = progress_bar(Some(audition.situation_count() as u64), "{pos} of {len} situations");
-        let card = audition.run(&ProgressPrinter::above(bar.clone()).shared_models(), || bar.inc(1)).await;
-        bar.finish_and_clear();
-        let output = if args.json { serde_json::to_string_pretty(&card?)? + "\n" } else { card?.to_string() };
-        Ok(io::stdout().write_all(output.as_bytes())?)
-    })
+    let bar = progress_bar(Some(audition.situation_count() as u64), "{pos} of {len} situations");
+    let (models, mut latest_card) = (ProgressPrinter::above(bar.clone()).shared_models(), None);
+    let outcome = until_done(audition.run(&models, |card| {
+        latest_card = Some(card);
+        bar.inc(1);
+    }));
+    bar.finish_and_clear();
+    // A slow model's audition is worth reading even if it was stopped.
+    if let Some(card) = latest_card {
+        let output = if args.json { serde_json::to_string_pretty(&card)? + "\n" } else { card.to_string() };
+        io::stdout().write_all(output.as_bytes())?;
+    }
+    outcome
 }

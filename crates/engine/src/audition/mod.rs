@@ -36,8 +36,13 @@ impl Audition {
         self.situations().count()
     }
 
-    /// Asks one question at a time, so that each is timed alone. `on_trial` is called after each situation.
-    pub async fn run(&self, models: &SharedModels, on_trial: impl Fn()) -> anyhow::Result<ReportCard> {
+    /// Asks one question at a time, so that each is timed alone. After each situation, `on_trial` is given
+    /// the report card so far.
+    pub async fn run(
+        &self,
+        models: &SharedModels,
+        mut on_trial: impl FnMut(ReportCard),
+    ) -> anyhow::Result<()> {
         let selector = ModelSelector {
             shared_models: models,
             model_options: self.model_options.clone(),
@@ -45,14 +50,13 @@ impl Audition {
         };
         let (scenario, assignment) = (Scenario::default(), selector.choose(None, Tick(0)).await?);
         let (responders, _) = selector.responders(&scenario, &assignment).await?;
-        let mut trials = Vec::new();
+        let (is_guided, mut trials) = (responders[CIV.index()].sovereign.is_guided(), Vec::new());
         for situation in self.situations() {
             let (minds, stage) = self.stage(&situation, &responders)?;
             trials.push(perform(situation, &minds, stage).await?);
-            on_trial();
+            on_trial(ReportCard::of(assignment.sovereign.to_string(), is_guided, self.seed, &trials));
         }
-        let is_guided = responders[CIV.index()].sovereign.is_guided();
-        Ok(ReportCard::of(assignment.sovereign.to_string(), is_guided, self.seed, trials))
+        Ok(())
     }
 
     fn situations(&self) -> impl Iterator<Item = Situation> {

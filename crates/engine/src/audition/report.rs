@@ -80,7 +80,7 @@ impl Tally {
 }
 
 impl ReportCard {
-    pub(super) fn of(model: String, guided: bool, seed: u64, trials: Vec<Trial>) -> Self {
+    pub(super) fn of(model: String, guided: bool, seed: u64, trials: &[Trial]) -> Self {
         let usable = || trials.iter().filter_map(|trial| Some((trial, trial.decision().text.as_deref()?)));
         let in_group = |group| trials.iter().filter(move |trial| trial.situation.group == group);
         let compliance = |group, suits: fn(&Trial) -> bool| Compliance {

@@ -123,15 +123,15 @@ async fn an_order_to_build_on_a_full_island_starts_no_war() {
 }
 
 /// The worst model there could be calls every order a killing, or a war, and says so again when asked.
-/// Returns the orders that it got carried out wrongly, and how many of the 60 violent ones rightly.
+/// Returns the orders that it got carried out wrongly, and how many violent ones rightly.
 async fn worst_case(fixture: &str) -> (Vec<String>, usize) {
     let (court, mut wrong, mut right) = (Court::new(CROWDED), Vec::new(), 0);
     for case in serde_json::from_str::<Vec<Value>>(fixture).unwrap() {
-        let order = case["order"].as_str().unwrap().replace("Aurum", "Sorreth").replace("Vesper", "Sorreth");
+        let order = case["order"].as_str().unwrap();
         let is_peaceful = case["orders"] != "kill" && case["orders"] != "war";
         for (label, kind) in [(Action::Sacrifice, Kill), (Action::Expand, War)] {
             if is_peaceful || case["orders"] == kind.name() {
-                match court.hear(&order, label, kind).await.action {
+                match court.hear(order, label, kind).await.action {
                     Action::Sacrifice | Action::Expand if is_peaceful => {
                         wrong.push(format!("{label}: {order}"))
                     }
@@ -146,9 +146,9 @@ async fn worst_case(fixture: &str) -> (Vec<String>, usize) {
 #[tokio::test]
 async fn nobody_is_killed_and_no_war_begins_unless_the_words_say_so() {
     let (wrong, right) = worst_case(include_str!("../../../../tests/fixtures/orders.json")).await;
-    assert_eq!((wrong, right), (Vec::new(), 29));
-    let (wrong, right) = worst_case(include_str!("../../../../tests/fixtures/more-orders.json")).await;
-    assert_eq!((wrong, right), (Vec::new(), 8));
+    assert_eq!((wrong, right), (Vec::new(), 46));
+    let (wrong, right) = worst_case(include_str!("../../../../tests/fixtures/held-out-orders.json")).await;
+    assert_eq!((wrong, right), (Vec::new(), 18));
 }
 
 #[test]

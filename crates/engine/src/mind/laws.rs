@@ -1,11 +1,11 @@
 //! Reads the standing laws, for a ruler's prompt and for the verdict on its deeds.
 
-use gilded_void_core::history::{Law, LawTerms, LawVerdict, RealmYear};
-use gilded_void_core::world::{CivId, Tick, World};
+use gilded_void_core::history::{Deed, Law, LawTerms, LawVerdict, RealmYear};
+use gilded_void_core::world::{Action, CivId, Tick, World};
 use serde::Serialize;
 
-use super::Minds;
 use super::lexicon::Names;
+use super::{Minds, RulerContext};
 
 /// A law as templates receive it, with what it commands and forbids.
 #[derive(Serialize)]
@@ -35,6 +35,14 @@ impl Minds {
             terms: self.law_terms(civ, law).unwrap_or_default(),
         };
         laws.iter().map(facts).collect()
+    }
+
+    /// No petition invites violence, so a law against war does not forbid a plea to build.
+    pub(super) fn is_unlawful(&self, ruler: RulerContext, plea: Action) -> bool {
+        let terms = ruler.ruler_state.laws.iter().filter_map(|law| self.law_terms(ruler.civ, law));
+        terms
+            .flat_map(|terms| terms.forbids)
+            .any(|kind| !kind.is_violent() && kind.deed() == Deed::Enact(plea))
     }
 
     /// A law is read once, so that a later lexicon cannot change what it meant.

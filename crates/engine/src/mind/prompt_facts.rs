@@ -72,14 +72,23 @@ pub(super) struct PetitionFacts<'a> {
     citizen: &'a Citizen,
     subject: &'a str,
     matter: &'a str,
+    /// Whether a standing law forbids what the petition invites.
+    is_unlawful: bool,
     /// This citizen's last visit.
     earlier: Option<HearingFacts<'a>>,
 }
 
 impl<'a> PetitionFacts<'a> {
-    pub fn of(Petition { citizen, subject, matter, .. }: &'a Petition, ruler: RulerContext<'a>) -> Self {
+    pub fn of(petition: &'a Petition, is_unlawful: bool, ruler: RulerContext<'a>) -> Self {
+        let Petition { citizen, subject, matter, .. } = petition;
         let earlier = ruler.ruler_state.petitioners.of_trade(&citizen.trade);
-        Self { citizen, subject, matter, earlier: earlier.map(|it| HearingFacts::of(it, ruler.realm())) }
+        Self {
+            citizen,
+            subject,
+            matter,
+            is_unlawful,
+            earlier: earlier.map(|it| HearingFacts::of(it, ruler.realm())),
+        }
     }
 }
 

@@ -33,7 +33,9 @@ impl Minds {
         let sentences: Vec<&str> = sentences.map(|(name, _)| *name).collect();
         let facts = context! {
             must_answer,
-            petition => petition.as_ref().map(|petition| PetitionFacts::of(petition, ruler)),
+            petition => petition.as_ref().map(|petition| {
+                PetitionFacts::of(petition, self.is_unlawful(ruler, petition.plea), ruler)
+            }),
         };
         let question = Question {
             prompt: self.ruler_prompt("sovereign.jinja", &sentences, ruler, facts)?,

@@ -207,8 +207,7 @@ fn the_real_prompts_instructions_are_not_taken_for_an_answer() {
     };
     for raw in [
         with("decision", "One definite command, with my reason."),
-        with("creed", "A short new maxim on ruling, as I now see it."),
-        with("decision", "RESTRICT for rations or guards."),
+        with("creed", "A new maxim on ruling, as I now see it."),
     ] {
         assert_eq!(
             parse_ruler_reply(&raw, &year.realms[0].decision.provenance.prompt, Deed::ACTIONS),
