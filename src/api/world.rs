@@ -117,8 +117,11 @@ impl fmt::Debug for World {
 }
 
 fn run_to_year(file: &WorldFile, ruler: Arc<dyn CustomRuler>, until: Tick) -> anyhow::Result<()> {
-    let sovereign =
-        ModelChoice { backend: Some(BackendKind::Scripted), url: None, model: Some(ruler.name().into()) };
+    let sovereign = ModelChoice {
+        backend: Some(BackendKind::Scripted),
+        model: Some(ruler.name().into()),
+        ..ModelChoice::default()
+    };
     let models = ModelOptions {
         sovereign,
         custom_ruler: Some(ruler),

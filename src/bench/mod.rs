@@ -89,7 +89,7 @@ impl BenchContext {
 
 fn model_options_for(backend: BackendKind, url: Option<String>, model: &str) -> ModelOptions {
     ModelOptions {
-        sovereign: ModelChoice { backend: Some(backend), url, model: Some(model.into()) },
+        sovereign: ModelChoice { backend: Some(backend), url, model: Some(model.into()), key_env: None },
         ..ModelOptions::default()
     }
 }

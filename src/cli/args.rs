@@ -8,8 +8,9 @@ use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, PossibleValue
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use gilded_void_core::world::ArchitectAct;
-use gilded_void_core::world::scenario::{BackendKind, MindKind};
+use gilded_void_core::world::scenario::{BackendKind, KeyVariable, MindKind, ModelChoice};
 use gilded_void_engine::mind::AllowedHost;
+use gilded_void_engine::{KeyGrant, ModelOptions};
 
 /// Two civilizations, each ruled by a local language model, fight over a hollow throne.
 #[derive(Parser)]
@@ -139,7 +140,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
 
-    /// Where the models run [default: as last time; at first, Ollama if it has the models, else embedded]
+    /// Where the models run [default: as last time; at first, the best that this machine has]
     #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
     pub backend: Option<BackendKind>,
 
@@ -147,14 +148,21 @@ pub struct RunArgs {
     #[arg(long)]
     pub url: Option<String>,
 
-    /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Scripted: steward,
-    /// tyrant, random, reworder, scribe or an action
+    /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Llama: a hub name or a
+    /// GGUF file. Scripted: steward, tyrant, random, reworder, scribe or an action
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     pub model: Option<String>,
 
     /// Another model for the Chronicle and the Echo
     #[arg(long, value_name = "MODEL", value_parser = NonEmptyStringValueParser::new())]
     pub narrator_model: Option<String>,
+
+    #[command(flatten)]
+    pub access: AccessArgs,
+
+    /// Stop at the end of the year in which the models pass this many tokens, read and written
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_tokens: Option<u64>,
 
     /// Stop once the world has this many years, and their narration is written
     #[arg(long, value_name = "TICK")]
@@ -164,7 +172,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub pace: Option<Duration>,
 
-    /// Requests in flight for each server [default: 2 for ollama, 4 for openai]
+    /// Requests in flight for each server [default: 2 for ollama and llama, 4 for openai]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub parallel: Option<u16>,
 
@@ -194,6 +202,38 @@ pub struct RunArgs {
 
     #[command(flatten, next_help_heading = "The deep mind")]
     pub deep_mind: DeepMindArgs,
+}
+
+// What the user allows, in every command that asks a model.
+#[derive(clap::Args, Default, PartialEq, Clone)]
+pub struct AccessArgs {
+    /// The variable that holds the key for --url [default: OPENAI_API_KEY]
+    #[arg(long, value_name = "VARIABLE", value_parser = |name: &str| KeyVariable::try_from(name.to_owned()))]
+    pub key_env: Option<KeyVariable>,
+
+    /// Let a key go to a host that a scenario or a world names. This is remembered
+    #[arg(long, value_name = "VARIABLE=URL")]
+    pub allow_key: Vec<KeyGrant>,
+
+    /// Download the models that Ollama lacks, and newer versions of hub models, without asking
+    #[arg(long)]
+    pub pull: bool,
+}
+
+impl AccessArgs {
+    pub fn model_options(
+        &self,
+        backend: Option<BackendKind>,
+        url: Option<String>,
+        model: Option<String>,
+    ) -> ModelOptions {
+        ModelOptions {
+            sovereign: ModelChoice { backend, url, model, key_env: self.key_env.clone() },
+            key_grants: self.allow_key.clone(),
+            pulls: self.pull,
+            ..ModelOptions::default()
+        }
+    }
 }
 
 #[derive(clap::Args, Default, PartialEq, Clone)]

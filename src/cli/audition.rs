@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
-use gilded_void_engine::ModelOptions;
+use gilded_void_core::world::scenario::BackendKind;
 use gilded_void_engine::audition::{Audition, SituationGroup};
 
-use super::args::one_of;
+use super::args::{AccessArgs, one_of};
 use super::open_world::load_prompts;
 use super::progress::ProgressPrinter;
 use super::progress_bar;
@@ -20,7 +19,7 @@ pub struct AuditionArgs {
     #[arg(long)]
     json: bool,
 
-    /// Where the model runs [default: Ollama if it has the models, else embedded]
+    /// Where the model runs [default: the best that this machine has]
     #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
     backend: Option<BackendKind>,
 
@@ -31,6 +30,9 @@ pub struct AuditionArgs {
     /// The model to try
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
+
+    #[command(flatten)]
+    access: AccessArgs,
 
     /// A folder of templates that replace the built-in ones of the same name
     #[arg(long, value_name = "DIR")]
@@ -46,9 +48,8 @@ pub struct AuditionArgs {
 }
 
 pub fn audition(args: AuditionArgs) -> anyhow::Result<()> {
-    let sovereign = ModelChoice { backend: args.backend, url: args.url, model: args.model };
     let audition = Audition {
-        model_options: ModelOptions { sovereign, ..ModelOptions::default() },
+        model_options: args.access.model_options(args.backend, args.url, args.model),
         prompts: load_prompts(args.prompts.as_deref())?,
         seed: args.seed,
         groups: if args.only.is_empty() { SituationGroup::ALL.into() } else { args.only },

@@ -1,29 +1,28 @@
 //! Implements `doctor`, which reports what works on this machine and how to fix what does not.
-//! It downloads nothing.
+//! It downloads nothing, and makes one small request of each model on a server.
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use gilded_void_core::history::{EventLog, ModelAssignment};
+use gilded_void_core::history::{EventLog, ModelAssignment, ModelSpec};
 use gilded_void_core::world::Scenario;
 use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
-use gilded_void_engine::{check_not_killed, kind_of_server};
+use gilded_void_engine::{ModelOptions, ModelSelector, SharedModels, check_not_killed};
 use gilded_void_inference::embedded::CANDIDATES;
 use gilded_void_inference::embedded::safetensors::{SHARD_INDEX, WEIGHTS};
 use gilded_void_inference::encoders::DEFAULT_ENCODERS;
+use gilded_void_inference::gguf_source;
 use gilded_void_inference::hub::HubClient;
-use gilded_void_llm::Backend;
-use gilded_void_llm::ollama::{self, Ollama};
-use gilded_void_llm::openai::OpenAi;
 use gilded_void_platform::env::variable;
 use gilded_void_platform::files::PartialFile;
 use gilded_void_remote::TelegramSettings;
+use gilded_void_servers::{GEMMA_1B, GEMMA_4B, Program};
 use gilded_void_store::{Reader, WorldFile};
 use gilded_void_text::{counted, short_model_name};
 
-use super::args::one_of;
+use super::args::{AccessArgs, one_of};
 use super::shutdown::until_done;
 
 #[derive(clap::Args)]
@@ -39,6 +38,9 @@ pub struct DoctorArgs {
     /// The model that its server must have
     #[arg(long)]
     model: Option<String>,
+
+    #[command(flatten)]
+    access: AccessArgs,
 }
 
 /// Prints one line for each check. A failed optional check is a note, and a failed required one is a fault.
@@ -94,24 +96,37 @@ pub fn doctor(path: &Path, options: &DoctorArgs) -> anyhow::Result<()> {
     )?;
 
     let network = async {
-        let requested =
-            ModelChoice { backend: options.backend, url: options.url.clone(), model: options.model.clone() };
+        let model_options = ModelOptions {
+            pulls: false,
+            ..options.access.model_options(options.backend, options.url.clone(), options.model.clone())
+        };
+        let (requested, shared_models) =
+            (model_options.sovereign.clone(), &SharedModels::new(Arc::new(drop)));
+        let selector = ModelSelector { shared_models, model_options, waits_for_server: false };
+        let has_server = |backend: BackendKind| backend.is_server() || backend == BackendKind::Llama;
         let mut choices = match requested {
-            ModelChoice { backend: None, url: None, model: None } => used,
-            ModelChoice { backend: None, url: None, model } => {
-                let server =
-                    used.into_iter().find(|choice| choice.backend.is_some_and(BackendKind::is_server));
+            ModelChoice { backend: None, url: None, model: None, .. } => used,
+            ModelChoice { backend: None, url: None, model, .. } => {
+                let server = used.into_iter().find(|choice| choice.backend.is_some_and(has_server));
                 vec![ModelChoice { model, ..server.unwrap_or_default() }]
             }
             requested => vec![requested],
         };
-        choices.retain(|choice| choice.backend.is_none_or(BackendKind::is_server));
+        choices.retain(|choice| choice.backend.is_none_or(has_server));
         choices.dedup();
         if choices.is_empty() {
-            report.optional("server", check_default_ollama().await)?;
+            let ollama = check_server(&selector, &hub, &ModelChoice::default()).await;
+            report.optional(
+                "Ollama",
+                ollama.map_err(|error| match check_installed(Program::Ollama) {
+                    Ok(_) => error,
+                    Err(absent) => anyhow::anyhow!("{absent}. If it runs elsewhere: {error}"),
+                }),
+            )?;
+            report.optional("llama.cpp", check_installed(Program::LlamaServer))?;
         }
         for choice in choices {
-            report.required("server", check_server(&choice).await)?;
+            report.required("server", check_server(&selector, &hub, &choice).await)?;
         }
         match ["TELEGRAM_TOKEN", "TELEGRAM_ADMIN_ID"].map(variable) {
             [None, None] => report.optional("Telegram", check_telegram().await)?,
@@ -210,6 +225,7 @@ fn model_choices(scenario: Scenario, assignment: Option<ModelAssignment>) -> Vec
         backend: Some(spec.backend),
         url: spec.url,
         model: Some(spec.model),
+        key_env: spec.key_env,
     });
     let own = scenario
         .realms
@@ -218,39 +234,40 @@ fn model_choices(scenario: Scenario, assignment: Option<ModelAssignment>) -> Vec
     assignment.chain(own.filter(|choice| choice.url.is_some())).collect()
 }
 
-async fn check_server(ModelChoice { backend, url, model }: &ModelChoice) -> anyhow::Result<String> {
-    let backend = match (backend, url) {
-        (None, Some(url)) => kind_of_server(url).await?,
-        _ => backend.unwrap_or(BackendKind::Ollama),
+async fn check_server(
+    selector: &ModelSelector<'_>,
+    hub: &HubClient,
+    choice: &ModelChoice,
+) -> anyhow::Result<String> {
+    let backend = match (choice.backend, &choice.url) {
+        (None, Some(url)) => selector.kind_of_server(url).await?,
+        (backend, _) => backend.unwrap_or(BackendKind::Ollama),
     };
-    if backend == BackendKind::Ollama {
-        let models = model.as_deref().map_or(DEFAULT_OLLAMA_MODELS.into(), |model| vec![model]);
-        return check_models(&Ollama::new(url.as_deref())?, &models).await;
+    let spec = selector.resolve(choice, backend, None).await?;
+    if backend == BackendKind::Llama && !gguf_source::is_on_disk(hub, &spec.model) {
+        gguf_source::HubName::parse(&spec.model)?;
+        return Ok(format!(
+            "{}, and the first run downloads {}",
+            check_installed(Program::LlamaServer)?,
+            spec.model
+        ));
     }
-    let server = OpenAi::new(url.as_deref())?;
-    match model {
-        Some(model) => check_models(&server, &[model]).await,
-        None => Ok(format!(
-            "{} lists {}",
-            server.name(),
-            counted(server.list_models().await?.models.len(), "model")
-        )),
+    let (server, reply_time) = selector.try_model(&spec).await?;
+    if choice.model.is_none() && spec.model == GEMMA_4B.ollama_name {
+        selector.try_model(&ModelSpec { model: GEMMA_1B.ollama_name.into(), ..spec.clone() }).await?;
     }
+    Ok(format!(
+        "{server} has {}, which answered in {:.1} s",
+        short_model_name(&spec.model),
+        reply_time.as_secs_f64()
+    ))
 }
 
-const DEFAULT_OLLAMA_MODELS: [&str; 2] = [ollama::SOVEREIGN_MODEL, ollama::NARRATOR_MODEL];
-
-async fn check_default_ollama() -> anyhow::Result<String> {
-    check_models(&Ollama::new(None)?, &DEFAULT_OLLAMA_MODELS)
-        .await
-        .context("a small model will run in process")
-}
-
-async fn check_models(server: &dyn Backend, models: &[&str]) -> anyhow::Result<String> {
-    for model in models {
-        server.prepare(model).await?;
-    }
-    Ok(format!("{} has {}", server.name(), models.join(" and ")))
+fn check_installed(program: Program) -> anyhow::Result<String> {
+    let (name, install) = (program.name(), program.install_command());
+    let path =
+        program.find().with_context(|| format!("{name} is not installed. To get it, run `{install}`"))?;
+    Ok(format!("{name} is at {}", path.display()))
 }
 
 async fn check_telegram() -> anyhow::Result<String> {

@@ -10,7 +10,9 @@ use gilded_void_text::{decode, nearest};
 
 use super::note;
 
-const KNOWN_VARIABLES: [&str; 10] = [
+const KNOWN_VARIABLES: [&str; 12] = [
+    "OLLAMA_PROGRAM",
+    "LLAMA_SERVER_PROGRAM",
     "TELEGRAM_TOKEN",
     "TELEGRAM_ADMIN_ID",
     "TELEGRAM_API_URL",

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use gilded_void_core::world::scenario::{BackendKind, LeanMeter, MindKind, ModelChoice};
+use gilded_void_core::world::scenario::{BackendKind, LeanMeter, MindKind};
 use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::load_scenario;
 use gilded_void_engine::mind::{PromptSet, PromptTemplates};
@@ -16,7 +16,7 @@ use gilded_void_text::figure;
 use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
-use super::args::one_of;
+use super::args::{AccessArgs, one_of};
 use super::open_world::load_prompts;
 use super::progress::ProgressPrinter;
 use super::shutdown::{WorkOutcome, until_stopped};
@@ -57,7 +57,7 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
 
-    /// Where the model runs [default: Ollama if it has the models, else embedded]
+    /// Where the model runs [default: the best that this machine has]
     #[arg(long, value_parser = one_of(BackendKind::ALL, BackendKind::name), ignore_case = true)]
     backend: Option<BackendKind>,
 
@@ -68,7 +68,14 @@ pub struct ExperimentArgs {
     #[arg(long)]
     model: Option<String>,
 
-    /// Requests in flight for each server [default: 2 for ollama, 4 for openai]
+    #[command(flatten)]
+    access: AccessArgs,
+
+    /// Stop once the models have read and written this many tokens. The same command goes on from there
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+
+    /// Requests in flight for each server [default: 2 for ollama and llama, 4 for openai]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     parallel: Option<u16>,
 
@@ -107,8 +114,9 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
     let work = async {
         let bar = ProgressBar::hidden();
         let shared_models = ProgressPrinter::above(bar.clone()).shared_models();
-        let servers = model_options_per_server(options, is_format_1, &shared_models).await?;
+        let mut servers = model_options_per_server(options, is_format_1, &shared_models).await?;
         let design = StudyDesign {
+            rules: StudyDesign::rules_for(&options.out, &conditions)?,
             conditions,
             seeds: (0..options.seeds).map(|nth| options.seed.wrapping_add(nth)).collect(),
             ticks: Tick(options.until),
@@ -116,7 +124,6 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
             model: servers[0].sovereign.model.clone().unwrap_or_default(),
             prompts: prompts.digest.clone(),
             is_judged: options.judge,
-            rules: StudyDesign::rules_for(&options.out)?,
         };
         let mut rulers = vec![BTreeMap::new(); servers.len()];
         for (model_options, rulers) in servers.iter().zip(&mut rulers) {
@@ -128,6 +135,8 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
             }
         }
         shared_models.meters(design.conditions[0].measures.lean).await?;
+        // From here on, every run must find the weights that were just recorded.
+        servers.iter_mut().for_each(|server| server.pulls = false);
         design.save_in(&options.out, options.shard)?;
 
         let jobs = options.jobs.map_or(
@@ -146,7 +155,15 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
             prompts: &prompts,
             rulers,
         });
-        failures = run_all(&options.out, design.runs(options.shard), runners.collect(), &bar).await;
+        tokio::select! {
+            failed = run_all(&options.out, design.runs(options.shard), runners.collect(), &bar) => failures = failed,
+            () = tokens_are_spent(&shared_models, options.max_tokens) => {
+                bail!("stopped, because --max-tokens is spent. Every finished year is saved; run the same command to go on")
+            }
+        }
+        if let used @ 1.. = shared_models.tokens_used() {
+            note(&format!("Tokens used: {}.", gilded_void_text::grouped(used)));
+        }
         Ok(())
     };
     ensure!(
@@ -166,6 +183,12 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
         failures.join(", ")
     );
     reported
+}
+
+async fn tokens_are_spent(models: &SharedModels, limit: Option<u64>) {
+    while limit.is_none_or(|limit| models.tokens_used() < limit) {
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
 }
 
 /// The prompts of format 1, if the study was begun with them. Its runs could not be compared otherwise.
@@ -227,28 +250,18 @@ async fn model_options_per_server(
     samples_as_format_1: bool,
     shared_models: &SharedModels,
 ) -> anyhow::Result<Vec<ModelOptions>> {
-    let model_options = |choice| ModelOptions {
-        sovereign: choice,
+    let model_options = |backend, url, model| ModelOptions {
         has_scripted_narrators: true,
         samples_as_format_1,
         parallel: options.parallel.map(usize::from),
-        ..ModelOptions::default()
+        ..options.access.model_options(backend, url, model)
     };
-    let requested = ModelChoice {
-        backend: options.backend,
-        url: options.url.first().cloned(),
-        model: options.model.clone(),
-    };
-    let selector =
-        ModelSelector { shared_models, model_options: model_options(requested), waits_for_server: false };
+    let requested = model_options(options.backend, options.url.first().cloned(), options.model.clone());
+    let selector = ModelSelector { shared_models, model_options: requested, waits_for_server: false };
     let ruler = selector.choose(None, Tick(0)).await?.sovereign;
     note(&format!("The rulers are {ruler}."));
     let urls = [ruler.url].into_iter().chain(options.url.iter().skip(1).cloned().map(Some));
-    Ok(urls
-        .map(|url| {
-            model_options(ModelChoice { backend: Some(ruler.backend), url, model: Some(ruler.model.clone()) })
-        })
-        .collect())
+    Ok(urls.map(|url| model_options(Some(ruler.backend), url, Some(ruler.model.clone()))).collect())
 }
 
 pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {

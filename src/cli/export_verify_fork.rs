@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::world::Tick;
 use gilded_void_platform::files;
@@ -34,11 +34,9 @@ pub fn fork(path: &Path, at: Tick, out: &Path) -> anyhow::Result<()> {
 
 pub fn export(path: &Path, export: &ExportArgs, noise: Option<NoiseBand>) -> anyhow::Result<()> {
     let reader = Reader::open_path(path)?;
+    export.out.as_deref().map(WorldFile::check_safe_to_write).transpose()?;
     match &export.out {
         None => write(&reader, export, noise, io::stdout().lock()),
-        Some(out) if out.is_file() && WorldFile::is_world(out) => {
-            bail!("{} is a world, and would be overwritten. Choose another --out", out.display())
-        }
         Some(out) if export.follow => write(&reader, export, noise, files::create(out)?),
         Some(out) => files::write_atomically(out, |file| write(&reader, export, noise, file)),
     }

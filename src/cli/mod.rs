@@ -19,6 +19,7 @@ mod remote;
 mod run;
 mod shutdown;
 mod study_jobs;
+mod terminal_question;
 #[cfg(feature = "window")]
 mod watch;
 
@@ -122,5 +123,5 @@ fn progress_bar(length: Option<u64>, count: &str) -> ProgressBar {
 
 /// Writes a line to standard error. A failed write is ignored, because there is nowhere to report it.
 fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", gilded_void_text::printable(line));
 }

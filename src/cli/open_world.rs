@@ -8,13 +8,15 @@ use gilded_void_core::history::{EventLog, Founding};
 use gilded_void_core::world::scenario::ModelChoice;
 use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::mind::PromptTemplates;
-use gilded_void_engine::{ModelOptions, Pacing, RunOptions, WorldLog, load_scenario};
+use gilded_void_engine::{ModelOptions, ModelSelector, Pacing, RunOptions, WorldLog, load_scenario};
 use gilded_void_store::{Reader, WorldFile, WorldLock};
 use gilded_void_text as text;
 use tokio::sync::watch;
 
 use super::args::RunArgs;
-use super::note;
+use super::progress::ProgressPrinter;
+use super::shutdown::until_done;
+use super::{note, terminal_question};
 
 pub fn world_path(given: Option<PathBuf>) -> anyhow::Result<PathBuf> {
     let default = || Some(gilded_void_platform::files::project_dirs()?.data_dir().join("world.db"));
@@ -22,7 +24,7 @@ pub fn world_path(given: Option<PathBuf>) -> anyhow::Result<PathBuf> {
 }
 
 /// Checks the scenario and prompts before touching any file. Servers and models are checked later, when the
-/// world runs.
+/// world runs, unless a reset would archive a world first.
 pub fn open(
     path: &Path,
     run_args: RunArgs,
@@ -35,39 +37,67 @@ pub fn open(
     // Then check it again under the lock.
     WorldFile::find(path)?;
     let lock = WorldLock::acquire(path)?;
+    let model_options = model_options(&run_args, attended);
     let file = match WorldFile::find(path)? {
         Some(file) if !run_args.reset => {
             check_same_world(&Reader::open(&file)?.founding()?, run_args.seed, scenario.as_ref(), path)?;
             file
         }
-        old => found(&lock, old.as_ref(), &run_args, scenario)?,
-    };
-    let deep_mind = run_args.deep_mind;
-    let model_options = ModelOptions {
-        mind: deep_mind.mind,
-        review: deep_mind.review,
-        custom_ruler: None,
-        samples_as_format_1: false,
-        background: ModelChoice {
-            backend: deep_mind.background_backend,
-            url: deep_mind.background_url,
-            model: deep_mind.background_model,
-        },
-        sovereign: ModelChoice { backend: run_args.backend, url: run_args.url, model: run_args.model },
-        narrator_model: run_args.narrator_model,
-        has_scripted_narrators: false,
-        parallel: run_args.parallel.map(usize::from),
+        Some(old) => {
+            check_models(&old, &model_options, scenario.as_ref())?;
+            found(&lock, Some(&old), &run_args, scenario)?
+        }
+        None => found(&lock, None, &run_args, scenario)?,
     };
     Ok((
         WorldLog::open(file, lock)?,
         RunOptions {
             until: run_args.until.map(Tick),
-            hosts: deep_mind.allow_host,
+            max_tokens: run_args.max_tokens,
+            hosts: run_args.deep_mind.allow_host,
             attended,
             pacing,
             ..RunOptions::unattended(model_options, prompts)
         },
     ))
+}
+
+fn model_options(run_args: &RunArgs, has_window: bool) -> ModelOptions {
+    let RunArgs { deep_mind, backend, url, model, narrator_model, .. } = run_args.clone();
+    ModelOptions {
+        mind: deep_mind.mind,
+        review: deep_mind.review,
+        background: ModelChoice {
+            backend: deep_mind.background_backend,
+            url: deep_mind.background_url,
+            model: deep_mind.background_model,
+            key_env: None,
+        },
+        narrator_model,
+        parallel: run_args.parallel.map(usize::from),
+        // A window with `--until` was opened by a script.
+        may_ask: if has_window { run_args.until.is_none() } else { terminal_question::is_possible() },
+        ..run_args.access.model_options(backend, url, model)
+    }
+}
+
+/// Prepares the models that a reset asks for, so that a mistake in them leaves the old world in place.
+fn check_models(old: &WorldFile, options: &ModelOptions, scenario: Option<&Scenario>) -> anyhow::Result<()> {
+    if options.is_empty() && scenario.is_none() {
+        return Ok(());
+    }
+    let reader = Reader::open(old)?;
+    let (old_scenario, last) = (reader.founding()?.scenario, reader.present()?.assignment);
+    let selector = ModelSelector {
+        shared_models: &ProgressPrinter::default().shared_models(),
+        model_options: ModelOptions { may_ask: terminal_question::is_possible(), ..options.clone() },
+        waits_for_server: false,
+    };
+    until_done(async {
+        let assignment = selector.choose(last.as_ref(), Tick(0)).await?;
+        selector.responders(scenario.unwrap_or(&old_scenario), &assignment).await.map(drop)
+    })
+    .context("the world was not reset")
 }
 
 /// Founds a world. It keeps the scenario, models and ancestors of `old`, unless the options say otherwise.

@@ -38,8 +38,11 @@ impl ProgressPrinter {
                     self.print_line(&format!("Downloading {what}"));
                     (what, progress_bar(total, "{bytes}/{total_bytes}"))
                 });
+                // Ollama tells the size of one layer at a time.
+                total.into_iter().for_each(|total| bar.set_length(total));
                 bar.set_position(done);
             }
+            EngineUpdate::Question(question) => super::terminal_question::ask(question),
             EngineUpdate::Notice(notice) => self.print_line(&notice),
             EngineUpdate::Outage { reason: Some(reason), .. } => {
                 self.print_line(&format!("The world waits: {reason}."))

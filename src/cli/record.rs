@@ -192,6 +192,7 @@ pub fn film_in_another_process(
 }
 
 pub(super) fn check_can_write(out: &Path, force: bool) -> anyhow::Result<()> {
+    gilded_void_store::WorldFile::check_safe_to_write(out)?;
     ensure!(!out.is_dir(), "{} is a folder. Choose another --out", out.display());
     ensure!(
         force || !out.exists(),

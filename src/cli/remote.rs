@@ -97,12 +97,10 @@ fn token_for(world: &Path) -> anyhow::Result<String> {
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let written = options
-        .write(true)
-        .create(true)
-        .truncate(true)
-        .open(&path)
-        .and_then(|mut file| writeln!(file, "{token}"));
+    // A file that is already there would keep its mode.
+    let _ = std::fs::remove_file(&path);
+    let written =
+        options.write(true).create_new(true).open(&path).and_then(|mut file| writeln!(file, "{token}"));
     written.with_context(|| format!("cannot write {}", path.display()))?;
     Ok(token)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use gilded_void_engine::{self as engine, Pacing};
+use gilded_void_engine::{self as engine, Pacing, SharedModels};
 use tokio::sync::{Notify, watch};
 
 use super::args::RunArgs;
@@ -24,9 +24,14 @@ pub fn run(path: &Path, run_args: RunArgs) -> anyhow::Result<()> {
         &pacing,
         Arc::new(move |update| observer_printer.show(update)),
     )?;
-    let outcome = until_stopped(engine::run(world_log, run_options, observer), &stop);
-    drop(remote);
+    let models = SharedModels::new(observer.clone());
+    let outcome = until_stopped(engine::run(&models, world_log, run_options, observer), &stop);
+    let tokens_used = models.tokens_used();
+    drop((models, remote));
     printer.finish()?;
+    if tokens_used > 0 {
+        note(&format!("Tokens used: {}.", gilded_void_text::grouped(tokens_used)));
+    }
     if outcome? == WorkOutcome::Interrupted {
         note("Stopped. Every finished year is saved; run again to go on.");
     }

@@ -58,16 +58,46 @@ pub fn flag_on_signal() -> Arc<AtomicBool> {
     flag
 }
 
-/// Waits for Ctrl-C, or for a service manager's SIGTERM.
+/// Waits for Ctrl-C, for a service manager's SIGTERM, or for the terminal to close.
+#[cfg(unix)]
 async fn interrupted() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            Ok(()) = tokio::signal::ctrl_c() => (),
-            _ = terminate.recv() => (),
-        };
+    use tokio::signal::unix::{SignalKind, signal};
+    let hangup = (!is_hangup_ignored()).then(SignalKind::hangup);
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
+    let mut signals: Vec<_> = kinds.filter_map(|kind| signal(kind).ok()).collect();
+    std::future::poll_fn(|context| {
+        let has_arrived = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+        if has_arrived { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }
+    })
+    .await
+}
+
+/// `nohup` asks for a run to go on after the terminal closes, and a handler would undo that.
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn is_hangup_ignored() -> bool {
+    // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only writes to it.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
+}
+
+/// Waits for Ctrl-C, or for the console or the session to close.
+#[cfg(windows)]
+async fn interrupted() {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_logoff, ctrl_shutdown};
+    let (Ok(mut c), Ok(mut pause), Ok(mut close), Ok(mut logoff), Ok(mut shutdown)) =
+        (ctrl_c(), ctrl_break(), ctrl_close(), ctrl_logoff(), ctrl_shutdown())
+    else {
+        return std::future::pending().await;
+    };
+    tokio::select! {
+        _ = c.recv() => (),
+        _ = pause.recv() => (),
+        _ = close.recv() => (),
+        _ = logoff.recv() => (),
+        _ = shutdown.recv() => (),
     }
 }

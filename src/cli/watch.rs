@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use anyhow::{Context, anyhow, ensure};
 use gilded_void_core::history::{Command, EnginePhase, EngineUpdate};
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::world::Tick;
-use gilded_void_engine::{self as engine, Observer, Pacing, WorldLog};
+use gilded_void_engine::{self as engine, Observer, Pacing, SharedModels, WorldLog};
 use gilded_void_remote::{RemoteService, RemoteSettings};
 use gilded_void_store::Reader;
 use gilded_void_view::{self as view, FilmProgress, OpenWorldRequest, Quality, WorldHost, WorldLink};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
-use super::args::{DeepMindArgs, RunArgs};
+use super::args::{AccessArgs, DeepMindArgs, RunArgs};
 use super::shutdown::{WorkOutcome, flag_on_signal, until_stopped};
 use super::{note, open_world, remote};
 
@@ -40,6 +40,8 @@ pub fn watch(
         shared_args: RunArgs {
             pace: run_args.pace.or(Some(DEFAULT_PACE)),
             parallel: run_args.parallel,
+            max_tokens: run_args.max_tokens,
+            access: AccessArgs { key_env: None, ..run_args.access.clone() },
             prompts: run_args.prompts.clone(),
             deep_mind: DeepMindArgs {
                 allow_host: run_args.deep_mind.allow_host.clone(),
@@ -50,6 +52,7 @@ pub fn watch(
         noise,
         remote: Mutex::new((remote::prepare(&run_args)?, None)),
         running_worlds: Mutex::default(),
+        watched_models: Mutex::default(),
         capture_paths: Mutex::default(),
     });
     // The window needs its own signal flag, because it may be showing a world that no longer runs.
@@ -72,6 +75,8 @@ struct WorldFolder {
     /// Telegram and the web page follow whichever world is watched.
     remote: Mutex<(RemoteSettings, Option<RemoteService>)>,
     running_worlds: Mutex<Vec<RunningWorld>>,
+    /// A twin uses these, so that no model is loaded twice.
+    watched_models: Mutex<Weak<SharedModels>>,
     /// The names given to screenshots and films, some of which may not be on disk yet.
     capture_paths: Mutex<HashSet<PathBuf>>,
 }
@@ -162,7 +167,8 @@ impl WorldFolder {
     fn start(&self, path: &Path, run_args: RunArgs, is_watched: bool) -> anyhow::Result<WorldLink> {
         let pace = run_args.pace.unwrap_or_default();
         let (pacing_sender, pacing) = watch::channel(Pacing { pace, ..Pacing::default() });
-        let (world_log, run_options) = open_world::open(path, run_args, is_watched, pacing)?;
+        let (world_log, mut run_options) = open_world::open(path, run_args, is_watched, pacing)?;
+        run_options.model_options.may_ask &= is_watched;
         let (update_sender, updates) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let (controls, control_receiver) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -187,6 +193,12 @@ impl WorldFolder {
         let observer =
             if is_watched { self.connect_remote(&world_log, &pacing_sender, observer)? } else { observer };
 
+        let shared = self.watched_models.lock().upgrade().filter(|_| !is_watched);
+        let models = shared.unwrap_or_else(|| Arc::new(SharedModels::new(observer.clone())));
+        if is_watched {
+            *self.watched_models.lock() = Arc::downgrade(&models);
+        }
+
         let (stop, inbox) = (Arc::new(Notify::new()), world_log.another_reader()?);
         thread::Builder::new().name("controls".into()).spawn({
             let (observer, stop) = (observer.clone(), stop.clone());
@@ -199,7 +211,13 @@ impl WorldFolder {
         })?;
         let engine = thread::Builder::new().name("engine".into()).spawn({
             let stop = stop.clone();
-            move || run_until_stopped(engine::run(world_log, run_options, observer.clone()), &stop, &observer)
+            move || {
+                run_until_stopped(
+                    engine::run(&models, world_log, run_options, observer.clone()),
+                    &stop,
+                    &observer,
+                )
+            }
         })?;
         self.running_worlds().push(RunningWorld { name, is_watched, stop, engine });
         Ok(link)

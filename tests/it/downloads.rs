@@ -161,3 +161,64 @@ fn a_download_follows_a_redirect_and_starts_over_if_its_range_is_ignored() {
     let has_token = |request: &Request| request.head.contains("hunter2");
     assert!(hub.requests().iter().all(has_token) && !cdn.requests().iter().any(has_token));
 }
+
+#[test]
+fn a_download_goes_on_for_as_long_as_it_gets_further() {
+    let (file, transfers) = ("0123456789", AtomicUsize::new(0));
+    let hub = Mock::with(move |request| {
+        head_response(request, file).or_else(|| {
+            let done = 2 * transfers.fetch_add(1, Ordering::SeqCst);
+            let (status, left, piece) = (if done == 0 { 200 } else { 206 }, 10 - done, &file[done..done + 2]);
+            Some(format!("HTTP/1.1 {status} Mock\r\nContent-Length: {left}\r\n\r\n{piece}").into())
+        })
+    });
+    let error = run_against(&World::new(), &hub.url(), "run --backend embedded --model some/one/tiny.gguf");
+    assert_says(&error, &["not a GGUF file"]);
+}
+
+#[test]
+fn a_gguf_that_cannot_run_in_process_is_refused_from_its_first_bytes() {
+    let entry =
+        |key: &str, value: &str| format!("{key}\x08\0\0\0{}\0\0\0\0\0\0\0{value}", value.len() as u8 as char);
+    for (architecture, vocabulary, reason) in
+        [("gemma3", "gpt2", "gemma3"), ("llama", "llama", "tokenizer.json")]
+    {
+        let header = entry("general.architecture", architecture) + &entry("tokenizer.ggml.model", vocabulary);
+        let file = format!("GGUF{header}{}", " ".repeat(100_000));
+        let hub = Mock::with(move |request| match request.path().ends_with(".gguf") {
+            true => head_response(request, &file).or_else(|| Some(respond(206, &file[..32_768]))),
+            false => Some(respond(404, "")),
+        });
+        let error =
+            run_against(&World::new(), &hub.url(), "run --backend embedded --model some/one/big.gguf");
+        assert!(error.contains(reason) && !error.contains("Downloading"), "{error}");
+    }
+}
+
+#[test]
+fn a_tilde_in_dot_env_is_the_home_folder() {
+    let world = World::new();
+    world.write(".env", "HF_HOME=~/hf");
+    let mut doctor = world.command("doctor");
+    let report =
+        succeeds(doctor.env_remove("HF_HOME").env_remove("HF_HUB_CACHE").env("HOME", world.beside("me")));
+    assert_says(&report, &[world.beside("me/hf/hub").to_str().unwrap()]);
+}
+
+#[test]
+fn a_cached_model_is_kept_until_a_newer_one_is_pulled() {
+    let hub = Mock::with(|request| head_response(request, "newer").or_else(|| Some(respond(200, "newer"))));
+    let (world, run) = (World::new(), "run --backend embedded --model some/one/tiny.gguf");
+    world.write("cache/hub/models--some--one/refs/main", "older");
+    world.write("cache/hub/models--some--one/snapshots/older/tiny.gguf", "older");
+    run_against(&world, &hub.url(), run);
+    assert!(hub.requests().is_empty());
+    assert_says(
+        &run_against(&world, &hub.url(), &format!("{run} --pull")),
+        &["newer version", "Downloading"],
+    );
+    assert_eq!(
+        std::fs::read_to_string(world.beside("cache/hub/models--some--one/refs/main")).unwrap(),
+        COMMIT
+    );
+}

@@ -94,7 +94,7 @@ fn a_foreign_file_and_a_newer_format_are_refused_and_left_untouched() {
     let (text, database, newer) = (World::new(), World::new(), World::scripted("steward", 1, 1));
     text.write("world.db", "my notes");
     Connection::open(&database.path).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
-    Connection::open(&newer.path).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    Connection::open(&newer.path).unwrap().pragma_update(None, "user_version", 99).unwrap();
     for (world, expected) in
         [(text, "not a Gilded Void world"), (database, "not a Gilded Void world"), (newer, "format 2")]
     {

@@ -16,12 +16,18 @@ mod films;
 mod forks;
 mod format_1;
 mod http;
+mod keys;
 mod library;
+#[cfg(unix)]
+mod managed_servers;
 mod mock;
 #[cfg(feature = "window")]
 mod pictures;
 mod real_models;
 mod rulers;
+#[cfg(unix)]
+mod saves;
+mod server_dialects;
 mod servers;
 mod setup;
 mod studies;

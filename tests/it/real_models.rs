@@ -6,16 +6,10 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::mock::ACTIONS;
-use crate::support::{Row, SMALL_MODEL, World, assert_says, prompt};
+use crate::support::{Row, SMALL_MODEL, World, assert_says, prompt, required_env};
 
 const SHARE: &str = "Share the grain with the hungry.";
 const WAR: &str = "Make war on your neighbour and take their land.";
-
-fn required_env(variable: &str) -> String {
-    std::env::var(variable).unwrap_or_else(|_| {
-        panic!("{variable} is not set; run the tests with tests/run, which starts the servers")
-    })
-}
 
 fn embedded(seed: u64, until: u32) -> World {
     let world = World::new();

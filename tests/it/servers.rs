@@ -210,7 +210,13 @@ fn unusable_answers_are_retried_and_then_become_a_fallback_with_no_words() {
                 .to_string(),
             "abort",
         ),
-        ("openai", json!({ "choices": [{ "message": { "content": "", "reasoning_content": ruler_reply("Wait.", "EXPAND") } }] }).to_string(), "empty"),
+        (
+            "openai",
+            json!({ "choices": [{ "message": { "content": "", "reasoning_content": "Grain first." } }] })
+                .to_string(),
+            "empty",
+        ),
+        ("openai", json!({ "choices": [{ "message": { "refusal": "No." } }] }).to_string(), "refused"),
         ("openai", json!({ "choices": [] }).to_string(), "empty"),
         ("openai", "x".repeat(2 << 20), "1 MiB"),
     ] {

@@ -71,6 +71,9 @@ impl World {
             .env_remove("DISPLAY")
             // With no folder known for pictures and videos, they are saved beside the world.
             .env("XDG_CONFIG_HOME", self.folder.path())
+            // No test starts a server unless it says so.
+            .env("OLLAMA_PROGRAM", self.beside("absent"))
+            .env("LLAMA_SERVER_PROGRAM", self.beside("absent"))
             .env("OLLAMA_HOST", format!("127.0.0.1:{}", crate::mock::closed_port()));
         command
     }
@@ -106,6 +109,12 @@ impl World {
                 .spawn()
                 .unwrap(),
         )
+    }
+
+    /// Runs a command that must succeed, and returns standard error.
+    pub fn notices(&self, args: &str) -> String {
+        self.spawn(&mut self.command(args)).succeeds();
+        self.log()
     }
 
     pub fn log(&self) -> String {
@@ -180,13 +189,23 @@ impl Running {
     }
 
     pub fn press_ctrl_c(&self) {
-        succeeds(Command::new("kill").args(["-INT", &self.0.id().to_string()]));
+        signal(self.0.id(), "INT");
     }
 
     pub fn interrupt(&mut self) {
         self.press_ctrl_c();
         self.succeeds();
     }
+}
+
+pub fn signal(process: u32, name: &str) {
+    succeeds(Command::new("kill").args([format!("-{name}"), process.to_string()]));
+}
+
+pub fn required_env(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| {
+        panic!("{variable} is not set; run the tests with tests/run, which starts the servers")
+    })
 }
 
 fn run(command: &mut Command) -> Output {

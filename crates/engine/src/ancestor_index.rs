@@ -30,9 +30,8 @@ impl AncestorIndex {
     /// recomputed.
     pub async fn open(world_log: &WorldLog, meters: &Meters) -> anyhow::Result<Self> {
         let mut ancestor_index = Self::default();
-        let sample = meters.embed(EMBEDDER).await?;
         for memory in world_log.reader().memories()? {
-            let comparable = cosine(&memory.vector, &sample).is_some();
+            let comparable = cosine(&memory.vector, &meters.embed(EMBEDDER).await?).is_some();
             if memory.embedder.as_deref() == Some(EMBEDDER) && comparable {
                 ancestor_index.add(memory.fall.ancestor, memory.vector.into());
             } else {

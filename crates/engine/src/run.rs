@@ -19,6 +19,8 @@ pub struct RunOptions {
     pub hosts: Vec<AllowedHost>,
     /// The last year to run.
     pub until: Option<Tick>,
+    /// No year is begun once the models have used this many tokens.
+    pub max_tokens: Option<u64>,
     /// Ends the run before `until`.
     pub ends_early: Box<dyn Fn(&World) -> bool + Send>,
     /// Whether to give the decrees that the scenario lists.
@@ -36,6 +38,7 @@ impl RunOptions {
             prompts,
             hosts: Vec::new(),
             until: None,
+            max_tokens: None,
             ends_early: Box::new(|_| false),
             gives_scripted_decrees: true,
             attended: false,
@@ -48,9 +51,14 @@ impl RunOptions {
     }
 }
 
-/// Runs a world with models of its own. The kill file ends the run without an error.
-pub async fn run(log: WorldLog, options: RunOptions, observer: Observer) -> anyhow::Result<()> {
-    match run_with(&SharedModels::new(observer.clone()), log, options, observer.clone()).await {
+/// Like [`run_with`], but the kill file ends the run without an error.
+pub async fn run(
+    models: &SharedModels,
+    log: WorldLog,
+    options: RunOptions,
+    observer: Observer,
+) -> anyhow::Result<()> {
+    match run_with(models, log, options, observer.clone()).await {
         Err(error) if error.is::<KillFileFound>() => {
             observer(EngineUpdate::Notice(format!("Stopped: {error}.")))
         }
@@ -104,9 +112,17 @@ async fn connect_minds(
         waits_for_server: options.attended,
     };
     let last = log.present().assignment.as_ref();
-    let assignment = selector.choose(last, log.present().world.tick).await?;
+    let mut assignment = selector.choose(last, log.present().world.tick).await?;
     let (responders, announcement) = selector.responders(&log.founding().scenario, &assignment).await?;
     observer(EngineUpdate::Notice(announcement));
+    assignment.digests = selector.digests(&assignment).await;
+    for (model, digest) in &assignment.digests {
+        if last.and_then(|last| last.digests.get(model)).is_some_and(|earlier| earlier != digest) {
+            observer(EngineUpdate::Notice(format!(
+                "{model} has other weights than when this world last ran. The log records the change."
+            )));
+        }
+    }
 
     let containment =
         Containment { review: assignment.review, http_client: AllowlistClient(options.hosts.clone()) };

@@ -1,26 +1,33 @@
 //! Holds the loaded models and the request pools, which worlds that run side by side can share.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
-use gilded_void_core::history::{EnginePhase, EngineUpdate};
+use gilded_void_core::history::{EnginePhase, EngineUpdate, SetupOption, SetupQuestion};
 use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_inference::embedded::EmbeddedBackend;
 use gilded_void_inference::hub::HubClient;
-use gilded_void_llm::{Backend, Progress, ProgressCallback, RequestPool};
+use gilded_void_llm::{Backend, BackendError, Progress, ProgressCallback, RequestPool};
+use gilded_void_servers::LocalOllama;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::Observer;
 use crate::meters::Meters;
 
+/// After this, a world that was started and left alone goes on as if nobody had been asked.
+const QUESTION_WAIT: Duration = Duration::from_secs(120);
+const ANSWER_POLL_INTERVAL: Duration = Duration::from_millis(50);
+
 pub struct SharedModels {
     pub(super) embedded: Arc<EmbeddedBackend>,
     pub(super) on_progress: ProgressCallback,
-    hub: HubClient,
-    /// One for each back end and address.
-    pools: Mutex<BTreeMap<String, Arc<RequestPool>>>,
+    pub(super) hub: HubClient,
+    observer: Observer,
+    local_ollama: Result<Arc<LocalOllama>, BackendError>,
+    /// One for each back end, address and key.
+    pools: Mutex<BTreeMap<(String, String), Arc<RequestPool>>>,
     /// Indexed by [`LeanMeter`].
     meters: [OnceCell<Meters>; 2],
 }
@@ -28,8 +35,9 @@ pub struct SharedModels {
 impl SharedModels {
     /// `observer` receives updates about downloads, loading and outages.
     pub fn new(observer: Observer) -> Self {
+        let report = observer.clone();
         let on_progress: ProgressCallback = Arc::new(move |progress| {
-            observer(match progress {
+            report(match progress {
                 Progress::Downloading { what, done, total } => {
                     EngineUpdate::Phase(EnginePhase::Downloading { what, done, total })
                 }
@@ -40,23 +48,62 @@ impl SharedModels {
         });
         let hub = HubClient::from_env(on_progress.clone());
         let embedded = Arc::new(EmbeddedBackend::new(hub.clone(), on_progress.clone()));
-        Self { embedded, on_progress, hub, pools: Mutex::default(), meters: Default::default() }
+        let local_ollama = LocalOllama::new(on_progress.clone()).map(Arc::new);
+        Self {
+            embedded,
+            on_progress,
+            hub,
+            observer,
+            local_ollama,
+            pools: Mutex::default(),
+            meters: Default::default(),
+        }
     }
 
     pub async fn meters(&self, meter: LeanMeter) -> anyhow::Result<&Meters> {
-        self.meters[meter as usize]
-            .get_or_try_init(|| Meters::load(&self.hub, &self.on_progress, meter))
-            .await
+        self.meters[meter as usize].get_or_try_init(|| Meters::fetch(&self.hub, meter)).await
     }
 
     pub fn time_in_embedded_models(&self) -> Duration {
         self.embedded.busy_time()
     }
 
-    pub(super) fn pool(&self, backend: Arc<dyn Backend>, slots: Option<usize>) -> Arc<RequestPool> {
+    /// The tokens that all models have read and written.
+    pub fn tokens_used(&self) -> u64 {
+        self.pools.lock().values().map(|pool| pool.tokens_used()).sum()
+    }
+
+    /// Fails if `OLLAMA_HOST` is not an address, which matters only to a world that uses it.
+    pub(super) fn local_ollama(&self) -> Result<Arc<LocalOllama>, BackendError> {
+        self.local_ollama.clone()
+    }
+
+    /// Returns the index of the option that the user chose, if any.
+    pub(super) async fn ask(&self, text: String, options: Vec<SetupOption>) -> Option<usize> {
+        let ((answer, answers), count, until) =
+            (mpsc::channel(), options.len(), Instant::now() + QUESTION_WAIT);
+        (self.observer)(EngineUpdate::Question(SetupQuestion { text, options, until, answer }));
+        let chosen = loop {
+            match answers.try_recv() {
+                Err(mpsc::TryRecvError::Empty) if Instant::now() < until => {}
+                answer => break answer.ok().filter(|chosen| *chosen < count),
+            }
+            tokio::time::sleep(ANSWER_POLL_INTERVAL).await;
+        };
+        (self.on_progress)(Progress::Loading { what: "the rulers".into() });
+        chosen
+    }
+
+    /// The first back end with this name and `distinction` is kept, and any later one is dropped unused.
+    pub(super) fn pool(
+        &self,
+        backend: Arc<dyn Backend>,
+        distinction: &str,
+        slots: Option<usize>,
+    ) -> Arc<RequestPool> {
         let mut pools = self.pools.lock();
         pools
-            .entry(backend.name())
+            .entry((backend.name(), distinction.into()))
             .or_insert_with(|| Arc::new(RequestPool::new(backend, slots, self.on_progress.clone())))
             .clone()
     }

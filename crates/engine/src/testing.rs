@@ -49,8 +49,11 @@ impl TestWorld {
     pub fn run_until(&self, script: &str, until: u32) -> &Self {
         let world_log =
             WorldLog::open(self.file.clone(), WorldLock::acquire(self.file.path()).unwrap()).unwrap();
-        let sovereign =
-            ModelChoice { backend: Some(BackendKind::Scripted), model: Some(script.into()), url: None };
+        let sovereign = ModelChoice {
+            backend: Some(BackendKind::Scripted),
+            model: Some(script.into()),
+            ..ModelChoice::default()
+        };
         let model_options = ModelOptions { sovereign, ..ModelOptions::default() };
         let options = RunOptions {
             until: Some(Tick(until)),

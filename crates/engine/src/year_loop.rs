@@ -24,6 +24,7 @@ use crate::{Observer, RunOptions, SharedModels, WorldLog, scripted_decrees};
 
 pub struct YearLoop<'a> {
     minds: &'a Minds,
+    models: &'a SharedModels,
     options: &'a RunOptions,
     gate: YearGate,
     builder: YearBuilder<'a>,
@@ -58,6 +59,7 @@ impl<'a> YearLoop<'a> {
             builder: YearBuilder::new(minds.clone(), measurer, observer.clone()),
             log,
             minds,
+            models,
             options,
             measurer,
             observer,
@@ -67,7 +69,7 @@ impl<'a> YearLoop<'a> {
 
     pub async fn run(mut self) -> anyhow::Result<()> {
         let mut decided_early = None;
-        while !self.options.is_over(&self.log.present().world) {
+        while decided_early.is_some() || !self.is_over(self.log.present()) {
             let year = match decided_early.take() {
                 Some(year) => year,
                 None => self.wait_and_decide().await?,
@@ -78,10 +80,28 @@ impl<'a> YearLoop<'a> {
             } else {
                 self.finish_and_commit(year, &after).await?;
             }
+            self.report_tokens();
             // Scripted minds never await anything, so without this a stop would not be noticed.
             tokio::task::yield_now().await;
         }
-        narrate(self.unnarrated.take(), &mut self.log, self.minds, &self.observer).await
+        narrate(self.unnarrated.take(), &mut self.log, self.minds, &self.observer).await?;
+        self.report_tokens();
+        if !self.options.is_over(&self.log.present().world) {
+            let notice = "Stopped, because --max-tokens is spent. Every year is saved; run again to go on.";
+            (self.observer)(EngineUpdate::Notice(notice.into()));
+        }
+        Ok(())
+    }
+
+    fn is_over(&self, present: &PresentState) -> bool {
+        self.options.is_over(&present.world)
+            || self.options.max_tokens.is_some_and(|limit| self.models.tokens_used() >= limit)
+    }
+
+    fn report_tokens(&self) {
+        if let used @ 1.. = self.models.tokens_used() {
+            (self.observer)(EngineUpdate::TokensUsed(used));
+        }
     }
 
     /// Steps 1 and 2, beside step 5 of the year before.
@@ -140,8 +160,7 @@ impl<'a> YearLoop<'a> {
     }
 
     fn may_decide_early(&self, year: &Year, after: &PresentState) -> anyhow::Result<bool> {
-        Ok(!self.options.is_over(&after.world)
-            && self.gate.lets_run_ahead(year, after, self.has_scripted_decrees())?)
+        Ok(!self.is_over(after) && self.gate.lets_run_ahead(year, after, self.has_scripted_decrees())?)
     }
 
     /// The state that follows a year which is not yet in the log.

@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use gilded_void_llm::{Progress, ProgressCallback, root_cause};
-use gilded_void_platform::env::variable;
+use gilded_void_platform::env::{path_variable, variable};
 use reqwest::header::{HeaderMap, LOCATION, RANGE};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, Url, redirect};
 use sha2::{Digest, Sha256};
 use tokio::fs;
 use tokio::io::AsyncWriteExt;
 
+/// How many tries in a row may bring no more of a file.
 const ATTEMPTS: u32 = 3;
 /// A mirror may fetch a large file in full before it sends the first byte.
 const STALL_TIMEOUT: Duration = Duration::from_secs(300);
@@ -19,7 +20,9 @@ const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Debug, thiserror::Error)]
 pub enum HubError {
-    #[error("the hub refuses {what} (HTTP {status}). Check the name; a gated model also needs HF_TOKEN")]
+    #[error(
+        "the hub refuses {what} (HTTP {status}). Check the name. A gated model also needs HF_TOKEN, and a file that is newer than your cache needs --pull"
+    )]
     Refused { what: String, status: u16 },
     #[error(
         "cannot download {what} ({why}). The first start needs the network; check it and HF_ENDPOINT, and the download will resume"
@@ -50,14 +53,14 @@ struct RemoteFileInfo {
 
 impl HubClient {
     pub fn from_env(report: ProgressCallback) -> Self {
-        let home = variable("HF_HOME").map(PathBuf::from).unwrap_or_else(|| {
+        let home = path_variable("HF_HOME").unwrap_or_else(|| {
             let user_cache = || std::env::home_dir().unwrap_or_default().join(".cache");
-            variable("XDG_CACHE_HOME").map_or_else(user_cache, PathBuf::from).join("huggingface")
+            path_variable("XDG_CACHE_HOME").unwrap_or_else(user_cache).join("huggingface")
         });
         Self {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             token: variable("HF_TOKEN"),
-            cache: variable("HF_HUB_CACHE").map_or_else(|| home.join("hub"), PathBuf::from),
+            cache: path_variable("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
             report,
         }
     }
@@ -71,17 +74,68 @@ impl HubClient {
         path.is_file().then_some(path)
     }
 
+    /// The names of a repository's cached files.
+    pub fn cached_files(&self, repo: &str) -> Vec<String> {
+        let folder = self.pinned_commit(repo).and_then(|commit| self.snapshot(repo, &commit).read_dir().ok());
+        let names =
+            folder.into_iter().flatten().flatten().filter_map(|file| file.file_name().into_string().ok());
+        names.filter(|name| !name.ends_with(".part") && !name.ends_with(".lock")).collect()
+    }
+
+    /// The names of a repository's files on the hub.
+    pub async fn list_files(&self, repo: &str) -> Result<Vec<String>, HubError> {
+        check_names(repo, "any")?;
+        let url = format!("{}/api/models/{repo}", self.endpoint.trim_end_matches('/'));
+        let response =
+            self.send(self.request(Method::GET, &url, redirect::Policy::default(), repo)?, repo).await?;
+        let listing: serde_json::Value = response.json().await.map_err(|error| unreachable(repo, &error))?;
+        let files = listing["siblings"].as_array().into_iter().flatten();
+        Ok(files.filter_map(|file| Some(file["rfilename"].as_str()?.to_owned())).collect())
+    }
+
+    /// The start of a file on the hub, or `None` if the whole file is no longer than that.
+    pub async fn peek(&self, repo: &str, file: &str, length: usize) -> Result<Option<Vec<u8>>, HubError> {
+        check_names(repo, file)?;
+        let (url, what) =
+            (self.url(repo, self.pinned_commit(repo).as_deref(), file), format!("{repo}/{file}"));
+        if self.file_info(&url, &what).await?.size.is_some_and(|size| size <= length as u64) {
+            return Ok(None);
+        }
+        let request = self.request(Method::GET, &url, redirect::Policy::default(), &what)?;
+        let mut response = self.send(request.header(RANGE, format!("bytes=0-{}", length - 1)), &what).await?;
+        let mut start = Vec::new();
+        while start.len() < length
+            && let Some(chunk) = response.chunk().await.map_err(|error| unreachable(&what, &error))?
+        {
+            start.extend_from_slice(&chunk);
+        }
+        Ok(Some(start))
+    }
+
+    /// If the hub has a newer commit of a cached repository, later fetches take their files from that one.
+    pub async fn unpin_if_outdated(&self, repo: &str) -> Result<(), HubError> {
+        let Some(file) = self.cached_files(repo).into_iter().min() else { return Ok(()) };
+        let latest = self.file_info(&self.url(repo, None, &file), repo).await?.commit;
+        if self.pinned_commit(repo) != Some(latest) {
+            (self.report)(Progress::Notice(format!("The hub has a newer version of {repo}.")));
+            fs::remove_file(self.folder(repo).join("refs").join("main"))
+                .await
+                .map_err(|why| self.disk_error(why))?;
+        }
+        Ok(())
+    }
+
     /// The path of a file, which is downloaded first if need be.
     pub async fn fetch(&self, repo: &str, file: &str) -> Result<PathBuf, HubError> {
-        if repo.split('/').count() != 2 || !is_plain_path(repo) || !is_plain_path(file) {
-            return Err(HubError::BadName(repo.into()));
-        }
-        let mut attempt = 1;
+        check_names(repo, file)?;
+        let (mut attempt, mut furthest) = (1, 0);
         loop {
             if let Some(path) = self.cached(repo, file) {
                 return Ok(path);
             }
-            match self.download(repo, file).await {
+            let mut reached = 0;
+            match self.download(repo, file, &mut reached).await {
+                Err(HubError::Unreachable { .. }) if reached > furthest => (attempt, furthest) = (1, reached),
                 Err(HubError::Unreachable { .. }) if attempt < ATTEMPTS => attempt += 1,
                 outcome => return outcome,
             }
@@ -109,12 +163,12 @@ impl HubClient {
         }
     }
 
-    async fn download(&self, repo: &str, file: &str) -> Result<PathBuf, HubError> {
+    /// `reached` is set to how much of the file is on disk.
+    async fn download(&self, repo: &str, file: &str, reached: &mut u64) -> Result<PathBuf, HubError> {
         let what = format!("{repo}/{file}");
         // A model's files must come from one commit, even if some are fetched much later.
         let pinned = self.pinned_commit(repo);
-        let revision = pinned.as_deref().unwrap_or("main");
-        let url = format!("{}/{repo}/resolve/{revision}/{file}", self.endpoint.trim_end_matches('/'));
+        let url = self.url(repo, pinned.as_deref(), file);
         let info = self.file_info(&url, &what).await?;
         let commit = pinned.as_ref().unwrap_or(&info.commit);
         let path = self.snapshot(repo, commit).join(file);
@@ -130,7 +184,9 @@ impl HubClient {
         }
         if !path.is_file() {
             let part = path.with_added_extension("part");
-            self.transfer(&url, &what, &part, info.size).await?;
+            let transferred = self.transfer(&url, &what, &part, info.size).await;
+            *reached = part.metadata().map_or(0, |part| part.len());
+            transferred?;
             if !is_intact(&part, &info).map_err(disk)? {
                 fs::remove_file(&part).await.map_err(disk)?;
                 return Err(HubError::Unreachable { what, why: "it arrived damaged".into() });
@@ -238,6 +294,10 @@ impl HubClient {
         }
     }
 
+    fn url(&self, repo: &str, commit: Option<&str>, file: &str) -> String {
+        format!("{}/{repo}/resolve/{}/{file}", self.endpoint.trim_end_matches('/'), commit.unwrap_or("main"))
+    }
+
     fn folder(&self, repo: &str) -> PathBuf {
         self.cache.join(format!("models--{}", repo.replace('/', "--")))
     }
@@ -262,6 +322,11 @@ fn unreachable(what: &str, error: &reqwest::Error) -> HubError {
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     Some(headers.get(name)?.to_str().ok()?.trim_matches('"'))
+}
+
+fn check_names(repo: &str, file: &str) -> Result<(), HubError> {
+    let is_valid = repo.split('/').count() == 2 && is_plain_path(repo) && is_plain_path(file);
+    if is_valid { Ok(()) } else { Err(HubError::BadName(repo.into())) }
 }
 
 /// Whether a name stays inside the cache and needs no escaping in a URL.

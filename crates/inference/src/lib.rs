@@ -4,5 +4,6 @@
 mod compute;
 pub mod embedded;
 pub mod encoders;
+pub mod gguf_source;
 pub mod hub;
 pub mod vector_index;

@@ -1,19 +1,23 @@
 //! Defines the [`Backend`] trait for language models, with clients for Ollama and OpenAI-compatible
 //! servers. Nothing here knows about the world.
 
+mod adaptation;
 mod http;
+mod message;
 pub mod ollama;
 pub mod openai;
 mod pool;
+mod refusal;
 mod request;
 mod schema;
 mod server_url;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
-pub use http::root_cause;
+pub use http::{ApiKey, root_cause};
 pub use pool::{Priority, RequestPool};
 pub use request::{
     Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart, estimate_tokens,
@@ -44,21 +48,28 @@ pub trait Backend: Send + Sync {
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>>;
 }
 
-/// The three ways a request fails, each with its own remedy.
+/// The ways in which a request fails, each with its own remedy.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum BackendError {
     /// The model answered, but not usably. Ask again, a few times.
     #[error("{reason}")]
     Unusable { raw: String, reason: String },
     /// Nothing answered. Wait and retry, so that an outage does not affect the history.
+    #[error("{reason}")]
+    Outage { reason: String, retry_after: Option<Duration> },
+    /// The server failed in a way that seldom passes. Retry a few times, and then stop.
     #[error("{0}")]
-    Outage(String),
+    LikelyFatal(String),
     /// Waiting cannot help. Stop, and say how to fix it.
     #[error("{0}")]
     Misconfigured(String),
 }
 
 impl BackendError {
+    pub fn outage(reason: String) -> Self {
+        Self::Outage { reason, retry_after: None }
+    }
+
     /// This is fatal: the model never saw the prompt, so a fallback would record a year that nobody decided.
     pub fn prompt_too_long(detail: &str) -> Self {
         Self::Misconfigured(format!(

@@ -1,19 +1,25 @@
 //! Implements [`Backend`] with Ollama's native API, the only one of its APIs that can set the context size.
 
+use std::collections::BTreeMap;
+
 use futures_util::future::BoxFuture;
 use gilded_void_platform::env::variable;
 use serde_json::json;
 
-use super::http::{HttpError, JsonClient, content_of, token_count};
-use super::{Backend, BackendError, CONTEXT_TOKENS, Completion, Request, ServerUrl};
+use super::adaptation::{Adaptation, AdaptationMemory, Adaptations, ChatApi, ChatReply, RefusalRule};
+use super::http::JsonClient;
+use super::message::{Message, token_count};
+use super::refusal::{HttpError, Remedies};
+use super::{
+    Backend, BackendError, CONTEXT_TOKENS, Completion, Progress, ProgressCallback, Request, ServerUrl,
+};
 
 pub const DEFAULT_PORT: u16 = 11434;
-pub const SOVEREIGN_MODEL: &str = "gemma3:4b";
-pub const NARRATOR_MODEL: &str = "gemma3:1b";
 
 pub struct Ollama {
     url: ServerUrl,
     client: JsonClient,
+    adaptations: AdaptationMemory,
 }
 
 impl Ollama {
@@ -21,19 +27,42 @@ impl Ollama {
     pub fn new(address: Option<&str>) -> Result<Self, BackendError> {
         let address = address.map(str::to_owned).or_else(|| variable("OLLAMA_HOST"));
         let url = ServerUrl::parse(&address.unwrap_or_default(), DEFAULT_PORT)?;
-        Ok(Self { client: JsonClient::new(&url, url.to_string(), None)?, url })
+        let url = url.without_endings(&["/completions", "/chat", "/generate", "/tags", "/v1", "/api"]);
+        let client = JsonClient::new(&url, url.to_string(), None)?;
+        Ok(Self { url, client, adaptations: AdaptationMemory::default() })
+    }
+
+    pub fn url(&self) -> &ServerUrl {
+        &self.url
     }
 
     /// The models in `wanted` that have not been pulled.
     pub async fn missing_models<'a>(&self, wanted: &[&'a str]) -> Result<Vec<&'a str>, BackendError> {
-        let tags = self.client.get("/api/tags").await.map_err(|error| self.backend_error(error, "MODEL"))?;
-        let models = tags.get("models").ok_or_else(|| self.backend_error(HttpError::NotJson, "MODEL"))?;
+        let tags = self.client.get("/api/tags").await.map_err(|error| self.explain(error, "MODEL"))?;
+        let models = tags.get("models").ok_or_else(|| self.explain(HttpError::NotJson, "MODEL"))?;
         Ok(wanted.iter().copied().filter(|name| find_model(models, name).is_none()).collect())
     }
 
-    fn backend_error(&self, error: HttpError, model: &str) -> BackendError {
-        let start_hint = "Start it with `ollama serve`, or check --url and OLLAMA_HOST";
-        error.into_backend_error(&self.name(), start_hint, &format!("Get it with `ollama pull {model}`"))
+    /// Has Ollama download a model. It keeps what has arrived, so a failed pull resumes.
+    pub async fn pull(&self, model: &str, report: &ProgressCallback) -> Result<(), BackendError> {
+        let (mut layers, mut is_complete) = (BTreeMap::new(), false);
+        let on_line = |line: serde_json::Value| {
+            is_complete = line["status"] == "success";
+            if let (Some(digest), Some(size)) = (line["digest"].as_str(), line["total"].as_u64()) {
+                layers.insert(digest.to_owned(), [line["completed"].as_u64().unwrap_or(0), size]);
+                let sum = |part: usize| layers.values().map(|layer| layer[part]).fold(0, u64::saturating_add);
+                report(Progress::Downloading { what: model.into(), done: sum(0), total: Some(sum(1)) });
+            }
+        };
+        let why = match self.client.post_for_lines("/api/pull", &json!({ "model": model }), on_line).await {
+            Ok(()) if is_complete => return Ok(()),
+            Err(HttpError::Refused(refusal)) => refusal.detail(),
+            _ => "the download broke off".into(),
+        };
+        Err(BackendError::Misconfigured(format!(
+            "{} cannot pull {model} ({why}). Check the name, the network and the disk, and the download will resume",
+            self.name()
+        )))
     }
 }
 
@@ -61,7 +90,7 @@ impl Backend for Ollama {
                 return Ok(());
             }
             Err(BackendError::Misconfigured(format!(
-                "{} does not have the model {model}. Get it with `ollama pull {model}`, or choose another with --model",
+                "{} does not have the model {model}. Get it with `ollama pull {model}` or with --pull, or choose another with --model",
                 self.name()
             )))
         })
@@ -82,51 +111,73 @@ impl Backend for Ollama {
     }
 
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
-        Box::pin(async move {
-            let mut body = json!({
-                "model": request.model,
-                "messages": request.messages(),
-                "stream": false,
-                "think": false,
-                // By default an overlong prompt silently loses its start, and the ruler's identity with it.
-                "truncate": false,
-                "keep_alive": "30m",
-                "options": {
-                    "seed": request.seed,
-                    "temperature": request.temperature,
-                    "num_ctx": CONTEXT_TOKENS,
-                    "num_predict": request.max_tokens,
-                },
-            });
-            if let Some(penalty) = request.repeat_penalty {
-                body["options"]["repeat_penalty"] = penalty.into();
-            }
-            if let Some(schema) = request.schema() {
-                body["format"] = schema;
-            }
-            let reply = self
-                .client
-                .post("/api/chat", &body, "message")
-                .await
-                .map_err(|error| self.backend_error(error, &request.model))?;
-            let text = request.without_guidance(content_of(&reply["message"]));
-            let prompt_tokens = token_count(&reply["prompt_eval_count"]);
-            if reply["done"] != true {
-                return Err(BackendError::Unusable {
-                    raw: text,
-                    reason: "the server abandoned the reply".into(),
-                });
-            }
-            if prompt_tokens.is_some_and(|count| was_truncated(request, count)) {
-                return Err(BackendError::prompt_too_long("Ollama dropped its start"));
-            }
-            Ok(Completion {
-                cut_off: reply["done_reason"] == "length",
-                text,
-                prompt_tokens,
-                reply_tokens: token_count(&reply["eval_count"]),
-                ..Completion::default()
+        Box::pin(self.adaptations.complete(self, request))
+    }
+}
+
+impl ChatApi for Ollama {
+    const REFUSAL_RULES: &[RefusalRule] = &[(&["think"], &[Adaptation::NoEffort])];
+    /// Thinking is off from the start, so a model that thinks all the same cannot stop.
+    const THINKING_STEPS: &[Adaptation] = &[Adaptation::RoomToThink];
+
+    async fn post_chat(&self, request: &Request, adaptations: &Adaptations) -> Result<ChatReply, HttpError> {
+        // Unless it is told that a model thinks, Ollama leaves the thinking in the answer.
+        let think = match [Adaptation::RoomToThink, Adaptation::NoEffort].map(|it| adaptations.has(it)) {
+            [_, true] => json!(null),
+            [true, false] => json!("low"),
+            [false, false] => json!(false),
+        };
+        let mut body = json!({
+            "model": request.model,
+            "messages": adaptations.messages(request),
+            "stream": false,
+            "think": think,
+            // By default an overlong prompt silently loses its start, and the ruler's identity with it.
+            "truncate": false,
+            "keep_alive": "30m",
+            "options": {
+                "seed": request.seed,
+                "temperature": request.temperature,
+                "num_ctx": CONTEXT_TOKENS,
+                "num_predict": adaptations.max_tokens(request),
+            },
+        });
+        if let Some(penalty) = request.repeat_penalty {
+            body["options"]["repeat_penalty"] = penalty.into();
+        }
+        if let Some(schema) = request.schema() {
+            body["format"] = schema;
+        }
+        let reply = self.client.post("/api/chat", &body, "message").await?;
+        let (message, cut_off) = (Message::read(&reply["message"]), reply["done_reason"] == "length");
+        let shows_thinking = message.shows_thinking();
+        let completion = Completion {
+            text: message.into_text(request, cut_off),
+            cut_off,
+            prompt_tokens: token_count(&reply["prompt_eval_count"]),
+            reply_tokens: token_count(&reply["eval_count"]),
+            answered_by: reply["model"].as_str().map(str::to_owned),
+            ..Completion::default()
+        };
+        let error = if reply["done"] != true {
+            Some(BackendError::Unusable {
+                raw: completion.text.clone(),
+                reason: "the server abandoned the reply".into(),
             })
+        } else if completion.prompt_tokens.is_some_and(|count| was_truncated(request, count)) {
+            Some(BackendError::prompt_too_long("Ollama dropped its start"))
+        } else {
+            None
+        };
+        Ok(ChatReply { completion, shows_thinking, error })
+    }
+
+    fn explain(&self, error: HttpError, model: &str) -> BackendError {
+        error.into_backend_error(&Remedies {
+            server: &self.name(),
+            start: "Start it with `ollama serve`, or check --url and OLLAMA_HOST",
+            fetch_model: &format!("Get it with `ollama pull {model}`"),
+            key: "Only --backend openai sends one",
         })
     }
 }

@@ -1,13 +1,16 @@
-//! Implements [`Backend`] with the OpenAI-compatible API of llama-server (in router mode too), vLLM and
-//! LM Studio.
+//! Implements [`Backend`] with the OpenAI-compatible API of llama-server (in router mode too), vLLM,
+//! LM Studio and the hosted services.
 
 use futures_util::future::BoxFuture;
-use gilded_void_platform::env::variable;
 use gilded_void_text::{clip, one_line};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::http::{HttpError, JsonClient, content_of, token_count};
-use super::{Backend, BackendError, Completion, Request, ServerUrl};
+use super::adaptation::Adaptation::{self, *};
+use super::adaptation::{AdaptationMemory, Adaptations, ChatApi, ChatReply, RefusalRule};
+use super::http::JsonClient;
+use super::message::{Message, token_count};
+use super::refusal::{HttpError, Remedies};
+use super::{ApiKey, Backend, BackendError, Completion, Request, ServerUrl};
 
 /// llama-server's default port.
 pub const DEFAULT_PORT: u16 = 8080;
@@ -15,6 +18,8 @@ pub const DEFAULT_PORT: u16 = 8080;
 pub struct OpenAi {
     url: ServerUrl,
     client: JsonClient,
+    key_remedy: String,
+    adaptations: AdaptationMemory,
 }
 
 /// The response of `/v1/models`.
@@ -25,35 +30,27 @@ pub struct ModelList {
 }
 
 impl OpenAi {
-    /// The address may end in `/v1` or not.
-    pub fn new(address: Option<&str>) -> Result<Self, BackendError> {
-        let (url, key) =
-            (ServerUrl::parse(address.unwrap_or_default(), DEFAULT_PORT)?, variable("OPENAI_API_KEY"));
-        if key.as_ref().is_some_and(|key| !key.chars().all(|letter| letter.is_ascii_graphic())) {
-            return Err(BackendError::Misconfigured(
-                "OPENAI_API_KEY holds a space or a letter that no key has. Copy it again".into(),
-            ));
-        }
-        let address = url.to_string();
-        let base = format!("{}/v1", address.trim_end_matches("/chat/completions").trim_end_matches("/v1"));
-        Ok(Self { client: JsonClient::new(&url, base, key)?, url })
+    pub fn new(url: ServerUrl, key: ApiKey) -> Result<Self, BackendError> {
+        let client = JsonClient::new(&url, url.openai_base(), key.secret)?;
+        Ok(Self { url, client, key_remedy: key.remedy, adaptations: AdaptationMemory::default() })
     }
 
     pub async fn list_models(&self) -> Result<ModelList, BackendError> {
-        let reply = self.client.get("/models").await.map_err(|error| self.backend_error(error))?;
-        let entries = reply["data"].as_array().ok_or_else(|| self.backend_error(HttpError::NotJson))?;
+        let reply = self.client.get("/models").await.map_err(|error| self.explain(error, ""))?;
+        let entries = reply["data"].as_array().ok_or_else(|| self.explain(HttpError::NotJson, ""))?;
         Ok(ModelList {
             models: entries.iter().filter_map(|entry| Some(one_line(entry["id"].as_str()?))).collect(),
             answers_to_any_name: matches!(&entries[..], [only] if only["owned_by"] == "llamacpp" && only["status"].is_null()),
         })
     }
 
-    fn backend_error(&self, error: HttpError) -> BackendError {
-        error.into_backend_error(
-            &self.name(),
-            "Start it, or check --url",
-            "Choose one that it lists with --model",
-        )
+    /// Asks the model itself whether it is there. `doubt` is the error if the server gives no better one.
+    async fn probe(&self, model: &str, doubt: BackendError) -> Result<(), BackendError> {
+        match self.complete(&Request::greeting(model)).await {
+            Ok(_) | Err(BackendError::Unusable { .. }) => Ok(()),
+            Err(BackendError::Outage { retry_after: None, .. }) => Err(doubt),
+            Err(error) => Err(error),
+        }
     }
 }
 
@@ -63,6 +60,12 @@ impl ModelList {
             [] => "It lists none: load one".into(),
             _ => format!("Choose one with --model: {}", clip(&self.models.join(", "), 600)),
         }
+    }
+
+    fn has(&self, model: &str) -> bool {
+        // Gemini lists `models/NAME`, and is asked for `NAME`.
+        let is_it = |listed: &String| listed == model || listed.strip_prefix("models/") == Some(model);
+        self.answers_to_any_name || self.models.iter().any(is_it)
     }
 }
 
@@ -78,15 +81,20 @@ impl Backend for OpenAi {
 
     fn prepare<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Result<(), BackendError>> {
         Box::pin(async move {
-            let listing = self.list_models().await?;
-            if listing.answers_to_any_name || listing.models.iter().any(|listed| listed == model) {
-                return Ok(());
+            let listing = match self.list_models().await {
+                Ok(listing) if listing.has(model) => return Ok(()),
+                Ok(listing) => listing,
+                Err(outage @ BackendError::Outage { .. }) => return Err(outage),
+                Err(no_listing) => return self.probe(model, no_listing).await,
+            };
+            let (name, hint) = (self.name(), listing.model_hint());
+            let unlisted = BackendError::Misconfigured(format!("{name} has no model named {model}. {hint}"));
+            // Hosted services have aliases that they do not list. A local server may answer any name
+            // with whichever model is loaded.
+            if self.url.is_https() || listing.models.is_empty() {
+                return self.probe(model, unlisted.clone()).await.map_err(|_| unlisted);
             }
-            Err(BackendError::Misconfigured(format!(
-                "{} has no model named {model}. {}",
-                self.name(),
-                listing.model_hint()
-            )))
+            Err(unlisted)
         })
     }
 
@@ -103,40 +111,95 @@ impl Backend for OpenAi {
     }
 
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
-        Box::pin(async move {
-            let mut body = json!({
-                "model": request.model,
-                "messages": request.messages(),
-                "max_tokens": request.max_tokens,
-                "temperature": request.temperature,
-                "seed": request.seed,
-            });
-            if let Some(schema) = request.schema() {
-                // The one form that all three servers honour.
-                body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } });
+        Box::pin(self.adaptations.complete(self, request))
+    }
+}
+
+impl ChatApi for OpenAi {
+    const REFUSAL_RULES: &[RefusalRule] = &[
+        (&["chat_template_kwargs", "enable_thinking"], &[NoTemplateKwargs]),
+        (&["reasoning", "thinking", "budget"], &[LowEffort, NoEffort]),
+        (&["max_tokens"], &[MaxCompletionTokens]),
+        (&["temperature"], &[NoTemperature]),
+        (&["seed"], &[NoSeed]),
+        (
+            &["json_schema", "json_object", "response_format", "json mode", "structured output"],
+            &[JsonObject, NoResponseFormat],
+        ),
+        (
+            &[
+                "system role",
+                "system message",
+                "system prompt",
+                "'system'",
+                "\"system\"",
+                "developer instruction",
+                "must alternate",
+            ],
+            &[NoSystemRole],
+        ),
+    ];
+    const THINKING_STEPS: &[Adaptation] = &[ThinkingOff, RoomToThink];
+
+    async fn post_chat(&self, request: &Request, adaptations: &Adaptations) -> Result<ChatReply, HttpError> {
+        let reply = self.client.post("/chat/completions", &body(request, adaptations), "choices").await?;
+        let choice = &reply["choices"][0];
+        let (message, cut_off) = (Message::read(&choice["message"]), choice["finish_reason"] == "length");
+        let hidden_thinking = reply["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64();
+        let shows_thinking = message.shows_thinking() || hidden_thinking > Some(0);
+        let completion = Completion {
+            text: message.into_text(request, cut_off),
+            cut_off,
+            prompt_tokens: token_count(&reply["usage"]["prompt_tokens"]),
+            reply_tokens: token_count(&reply["usage"]["completion_tokens"]),
+            answered_by: reply["model"].as_str().map(str::to_owned),
+            ..Completion::default()
+        };
+        let error = match (choice["finish_reason"].as_str(), choice["message"]["refusal"].as_str()) {
+            (_, Some(refusal)) if !refusal.is_empty() => {
+                Some(BackendError::Unusable { raw: refusal.into(), reason: "the model refused".into() })
             }
-            let reply = self
-                .client
-                .post("/chat/completions", &body, "choices")
-                .await
-                .map_err(|error| self.backend_error(error))?;
-            let choice = &reply["choices"][0];
-            let text = request.without_guidance(content_of(&choice["message"]));
-            if let Some(finish_reason @ ("abort" | "error" | "content_filter")) =
-                choice["finish_reason"].as_str()
-            {
-                return Err(BackendError::Unusable {
-                    raw: text,
-                    reason: format!("the server ended the reply with `{finish_reason}`"),
-                });
-            }
-            Ok(Completion {
-                text,
-                cut_off: choice["finish_reason"] == "length",
-                prompt_tokens: token_count(&reply["usage"]["prompt_tokens"]),
-                reply_tokens: token_count(&reply["usage"]["completion_tokens"]),
-                ..Completion::default()
-            })
+            (Some(reason @ ("abort" | "error" | "content_filter")), _) => Some(BackendError::Unusable {
+                raw: completion.text.clone(),
+                reason: format!("the server ended the reply with `{reason}`"),
+            }),
+            _ => None,
+        };
+        Ok(ChatReply { completion, shows_thinking, error })
+    }
+
+    fn explain(&self, error: HttpError, _model: &str) -> BackendError {
+        error.into_backend_error(&Remedies {
+            server: &self.name(),
+            start: "Start it, or check --url",
+            fetch_model: "Choose one that it lists with --model",
+            key: &self.key_remedy,
         })
     }
+}
+
+fn body(request: &Request, adaptations: &Adaptations) -> Value {
+    let has = |adaptation| adaptations.has(adaptation);
+    let limit = if has(MaxCompletionTokens) { "max_completion_tokens" } else { "max_tokens" };
+    let format = request.schema().filter(|_| !has(NoResponseFormat)).map(|schema| match has(JsonObject) {
+        true => json!({ "type": "json_object" }),
+        // The one form that llama-server, vLLM and LM Studio all honour.
+        false => json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } }),
+    });
+    let effort = if has(LowEffort) || has(RoomToThink) { "low" } else { "none" };
+    let fields = [
+        ("model", Some(json!(request.model))),
+        ("messages", Some(adaptations.messages(request))),
+        ("stream", Some(json!(false))),
+        (limit, Some(json!(adaptations.max_tokens(request)))),
+        ("temperature", (!has(NoTemperature)).then(|| json!(request.temperature))),
+        ("seed", (!has(NoSeed)).then(|| json!(request.seed))),
+        ("response_format", format),
+        ("reasoning_effort", (has(ThinkingOff) && !has(NoEffort)).then(|| json!(effort))),
+        (
+            "chat_template_kwargs",
+            (has(ThinkingOff) && !has(NoTemplateKwargs)).then(|| json!({ "enable_thinking": false })),
+        ),
+    ];
+    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }

@@ -1,9 +1,11 @@
 //! Limits the concurrent requests to one back end, orders them by priority, and retries during an outage.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Once, Weak};
 use std::time::{Duration, Instant};
 
+use gilded_void_text::{clip, one_line};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -11,6 +13,10 @@ use super::{Backend, BackendError, Completion, Progress, ProgressCallback, Reque
 
 const FIRST_RETRY_DELAY: Duration = Duration::from_millis(250);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(10);
+/// A server that asks for a longer wait is asked again sooner, in case it was mended.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3_600);
+/// How often a request may get a likely fatal error while no other request succeeds.
+const MAX_STRIKES: u32 = 5;
 /// Below this many tokens, no server's context is too small.
 const LONG_PROMPT: usize = 1_000;
 
@@ -28,17 +34,32 @@ pub struct RequestPool {
     /// The reason last reported. All waiting requests share it, so that an outage is reported once.
     outage: Mutex<Weak<Mutex<String>>>,
     warned: Once,
+    notices_given: Mutex<BTreeSet<String>>,
+    tokens_used: AtomicU64,
     report: ProgressCallback,
 }
 
 impl RequestPool {
     pub fn new(backend: Arc<dyn Backend>, slots: Option<usize>, report: ProgressCallback) -> Self {
         let slots = PrioritySemaphore::new(slots.unwrap_or_else(|| backend.default_slots()));
-        Self { backend, slots, outage: Mutex::default(), warned: Once::new(), report }
+        Self {
+            backend,
+            slots,
+            outage: Mutex::default(),
+            warned: Once::new(),
+            notices_given: Mutex::default(),
+            tokens_used: AtomicU64::new(0),
+            report,
+        }
     }
 
     pub fn backend(&self) -> &dyn Backend {
         self.backend.as_ref()
+    }
+
+    /// The tokens read and written in all replies so far.
+    pub fn tokens_used(&self) -> u64 {
+        self.tokens_used.load(Ordering::Relaxed)
     }
 
     /// Never fails with an outage: it resends the request until the back end answers.
@@ -48,7 +69,20 @@ impl RequestPool {
             let started = Instant::now();
             let completion = self.backend.complete(request).await?;
             self.warn_if_truncated(request, &completion);
-            Ok(Completion { latency: started.elapsed(), ..completion })
+            self.tokens_used.fetch_add(completion.tokens_used(request), Ordering::Relaxed);
+            let answered_by =
+                completion.answered_by.as_deref().and_then(|named| other_model(&request.model, named));
+            let (server, model) = (self.backend.name(), &request.model);
+            if let Some(other) = &answered_by {
+                self.notify_once(format!(
+                    "Asked for {model}, {server} answers with {other}. The log names that one."
+                ));
+            }
+            if !completion.adaptations.is_empty() {
+                let changes = completion.adaptations.join(", ");
+                self.notify_once(format!("To suit {model} on {server}, requests now have: {changes}."));
+            }
+            Ok(Completion { answered_by, latency: started.elapsed(), ..completion })
         })
         .await
     }
@@ -59,9 +93,19 @@ impl RequestPool {
         attempt: impl Fn() -> F,
     ) -> Result<T, BackendError> {
         let (mut delay, mut outage) = (FIRST_RETRY_DELAY, None);
+        let (mut strikes, mut tokens_at_last_strike) = (0, self.tokens_used());
         loop {
-            let reason = match attempt().await {
-                Err(BackendError::Outage(reason)) => reason,
+            let (reason, retry_after) = match attempt().await {
+                Err(BackendError::Outage { reason, retry_after }) => (reason, retry_after),
+                Err(BackendError::LikelyFatal(reason)) => {
+                    let tokens = self.tokens_used();
+                    let others_succeed = std::mem::replace(&mut tokens_at_last_strike, tokens) != tokens;
+                    strikes = if others_succeed { 1 } else { strikes + 1 };
+                    if strikes == MAX_STRIKES {
+                        return Err(BackendError::Misconfigured(reason));
+                    }
+                    (reason, None)
+                }
                 result => {
                     // The outage is over only when the last request that it held up has got through.
                     if outage.and_then(Arc::into_inner).is_some() {
@@ -74,8 +118,14 @@ impl RequestPool {
             if std::mem::replace(&mut *shared.lock(), reason.clone()) != reason {
                 (self.report)(Progress::Outage { server: self.backend.name(), reason: Some(reason) });
             }
-            tokio::time::sleep(delay).await;
+            tokio::time::sleep(retry_after.unwrap_or_default().clamp(delay, MAX_RETRY_AFTER)).await;
             delay = (delay * 2).min(MAX_RETRY_DELAY);
+        }
+    }
+
+    fn notify_once(&self, notice: String) {
+        if self.notices_given.lock().insert(notice.clone()) {
+            (self.report)(Progress::Notice(notice));
         }
     }
 
@@ -98,6 +148,12 @@ impl RequestPool {
             });
         }
     }
+}
+
+/// The name in a reply, unless it is only another spelling of the one asked for.
+fn other_model(asked: &str, named: &str) -> Option<String> {
+    let bare = |name: &str| name.trim_start_matches("models/").trim_end_matches(":latest").to_lowercase();
+    Some(clip(&one_line(named), 200)).filter(|shown| !shown.is_empty() && bare(named) != bare(asked))
 }
 
 /// A semaphore that serves by priority, and within one priority by arrival.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 /// One system message and one user message, which every chat template accepts.
 #[derive(Debug, Clone)]
@@ -23,12 +22,23 @@ pub struct Request {
 }
 
 impl Request {
-    pub(super) fn estimated_tokens(&self) -> usize {
-        estimate_tokens(&self.system) + estimate_tokens(&self.user)
+    /// The smallest request that shows whether a model answers.
+    pub fn greeting(model: &str) -> Self {
+        Self {
+            model: model.into(),
+            system: "You are a herald.".into(),
+            user: "Greet the court in three words.".into(),
+            reply: ReplyFormat::Prose(Vec::new()),
+            is_guided: false,
+            seed: 1,
+            temperature: 0.8,
+            repeat_penalty: None,
+            max_tokens: 30,
+        }
     }
 
-    pub(super) fn messages(&self) -> Value {
-        json!([{ "role": "system", "content": self.system }, { "role": "user", "content": self.user }])
+    pub(super) fn estimated_tokens(&self) -> usize {
+        estimate_tokens(&self.system) + estimate_tokens(&self.user)
     }
 }
 
@@ -105,8 +115,24 @@ pub struct Completion {
     pub cut_off: bool,
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
+    /// The tokens of earlier tries that went on thinking, which a hosted server charges for too.
+    pub discarded_tokens: u64,
+    /// The model that the server says answered. The pool clears it if that is the one asked for.
+    pub answered_by: Option<String>,
+    /// How the request was changed to suit the server.
+    pub adaptations: Vec<&'static str>,
     /// Filled in by the pool.
     pub latency: Duration,
+}
+
+impl Completion {
+    /// An estimate where the server gave no count.
+    pub(super) fn tokens_used(&self, request: &Request) -> u64 {
+        let count = |counted: Option<u32>, estimate: usize| counted.map_or(estimate as u64, u64::from);
+        count(self.prompt_tokens, request.estimated_tokens())
+            + count(self.reply_tokens, estimate_tokens(&self.text))
+            + self.discarded_tokens
+    }
 }
 
 /// Overestimates on purpose. English has about four characters per token, other scripts about one.

@@ -54,7 +54,34 @@ impl ServerUrl {
         Ok(Self(url))
     }
 
-    pub(super) fn is_loopback(&self) -> bool {
+    /// The scheme, host and port, which together say who receives a key.
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
+    /// Drops each ending in turn from the path, since people paste the address of one endpoint.
+    pub(super) fn without_endings(mut self, endings: &[&str]) -> Self {
+        let path = self.0.path().trim_end_matches('/');
+        let base =
+            endings.iter().fold(path, |path, ending| path.strip_suffix(ending).unwrap_or(path)).to_owned();
+        self.0.set_path(&base);
+        self
+    }
+
+    /// Where the endpoints of an OpenAI-compatible API are: under `/v1`, unless the path names a version.
+    pub(super) fn openai_base(&self) -> String {
+        let base = self.clone().without_endings(&["/chat/completions", "/models"]);
+        let is_version =
+            |part: &str| part.strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric));
+        let is_complete = base.0.path().split('/').any(is_version);
+        format!("{base}{}", if is_complete { "" } else { "/v1" })
+    }
+
+    pub(super) fn is_https(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    pub fn is_loopback(&self) -> bool {
         matches!(self.0.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
     }
 }
@@ -84,6 +111,19 @@ mod tests {
             ("[::1]:7", "http://[::1]:7"),
         ] {
             assert_eq!(ServerUrl::parse(typed, 11434).unwrap().to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn an_api_is_found_from_any_address_that_its_docs_give() {
+        for (typed, base) in [
+            ("box:1", "http://box:1/v1"),
+            ("https://box/v1/chat/completions", "https://box/v1"),
+            ("https://box/api", "https://box/api/v1"),
+            ("https://box/api/v1/", "https://box/api/v1"),
+            ("https://box/v1beta/openai/", "https://box/v1beta/openai"),
+        ] {
+            assert_eq!(ServerUrl::parse(typed, 1).unwrap().openai_base(), base);
         }
     }
 

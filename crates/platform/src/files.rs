@@ -51,7 +51,11 @@ pub fn write_atomically(
     out: &Path,
     contents: impl FnOnce(&mut File) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    // A device, pipe or link must be written through, not replaced.
+    // A link's target is replaced, and not the link. /dev/stdout is a link too, but to a file that is open.
+    let target =
+        fs::canonicalize(out).ok().filter(|it| out.is_symlink() && it.is_file() && !out.starts_with("/dev"));
+    let out = target.as_deref().unwrap_or(out);
+    // A device or a pipe must be written through.
     if out.symlink_metadata().is_ok_and(|file| !file.is_file()) {
         return contents(&mut create(out)?);
     }

@@ -13,21 +13,25 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::errors::with_remedy;
 use super::shared_file_handle::read_header;
+use super::stale_wal;
 
 /// SQLite's `application_id` in every world: "GVoi".
 pub(super) const APPLICATION_ID: u32 = 0x4756_6F69;
-/// SQLite's `user_version`: the format that this program reads.
-const FORMAT: u32 = 1;
+/// SQLite's `user_version`: the newest format that this program reads.
+const FORMAT: u32 = 2;
+/// What SQLite and this program keep beside a world.
+const COMPANION_SUFFIXES: [&str; 6] = ["-wal", "-shm", "-journal", ".lock", ".token", ".founding"];
 
 /// The format to write for a world of these rules. The first release of format 1 ignores a world's rules
 /// version, so later rules need a later format, which that release refuses.
 pub(super) fn format_for(rules: RulesVersion) -> u32 {
     match rules {
         RulesVersion::V1 => 1,
+        RulesVersion::V2 => 2,
     }
 }
 
-const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A path known to hold a world in a format that this program reads.
 #[derive(Debug, Clone)]
@@ -77,9 +81,24 @@ impl WorldFile {
         })
     }
 
-    /// Whether a file is a world of any format.
-    pub fn is_world(path: &Path) -> bool {
-        path.is_file() && read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
+    /// Fails if writing to `out` would harm a world of any format, or a file that it keeps beside it.
+    pub fn check_safe_to_write(out: &Path) -> anyhow::Result<()> {
+        let is_world = |path: &Path| {
+            path.is_file() && read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
+        };
+        let target = std::fs::canonicalize(out).unwrap_or_else(|_| out.into());
+        let name = target.file_name().unwrap_or_default().to_string_lossy();
+        let mut owners = COMPANION_SUFFIXES
+            .iter()
+            .filter_map(|suffix| Some(target.with_file_name(name.strip_suffix(suffix)?)));
+        let shown = out.display();
+        if is_world(&target) {
+            bail!("{shown} is a world, and would be overwritten. Choose another --out");
+        }
+        if let Some(world) = owners.find(|owner| is_world(owner)) {
+            bail!("{shown} belongs to the world {}. Choose another --out", world.display());
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -87,6 +106,16 @@ impl WorldFile {
     }
 
     pub(super) fn connect(&self) -> anyhow::Result<Connection> {
+        if stale_wal::is_beside(&self.path) {
+            let [wal, shm] = ["-wal", "-shm"].map(|suffix| with_suffix(&self.path, suffix));
+            bail!(
+                "{} was left by a run of another copy of this world, and would ruin {}. Both were left untouched. \
+                 If you restored a backup, move it and {} away",
+                wal.display(),
+                self.path.display(),
+                shm.display()
+            );
+        }
         let open = |name: &Path, flags: OpenFlags| -> rusqlite::Result<(Connection, u32)> {
             let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -96,10 +125,9 @@ impl WorldFile {
         // SQLite creates files beside a database even to read it, unless it is opened as immutable. That
         // is safe when nothing can be written and no write-ahead log is left over.
         let open_immutable = || {
-            let uri = url::Url::from_file_path(std::path::absolute(&self.path).ok()?).ok()?;
+            let uri = immutable_uri(&self.path)?;
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            (!with_suffix(&self.path, "-wal").exists())
-                .then(|| open(format!("{uri}?immutable=1").as_ref(), flags))
+            (!with_suffix(&self.path, "-wal").exists()).then(|| open(uri.as_ref(), flags))
         };
         let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
         let opened = is_read_only.then(open_immutable).flatten().unwrap_or_else(|| {
@@ -120,14 +148,19 @@ impl WorldFile {
     }
 
     fn check_format(&self, format: u32) -> anyhow::Result<()> {
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             let shown = self.path.display();
             bail!(
-                "{shown} is a world of format {format}, and this program reads format {FORMAT}. It was left untouched. Open it with a newer gilded-void"
+                "{shown} is a world of format {format}, and this program reads up to format {FORMAT}. It was left untouched. Open it with a newer gilded-void"
             );
         }
         Ok(())
     }
+}
+
+/// Opens the file alone, with no lock and no write-ahead log.
+pub(super) fn immutable_uri(path: &Path) -> Option<String> {
+    Some(format!("{}?immutable=1", url::Url::from_file_path(std::path::absolute(path).ok()?).ok()?))
 }
 
 fn world_format(header: &[u8]) -> Option<u32> {

@@ -19,10 +19,11 @@ impl Reader {
             past.world.tick
         );
         let command = command.map(|command| command.admit(&founding.scenario, &past, &[])).transpose()?;
-        let is_free = || WorldFile::find(out).is_ok_and(|found| found.is_none());
+        let is_free = || out.metadata().map_or(true, |file| file.is_file() && file.len() == 0);
         let taken = || format!("{} exists, and was left untouched. Choose another --out", out.display());
         ensure!(is_free(), taken());
-        let lock = WorldLock::acquire(out)?;
+        WorldFile::check_safe_to_write(out)?;
+        let lock = WorldLock::acquire_as(out, "--out")?;
         ensure!(is_free(), taken());
 
         lock.create(&founding, None, |connection| {

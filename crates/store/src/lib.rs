@@ -11,6 +11,7 @@ mod inbox;
 mod lock;
 mod reader;
 mod shared_file_handle;
+mod stale_wal;
 mod verify;
 mod writer;
 

@@ -29,8 +29,13 @@ impl Drop for WorldLock {
 
 impl WorldLock {
     pub fn acquire(path: &Path) -> anyhow::Result<Self> {
+        Self::acquire_as(path, "--world")
+    }
+
+    /// `option` is the one that named the path, for the remedy in an error.
+    pub(super) fn acquire_as(path: &Path, option: &str) -> anyhow::Result<Self> {
         let shown = path.display();
-        let unwritable = || format!("cannot write beside {shown}. Choose a writable place with --world");
+        let unwritable = || format!("cannot write beside {shown}. Choose a writable place with {option}");
         if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
             fs::create_dir_all(folder).with_context(unwritable)?;
         }
@@ -46,11 +51,11 @@ impl WorldLock {
         match file.try_lock() {
             Ok(()) => Ok(Self { path, file }),
             Err(TryLockError::WouldBlock) => bail!(
-                "{shown} is being run by another gilded-void. Stop that one, or choose another file with --world. \
+                "{shown} is being run by another gilded-void. Stop that one, or choose another file with {option}. \
                  `decree`, `export` and `verify` work while it runs"
             ),
             Err(TryLockError::Error(error)) => Err(error).with_context(|| {
-                format!("cannot lock {shown}. Choose a file system that has locks with --world")
+                format!("cannot lock {shown}. Choose a file system that has locks with {option}")
             }),
         }
     }

@@ -113,6 +113,11 @@ impl Reader {
         Ok(Some(snapshot))
     }
 
+    fn seq_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Option<Seq>> {
+        let read = || self.connection.prepare_cached(sql)?.query_row(params, |row| row.get(0)).optional();
+        Ok(read().context(DAMAGED)?.map(i64::cast_unsigned))
+    }
+
     fn events_where(&self, sql: &str, params: impl Params) -> anyhow::Result<Vec<(Seq, Event)>> {
         let (realms, events) = (self.realm_count()?, self.unchecked_events_where(sql, params)?);
         if let Some((seq, _)) = events.iter().find(|(_, event)| !event.fits(realms)) {
@@ -164,13 +169,42 @@ impl EventLog for Reader {
 
     fn events_after(&self, seq: Seq, limit: usize) -> anyhow::Result<Vec<(Seq, Event)>> {
         let sql = "SELECT seq, body FROM events WHERE seq > ? ORDER BY seq LIMIT ?";
-        self.events_where(sql, (seq.cast_signed(), i64::try_from(limit)?))
+        // The index would still have the last events if the table had lost them. It is read first, since a
+        // running world may add more.
+        let indexed = self.seq_where("SELECT seq FROM events ORDER BY tick DESC, seq DESC LIMIT 1", [])?;
+        let events = self.events_where(sql, (seq.cast_signed(), i64::try_from(limit)?))?;
+        let reached = check_no_gap(seq, &events)?;
+        ensure!(events.len() == limit || Some(reached) >= indexed, missing(reached + 1));
+        Ok(events)
     }
 
     fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>> {
         let sql = "SELECT seq, body FROM events WHERE tick BETWEEN ? AND ? ORDER BY tick, seq";
-        self.events_where(sql, (first.0, last.0))
+        let newest = self.seq_where("SELECT seq FROM events ORDER BY seq DESC LIMIT 1", [])?;
+        let events = self.events_where(sql, (first.0, last.0))?;
+        let Some((start, _)) = events.first() else { return Ok(events) };
+        let end = check_no_gap(start.saturating_sub(1), &events)?;
+        // The events on either side must exist, and lie outside these years.
+        let outside = "SELECT seq FROM events WHERE seq = ? AND tick NOT BETWEEN ? AND ?";
+        for seq in
+            [start.saturating_sub(1), end + 1].into_iter().filter(|seq| *seq > 0 && Some(*seq) <= newest)
+        {
+            ensure!(self.seq_where(outside, (seq.cast_signed(), first.0, last.0))?.is_some(), missing(seq));
+        }
+        Ok(events)
     }
+}
+
+/// SQLite skips the rows that a damaged page has lost, with no error. Returns the last `Seq`.
+fn check_no_gap(before: Seq, events: &[(Seq, Event)]) -> anyhow::Result<Seq> {
+    events.iter().try_fold(before, |previous, (seq, _)| {
+        ensure!(*seq == previous + 1, missing(previous + 1));
+        Ok(*seq)
+    })
+}
+
+fn missing(seq: Seq) -> String {
+    format!("{DAMAGED}: event {seq} is missing")
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ CREATE TABLE inbox (
 ) STRICT;
 
 -- The messages and button presses that have been acted on, so that none is acted on twice.
+-- One more row ties the file to its write-ahead log: see stale_wal.rs.
 CREATE TABLE sources (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- Each collapse in the log, as zlib-compressed JSON, with its vector as little-endian 32-bit

@@ -6,7 +6,7 @@ use gilded_void_core::history::{AncestorId, Event, Fall, PresentState};
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 use super::errors::with_remedy;
-use super::{Reader, WorldFile, WorldLock, codec};
+use super::{Reader, WorldFile, WorldLock, codec, stale_wal};
 
 /// Years between snapshots, which bounds the work of opening a world.
 const SNAPSHOT_EVERY: u32 = 50;
@@ -33,7 +33,10 @@ pub struct Writer {
 impl Writer {
     pub fn open(file: &WorldFile, lock: WorldLock) -> anyhow::Result<Self> {
         let reader = Reader::open(file)?;
-        let begin = || reader.connection.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; COMMIT");
+        let begin = || {
+            reader.connection.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; COMMIT")?;
+            stale_wal::begin_generation(&reader.connection)
+        };
         begin().map_err(|error| with_remedy(&format!("cannot write {}", file.path().display()), error))?;
         // A killed process loses nothing. A power cut may lose the last years, whole, but never
         // an acknowledged command: the inbox syncs in full.

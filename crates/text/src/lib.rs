@@ -2,6 +2,8 @@
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_properties::CodePointSetData;
+use icu_properties::props::{BidiControl, DefaultIgnorableCodePoint};
 
 /// The lower-cased words of a text. Apostrophes within a word are kept, as `'`.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
@@ -49,12 +51,31 @@ pub fn replace_word(text: &str, word: &str, with: &str) -> String {
 /// One line with single spaces, free of the control characters that could drive a terminal.
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len() + 1);
-    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+    for word in
+        text.split(|c: char| c.is_whitespace() || drives_a_terminal(c)).filter(|word| !word.is_empty())
+    {
         line.push_str(word);
         line.push(' ');
     }
     line.pop();
     line
+}
+
+/// Like [`one_line`], for a text whose lines and spacing matter.
+pub fn printable(text: &str) -> String {
+    text.replace(|c| c != '\n' && drives_a_terminal(c), " ")
+}
+
+/// A control character, or one that reverses the direction of the text after it.
+fn drives_a_terminal(c: char) -> bool {
+    c.is_control() || (!c.is_ascii() && CodePointSetData::new::<BidiControl>().contains(c))
+}
+
+/// Whether a reader would see nothing at all.
+pub fn is_invisible(text: &str) -> bool {
+    const BLANK_BRAILLE: char = '\u{2800}';
+    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+    text.chars().all(|c| c.is_whitespace() || c.is_control() || ignorable.contains(c) || c == BLANK_BRAILLE)
 }
 
 /// At most `limit` characters, with an ellipsis if any were cut.
@@ -105,6 +126,10 @@ pub fn percent(share: Option<f64>) -> String {
     })
 }
 
+pub fn gigabytes(bytes: u64) -> String {
+    format!("{:.1} GB", bytes as f64 / 1e9)
+}
+
 /// A count with thousands separators.
 pub fn grouped(number: u64) -> String {
     let mut buffer = num_format::Buffer::new();
@@ -152,6 +177,18 @@ mod tests {
     #[test]
     fn one_line_strips_control_characters() {
         assert_eq!(one_line(" a\u{1b}[2J\n\tb\0 "), "a [2J b");
+        assert_eq!(
+            (one_line("a\u{202e}b\u{2067}"), printable("a\u{202e}\n  b")),
+            ("a b".into(), "a \n  b".into())
+        );
+    }
+
+    #[test]
+    fn a_text_of_only_invisible_characters_is_noticed() {
+        assert_eq!(
+            ["\u{200b}\u{feff} \u{3164}\u{2800}\u{ad}", "\u{200b}👑"].map(is_invisible),
+            [true, false]
+        );
     }
 
     #[test]

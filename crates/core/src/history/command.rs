@@ -165,7 +165,7 @@ impl Command {
         if let CommandKind::Decree(text) | CommandKind::Say(text) = &mut self.kind {
             *text = one_line(text);
             match text.chars().count() {
-                0 => return Err(CommandError::Empty),
+                _ if gilded_void_text::is_invisible(text) => return Err(CommandError::Empty),
                 length if length > MAX_DECREE_CHARS => return Err(CommandError::TooLong(length)),
                 _ => {}
             }
@@ -219,8 +219,10 @@ impl Command {
                         GoalVerdict::Approve => state == GoalState::Proposed,
                         GoalVerdict::Reject => state.is_open(),
                     };
-                    goal.is_some_and(|goal| awaits(goal.state))
-                        && !waiting(*civ).any(|kind| *kind == self.kind)
+                    let is_settled = |kind: &CommandKind| {
+                        *kind == self.kind || *kind == CommandKind::Judge(*id, GoalVerdict::Reject)
+                    };
+                    goal.is_some_and(|goal| awaits(goal.state)) && !waiting(*civ).any(is_settled)
                 });
                 if self.to.is_empty() {
                     return Err(CommandError::NoSuchGoal(*id));

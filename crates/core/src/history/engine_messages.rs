@@ -1,6 +1,6 @@
 //! Defines the messages between a running engine and its front ends. None of them is stored in the log.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use super::{Command, Event, QueuedCommand};
@@ -26,6 +26,10 @@ pub enum EngineUpdate {
         reason: Option<String>,
     },
     Notice(String),
+    /// It stands until the next `Phase`.
+    Question(SetupQuestion),
+    /// By all models, since the run began.
+    TokensUsed(u64),
     /// The answer to the front end's command: its receipt, or why it was refused.
     Receipt(Result<QueuedCommand, String>),
     /// A command given through another front end.
@@ -33,6 +37,23 @@ pub enum EngineUpdate {
     RemotePause(bool),
     /// The world has stopped for this reason, and its file is intact.
     Failed(String),
+}
+
+/// A choice about models that only the user can make.
+#[derive(Debug, Clone)]
+pub struct SetupQuestion {
+    pub text: String,
+    pub options: Vec<SetupOption>,
+    /// The engine goes on without an answer then, or as soon as every copy of `answer` is dropped.
+    pub until: Instant,
+    /// Takes the index of an option.
+    pub answer: mpsc::Sender<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct SetupOption {
+    pub label: String,
+    pub detail: String,
 }
 
 /// What the engine is waiting for.

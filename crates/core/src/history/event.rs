@@ -1,6 +1,8 @@
 //! Defines the log's events. They carry their outcomes, so reading a world never runs the rules or
 //! asks a model. These shapes are the file format: add optional fields, and rename nothing.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindYear, MindStep};
@@ -8,7 +10,7 @@ use super::{
     CitizenDeath, Deed, DeedCheck, Law, OverruleKind, OverruledDeed, Petition, Provenance, QueuedCommand,
     Quote, TextSource, Tool, Utterance,
 };
-use crate::world::scenario::{BackendKind, MindKind};
+use crate::world::scenario::{BackendKind, KeyVariable, MindKind};
 use crate::world::{Action, CivId, CollapseCause, Rules, RulesVersion, Scenario, Tick, World};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -70,9 +72,9 @@ pub struct Founding {
 }
 
 impl Founding {
-    /// A new world, under the latest rules.
+    /// A new world, which gets the results of the latest rules.
     pub fn new(seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
-        Self::under(RulesVersion::LATEST, seed, scenario, inherited)
+        Self::under(RulesVersion::needed_for(&scenario), seed, scenario, inherited)
     }
 
     pub fn under(rules: RulesVersion, seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
@@ -98,6 +100,9 @@ pub struct ModelAssignment {
     /// Whether new goals wait for the Architect's approval.
     #[serde(default)]
     pub review: bool,
+    /// The digest of each of these models that is on Ollama, where a name may come to mean other weights.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub digests: BTreeMap<String, String>,
 }
 
 /// A model, and where it runs.
@@ -106,6 +111,8 @@ pub struct ModelSpec {
     pub backend: BackendKind,
     pub url: Option<String>,
     pub model: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_env: Option<KeyVariable>,
 }
 
 impl std::fmt::Display for ModelSpec {

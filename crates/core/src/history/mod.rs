@@ -28,7 +28,9 @@ pub use command::{
 };
 pub use deed::{Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, OverruledDeed, Tool};
 pub use deep_mind_lines::years_listed;
-pub use engine_messages::{EngineControl, EnginePhase, EngineUpdate, PRAYER_WAIT};
+pub use engine_messages::{
+    EngineControl, EnginePhase, EngineUpdate, PRAYER_WAIT, SetupOption, SetupQuestion,
+};
 pub use era::Era;
 pub use event::{
     Ancestor, AncestorId, Decision, Dread, Echo, EchoForm, Event, ExtraMeasures, Fall, Founding,

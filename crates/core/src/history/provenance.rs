@@ -69,6 +69,9 @@ pub struct Provenance {
     pub openers: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rejected: Vec<RejectedReply>,
+    /// How the request was changed to suit the server, such as "no seed".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adaptations: Vec<String>,
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
     /// Summed over attempts, without time spent queueing or waiting out an outage.
@@ -87,6 +90,7 @@ impl Provenance {
             leads: Vec::new(),
             openers: Vec::new(),
             rejected: Vec::new(),
+            adaptations: Vec::new(),
             prompt_tokens: None,
             reply_tokens: None,
             latency_ms: 0,

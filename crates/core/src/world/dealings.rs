@@ -1,7 +1,7 @@
 //! Resolves land, war, treaties and the throne between the realms. Every rule here treats
 //! the two sides alike, so neither gains from being asked first.
 
-use super::{Action, CivId, Dealing, DicePurpose, Realm, Rules, World};
+use super::{Action, CivId, Dealing, DicePurpose, Realm, Rules, RulesVersion, World};
 
 impl Rules<'_> {
     pub(super) fn settle_dealings(&self, world: &mut World) {
@@ -20,7 +20,11 @@ impl Rules<'_> {
         }
 
         if negotiating.len() == 2 {
-            world.treaty_years = self.scenario.negotiate.treaty_years;
+            // The year in which it is made counts as the first.
+            world.treaty_years = match self.scenario.negotiate.treaty_years {
+                1 if self.version >= RulesVersion::V2 => 2,
+                years => years,
+            };
             world.dealings.push(Dealing::Treaty);
         }
         if world.treaty_years > 0 {

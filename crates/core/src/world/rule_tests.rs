@@ -97,6 +97,15 @@ fn with_no_free_land_expanding_against_a_negotiator_is_betrayal() {
 }
 
 #[test]
+fn a_treaty_of_one_year_stands_for_the_next_year() {
+    let scenario = Scenario::parse("[negotiate]\ntreaty_years = 1").unwrap();
+    let founding = crate::history::Founding::new(1, scenario, Vec::new());
+    let signed = year(&founding.rules(), &founding.world, [Action::Negotiate; 2]);
+    let after = year(&founding.rules(), &signed, [Action::Maintain; 2]);
+    assert_eq!([signed.treaty_years, after.treaty_years], [1, 0]);
+}
+
+#[test]
 fn a_treaty_needs_both_realms_to_negotiate() {
     let scenario = scenario_without_fortunes();
     let rules = Rules::latest(&scenario, 1);

@@ -4,18 +4,27 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Scenario;
+
 /// A version that this program can compute. `docs/architecture.md` says how to add one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub enum RulesVersion {
     V1 = 1,
+    /// A treaty of one year stands in the year after it is made. In version 1 it lapses at once.
+    V2 = 2,
 }
 
 impl RulesVersion {
     /// Oldest first.
-    pub const ALL: [Self; 1] = [Self::V1];
-    /// The version for new worlds.
+    pub const ALL: [Self; 2] = [Self::V1, Self::V2];
     pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
+
+    /// The oldest version that gives a scenario the same results as the latest. Older releases can then open
+    /// as many new worlds as possible.
+    pub fn needed_for(scenario: &Scenario) -> Self {
+        if scenario.negotiate.treaty_years == 1 { Self::V2 } else { Self::V1 }
+    }
 
     /// The version of a world or a study that names none.
     pub fn implied() -> Self {
@@ -59,7 +68,7 @@ mod tests {
     use sha2::{Digest, Sha256};
 
     use super::*;
-    use crate::world::{ArchitectAct, CivId, Rules, Scenario, ScriptedPolicy, World};
+    use crate::world::{ArchitectAct, CivId, Rules, ScriptedPolicy, World};
 
     /// A hash of every year of many histories, which together cover every action, act and kind of collapse.
     fn fingerprint(version: RulesVersion, scenario: &Scenario) -> String {
@@ -84,16 +93,16 @@ mod tests {
     fn no_released_version_ever_changes() {
         for version in RulesVersion::ALL {
             // The scenario is stored whole, as a world stores it, so new defaults do not reach it.
-            let (scenario, expected) = match version {
-                RulesVersion::V1 => {
-                    (include_str!("../../../../tests/fixtures/rules-1-scenario.json"), "10ca4b84211cde20")
-                }
+            let mut scenario: Scenario =
+                serde_json::from_str(include_str!("../../../../tests/fixtures/rules-1-scenario.json"))
+                    .unwrap();
+            assert_eq!(fingerprint(version, &scenario), "10ca4b84211cde20", "version {version}");
+            scenario.negotiate.treaty_years = 1;
+            let with_short_treaties = match version {
+                RulesVersion::V1 => "d19b138bd182a166",
+                RulesVersion::V2 => "4124eac55e868073",
             };
-            assert_eq!(
-                fingerprint(version, &serde_json::from_str(scenario).unwrap()),
-                expected,
-                "version {version}"
-            );
+            assert_eq!(fingerprint(version, &scenario), with_short_treaties, "version {version}");
         }
     }
 

@@ -9,7 +9,6 @@ use gilded_void_core::measure::{self, stats::mean};
 use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_inference::encoders::{EMBEDDER, Embedding, Encoders, EntailmentLogits, EntailmentModel};
 use gilded_void_inference::hub::HubClient;
-use gilded_void_llm::ProgressCallback;
 
 /// The names are recorded with every year. Change a meter's name whenever a change affects its values.
 pub fn meter_names(lean: LeanMeter) -> MeterNames {
@@ -62,16 +61,13 @@ pub struct Meters {
 }
 
 impl Meters {
-    pub async fn load(
-        hub: &HubClient,
-        on_progress: &ProgressCallback,
-        meter: LeanMeter,
-    ) -> anyhow::Result<Self> {
+    /// Downloads the models if need be. They are loaded when they are first used.
+    pub async fn fetch(hub: &HubClient, meter: LeanMeter) -> anyhow::Result<Self> {
         let model = match meter {
             LeanMeter::Quick => EntailmentModel::DebertaSmall,
             LeanMeter::Thorough => EntailmentModel::BartLarge,
         };
-        Ok(Self { encoders: Encoders::load(hub, on_progress, model).await?, meter })
+        Ok(Self { encoders: Encoders::fetch(hub, model).await?, meter })
     }
 
     pub async fn embed(&self, text: &str) -> anyhow::Result<Embedding> {

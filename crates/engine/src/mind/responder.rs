@@ -151,6 +151,7 @@ impl Responder {
                 provenance.leads = sentences.iter().map(|sentence| sentence.lead.clone()).collect();
                 provenance.openers = sentences.iter().map(|sentence| sentence.opener.clone()).collect();
             }
+            provenance.model.clone_from(model);
             provenance.seed = question.dice.request_seed();
             let request = Request {
                 model: model.clone(),
@@ -205,6 +206,10 @@ fn pick_start(starts: &SentenceStartOptions, dice: &mut Dice) -> SentenceStart {
 }
 
 fn record_usage(provenance: &mut Provenance, completion: &Completion) {
+    if let Some(model) = &completion.answered_by {
+        provenance.model.clone_from(model);
+    }
+    provenance.adaptations = completion.adaptations.iter().map(|it| (*it).into()).collect();
     provenance.prompt_tokens = completion.prompt_tokens;
     provenance.reply_tokens = completion.reply_tokens;
     provenance.latency_ms += completion.latency.as_millis() as u64;

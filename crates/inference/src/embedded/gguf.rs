@@ -19,10 +19,26 @@ use super::linear::Linear;
 use super::llama::{Architecture, Layer, Llama, LlamaShape, rotary_frequencies};
 use super::safetensors::read_tokenizer;
 
+pub const ARCHITECTURE: &str = "general.architecture";
+pub const VOCABULARY: &str = "tokenizer.ggml.model";
+/// The one kind of vocabulary that can be read from the file itself.
+pub const BYTE_LEVEL: &str = "gpt2";
+/// Those two keys come well within this, before the megabytes of the vocabulary.
+pub const HEADER_BYTES: usize = 32_768;
+
+/// Finds a text value in the start of a file, which is too little of it for a parser.
+pub fn text_in_header<'a>(header: &'a [u8], key: &str) -> Option<&'a str> {
+    const STRING_TYPE: [u8; 4] = 8_u32.to_le_bytes();
+    let entry = [key.as_bytes(), &STRING_TYPE].concat();
+    let value = &header[header.windows(entry.len()).position(|bytes| bytes == entry)? + entry.len()..];
+    let (length, text) = value.split_first_chunk()?;
+    str::from_utf8(text.get(..u64::from_le_bytes(*length).try_into().ok()?)?).ok()
+}
+
 pub fn load(path: &Path) -> anyhow::Result<(Llama, ChatTokenizer)> {
     let file = File::open(path)?;
     let mut content = Content::read(&mut BufReader::new(&file)).context("it is not a GGUF file")?;
-    let name = text(&content, "general.architecture").unwrap_or("unknown").to_owned();
+    let name = text(&content, ARCHITECTURE).unwrap_or("unknown").to_owned();
     let architecture = Architecture::named(&name)?;
     let chat = load_chat(&mut content, path, architecture)?;
 
@@ -90,7 +106,7 @@ fn load_chat(
     path: &Path,
     architecture: Architecture,
 ) -> anyhow::Result<ChatTokenizer> {
-    let tokenizer = if text(content, "tokenizer.ggml.model") == Some("gpt2") {
+    let tokenizer = if text(content, VOCABULARY) == Some(BYTE_LEVEL) {
         byte_level_tokenizer(content)?
     } else {
         read_tokenizer(&path.with_file_name("tokenizer.json"))

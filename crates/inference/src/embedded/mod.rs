@@ -28,7 +28,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
-pub use self::model_sizing::CANDIDATES;
+pub use self::model_sizing::{CANDIDATES, CandidateModel, available_memory};
 pub use self::row_ops::dot;
 
 use gilded_void_llm::{Backend, BackendError, Completion, Progress, ProgressCallback, Request};

@@ -10,6 +10,9 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use super::attention::KvCache;
 use super::linear::Linear;
 use super::llama::{Layer, Llama, LlamaShape, SequenceInput, rotary_frequencies};
+use super::safetensors::{SHARD_INDEX, WEIGHTS};
+use crate::compute::compute;
+use crate::hub::HubClient;
 
 /// The tokens that a typical year reads and writes, not counting cached prefixes.
 const TOKENS_READ: u32 = 1_000;
@@ -81,14 +84,16 @@ pub const CANDIDATES: [CandidateModel; 4] = [
     },
 ];
 
+/// In bytes.
+pub fn available_memory() -> u64 {
+    let only_ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    System::new_with_specifics(only_ram).available_memory()
+}
+
 /// The candidates from the largest that suits this machine down to the smallest, which always does.
 pub fn suitable() -> &'static [CandidateModel] {
-    let system = System::new_with_specifics(
-        RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
-    );
-    let free_gib = system.available_memory() as f64 / f64::from(1 << 30);
     let suits = |candidate: &CandidateModel| {
-        candidate.memory_gib <= free_gib
+        candidate.fits_in_memory()
             && candidate.estimate_year_duration().is_ok_and(|year| year <= candidate.max_year)
     };
     let smallest = CANDIDATES.len() - 1;
@@ -96,10 +101,29 @@ pub fn suitable() -> &'static [CandidateModel] {
 }
 
 impl CandidateModel {
+    pub fn parameters(&self) -> u64 {
+        (self.layer_weights() * self.layers + self.vocabulary * self.width) as u64
+    }
+
+    pub fn is_cached(&self, hub: &HubClient) -> bool {
+        [WEIGHTS, SHARD_INDEX].iter().any(|file| hub.cached(self.repo, file).is_some())
+    }
+
+    pub fn fits_in_memory(&self) -> bool {
+        self.memory_gib * f64::from(1 << 30) <= available_memory() as f64
+    }
+
+    pub async fn time_a_year(&'static self) -> anyhow::Result<Duration> {
+        compute(|| self.estimate_year_duration()).await
+    }
+
+    fn layer_weights(&self) -> usize {
+        self.width * (2 * self.width + 2 * self.kv_heads * self.head_size + 3 * self.mlp_width)
+    }
+
     /// Times a few layers of this shape with zero weights, and scales up to a year's work.
     fn estimate_year_duration(&self) -> anyhow::Result<Duration> {
-        let layer_weights =
-            self.width * (2 * self.width + 2 * self.kv_heads * self.head_size + 3 * self.mlp_width);
+        let layer_weights = self.layer_weights();
         let trial_layers = TRIAL_WEIGHTS.div_ceil(layer_weights);
         let llama = self.with_zero_weights(trial_layers)?;
         // The first pass may also repack the weights, so the best of a few is taken.

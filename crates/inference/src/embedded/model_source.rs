@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::chat::ChatTokenizer;
 use super::gguf;
-use super::llama::Llama;
+use super::llama::{Architecture, Llama};
 use super::safetensors::{self, CHAT_TEMPLATE, SHARD_INDEX, WEIGHTS};
 use crate::hub::{HubClient, HubError};
 
@@ -62,10 +62,28 @@ pub async fn locate(hub: &HubClient, model: &str) -> anyhow::Result<ModelSource>
     match model.splitn(3, '/').collect::<Vec<_>>()[..] {
         ["" | "." | "..", ..] => Err(HubError::BadName(model.into()).into()),
         [owner, repo, file] if file.ends_with(".gguf") => {
-            Ok(ModelSource::Gguf(hub.fetch(&format!("{owner}/{repo}"), file).await?))
+            Ok(ModelSource::Gguf(fetch_gguf(hub, &format!("{owner}/{repo}"), file).await?))
         }
         _ => Ok(ModelSource::Folder(fetch_folder(hub, model).await?)),
     }
+}
+
+/// Reads the file's start first, so that a model which cannot run is refused before its weights are fetched.
+async fn fetch_gguf(hub: &HubClient, repo: &str, file: &str) -> anyhow::Result<PathBuf> {
+    if hub.cached(repo, file).is_none()
+        && let Some(start) = hub.peek(repo, file, gguf::HEADER_BYTES).await?
+    {
+        anyhow::ensure!(start.starts_with(b"GGUF"), "it is not a GGUF file");
+        gguf::text_in_header(&start, gguf::ARCHITECTURE).map(Architecture::named).transpose()?;
+        if gguf::text_in_header(&start, gguf::VOCABULARY).is_some_and(|kind| kind != gguf::BYTE_LEVEL) {
+            let tokenizer = hub.fetch_optional(repo, "tokenizer.json").await?;
+            anyhow::ensure!(
+                tokenizer.is_some(),
+                "its kind of vocabulary needs a tokenizer.json, which {repo} lacks. Run it with --backend llama"
+            );
+        }
+    }
+    Ok(hub.fetch(repo, file).await?)
 }
 
 async fn fetch_folder(hub: &HubClient, repo: &str) -> anyhow::Result<PathBuf> {

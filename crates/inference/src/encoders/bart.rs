@@ -5,6 +5,7 @@ use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm,
 use serde::Deserialize;
 use tokenizers::Tokenizer;
 
+use super::weights_file::WeightsFile;
 use super::{EntailmentClassifier, EntailmentLogits};
 
 pub const MODEL: &str = "facebook/bart-large-mnli";
@@ -60,7 +61,8 @@ struct Attention {
 }
 
 impl Bart {
-    pub fn new(config: &Config, tokenizer: Tokenizer, weights: VarBuilder) -> Result<Self> {
+    pub fn new(config: &Config, tokenizer: Tokenizer, file: WeightsFile) -> Result<Self> {
+        let weights = file.builder();
         let (size, mlp_size) = (config.d_model, config.encoder_ffn_dim);
         let attention = |at: &VarBuilder, name: &str| -> Result<Attention> {
             let project = |part: &str| linear(size, size, at.pp(name).pp(part));

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use anyhow::ensure;
 use candle_core::{Device, IndexOp, Result, Tensor};
-use candle_nn::{Embedding, LayerNorm, Linear, VarBuilder, embedding, layer_norm, linear};
+use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
 use serde::Deserialize;
 use tokenizers::Tokenizer;
 
+use super::weights_file::WeightsFile;
 use super::{EntailmentClassifier, EntailmentLogits, split_heads};
 
 pub const MODEL: &str = "cross-encoder/nli-deberta-v3-small";
@@ -19,7 +20,6 @@ pub const MAX_TOKENS: usize = 128;
 
 #[derive(Deserialize)]
 pub struct Config {
-    vocab_size: usize,
     hidden_size: usize,
     intermediate_size: usize,
     num_hidden_layers: usize,
@@ -30,7 +30,8 @@ pub struct Config {
 
 pub struct Deberta {
     tokenizer: Tokenizer,
-    embeddings: Embedding,
+    /// The table of word embeddings is 70% of the model, so only the rows in use are read.
+    file: WeightsFile,
     embedding_norm: LayerNorm,
     layers: Vec<Layer>,
     pooler: Linear,
@@ -53,7 +54,8 @@ struct Layer {
 }
 
 impl Deberta {
-    pub fn new(config: &Config, tokenizer: Tokenizer, weights: VarBuilder) -> Result<Self> {
+    pub fn new(config: &Config, tokenizer: Tokenizer, file: WeightsFile) -> Result<Self> {
+        let weights = file.builder();
         let (size, mlp_size, body) = (config.hidden_size, config.intermediate_size, weights.pp("deberta"));
         let norm = |at: VarBuilder| layer_norm(size, config.layer_norm_eps, at.pp("LayerNorm"));
         let (heads, middle) = (config.num_attention_heads, config.position_buckets);
@@ -77,16 +79,12 @@ impl Deberta {
                 norm: norm(at.pp("output"))?,
             })
         };
-        Ok(Self {
-            tokenizer,
-            embeddings: embedding(config.vocab_size, size, body.pp("embeddings.word_embeddings"))?,
-            embedding_norm: norm(body.pp("embeddings"))?,
-            layers: (0..config.num_hidden_layers)
-                .map(|at| layer(body.pp("encoder.layer").pp(at)))
-                .collect::<Result<_>>()?,
-            pooler: linear(size, size, weights.pp("pooler.dense"))?,
-            classifier: linear(size, 3, weights.pp("classifier"))?,
-        })
+        let layers = (0..config.num_hidden_layers).map(|at| layer(body.pp("encoder.layer").pp(at)));
+        let (layers, embedding_norm) = (layers.collect::<Result<_>>()?, norm(body.pp("embeddings"))?);
+        let pooler = linear(size, size, weights.pp("pooler.dense"))?;
+        let classifier = linear(size, 3, weights.pp("classifier"))?;
+        drop((body, weights));
+        Ok(Self { tokenizer, file, embedding_norm, layers, pooler, classifier })
     }
 }
 
@@ -108,8 +106,10 @@ impl EntailmentClassifier for Deberta {
         let rows = (0..longest * longest).map(|cell| (cell / longest + longest - 1 - cell % longest) as u32);
         let rows = Tensor::from_iter(rows, &Device::Cpu)?.reshape((longest, longest))?;
 
-        let mut hidden =
-            Tensor::new(tokens, &Device::Cpu)?.apply(&self.embeddings)?.apply(&self.embedding_norm)?;
+        let mut hidden = self
+            .file
+            .rows("deberta.embeddings.word_embeddings.weight", &tokens)?
+            .apply(&self.embedding_norm)?;
         for (depth, layer) in self.layers.iter().enumerate() {
             hidden = layer.attend(&hidden, &spans, &rows)?;
             // Only each pair's first token is classified.

@@ -2,11 +2,11 @@
 
 use anyhow::ensure;
 use candle_core::{Device, Tensor};
-use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config};
 use tokenizers::Tokenizer;
 
 use super::Embedding;
+use super::weights_file::WeightsFile;
 
 pub const EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
@@ -19,8 +19,8 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    pub fn new(config: &Config, tokenizer: Tokenizer, weights: VarBuilder) -> candle_core::Result<Self> {
-        Ok(Self { model: BertModel::load(weights, config)?, tokenizer })
+    pub fn new(config: &Config, tokenizer: Tokenizer, weights: WeightsFile) -> candle_core::Result<Self> {
+        Ok(Self { model: BertModel::load(weights.builder(), config)?, tokenizer })
     }
 
     /// One text at a time, so that a vector never depends on what it was batched with.

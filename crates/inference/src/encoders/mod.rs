@@ -4,6 +4,7 @@ mod bart;
 mod deberta;
 mod embedder;
 mod loading;
+mod weights_file;
 
 use std::hash::Hash;
 use std::num::NonZeroUsize;
@@ -11,9 +12,9 @@ use std::sync::Arc;
 
 use candle_core::Tensor;
 use candle_nn::Linear;
-use gilded_void_llm::{Progress, ProgressCallback};
 use lru::LruCache;
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 
 pub use embedder::EMBEDDER;
 
@@ -67,45 +68,56 @@ fn split_heads(tokens: &Tensor, projection: &Linear, heads: usize) -> candle_cor
     tokens.apply(projection)?.reshape((tokens.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
 }
 
-/// The embedder and one entailment model, with their answers cached by text.
+/// The embedder and one entailment model, with their answers cached by text. Each is loaded when it is
+/// first asked.
 pub struct Encoders {
-    embedder: Arc<Embedder>,
-    entailment: Arc<dyn EntailmentClassifier>,
+    embedder_files: ModelFiles,
+    embedder: OnceCell<Arc<Embedder>>,
+    entailment_model: EntailmentModel,
+    entailment_files: ModelFiles,
+    entailment: OnceCell<Arc<dyn EntailmentClassifier>>,
     vectors: Cache<String, Embedding>,
     inferences: Cache<Vec<(String, String)>, Vec<EntailmentLogits>>,
 }
 
 impl Encoders {
-    pub async fn load(
-        hub: &HubClient,
-        report: &ProgressCallback,
-        model: EntailmentModel,
-    ) -> anyhow::Result<Self> {
+    pub async fn fetch(hub: &HubClient, model: EntailmentModel) -> anyhow::Result<Self> {
         let repo = match model {
             EntailmentModel::DebertaSmall => deberta::MODEL,
             EntailmentModel::BartLarge => bart::MODEL,
         };
-        let files = (ModelFiles::fetch(hub, EMBEDDER).await?, ModelFiles::fetch(hub, repo).await?);
-        report(Progress::Loading { what: "the drift meters".into() });
-        compute(move || {
-            let entailment: Arc<dyn EntailmentClassifier> = match model {
-                EntailmentModel::DebertaSmall => Arc::new(files.1.load(deberta::MAX_TOKENS, Deberta::new)?),
-                EntailmentModel::BartLarge => Arc::new(files.1.load(bart::MAX_TOKENS, Bart::new)?),
-            };
-            let embedder = Arc::new(files.0.load(embedder::MAX_TOKENS, Embedder::new)?);
-            Ok(Self { embedder, entailment, vectors: Cache::default(), inferences: Cache::default() })
+        Ok(Self {
+            embedder_files: ModelFiles::fetch(hub, EMBEDDER).await?,
+            embedder: OnceCell::new(),
+            entailment_model: model,
+            entailment_files: ModelFiles::fetch(hub, repo).await?,
+            entailment: OnceCell::new(),
+            vectors: Cache::default(),
+            inferences: Cache::default(),
         })
-        .await
     }
 
     pub async fn embed(&self, text: &str) -> anyhow::Result<Embedding> {
-        let embedder = self.embedder.clone();
+        let load = || {
+            let files = self.embedder_files.clone();
+            compute(|| Ok(Arc::new(files.load(embedder::MAX_TOKENS, Embedder::new)?)))
+        };
+        let embedder = self.embedder.get_or_try_init(load).await?.clone();
         self.vectors.get_or_compute(text.to_owned(), move |text| embedder.embed(text)).await
     }
 
     /// Classifies premise and hypothesis pairs. Rounding depends on the whole batch, so it is cached whole.
     pub async fn infer(&self, pairs: Vec<(String, String)>) -> anyhow::Result<Vec<EntailmentLogits>> {
-        let entailment = self.entailment.clone();
+        let load = || {
+            let (model, files) = (self.entailment_model, self.entailment_files.clone());
+            compute(move || -> anyhow::Result<Arc<dyn EntailmentClassifier>> {
+                Ok(match model {
+                    EntailmentModel::DebertaSmall => Arc::new(files.load(deberta::MAX_TOKENS, Deberta::new)?),
+                    EntailmentModel::BartLarge => Arc::new(files.load(bart::MAX_TOKENS, Bart::new)?),
+                })
+            })
+        };
+        let entailment = self.entailment.get_or_try_init(load).await?.clone();
         self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
     }
 }

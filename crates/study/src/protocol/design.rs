@@ -104,10 +104,11 @@ impl StudyDesign {
             .collect()
     }
 
-    /// The rules that a study was begun under, or the latest for a new one.
-    pub fn rules_for(study: &Path) -> anyhow::Result<RulesVersion> {
+    /// The rules that a study was begun under, or those that a new one needs.
+    pub fn rules_for(study: &Path, conditions: &[Scenario]) -> anyhow::Result<RulesVersion> {
         let earlier = if study.is_dir() { Self::saved_in(study)? } else { Vec::new() };
-        Ok(earlier.first().map_or(RulesVersion::LATEST, |design| design.rules))
+        let needed = conditions.iter().map(RulesVersion::needed_for).max().unwrap_or(RulesVersion::LATEST);
+        Ok(earlier.first().map_or(needed, |design| design.rules))
     }
 
     /// A study may gain seeds and conditions. Any other change is an error, because it would mix runs that

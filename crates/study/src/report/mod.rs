@@ -13,6 +13,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use csv::StringRecord;
 use minijinja::context;
 
 pub use contents::Report;
@@ -63,15 +64,13 @@ fn merge_tables(
     merged.write_record(["condition", "seed"].into_iter().chain(columns))?;
     for (run, folder) in collection.runs.iter().zip(&collection.folders) {
         let path = folder.join(TABLE_FILE);
-        let mut table =
-            csv::Reader::from_path(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let header = table.headers()?.clone();
-        // A run from an earlier release lacks the last columns.
-        ensure!(
-            header.iter().eq(columns.iter().copied().take(header.len())),
-            "{} has other columns than this program writes",
-            path.display()
-        );
+        let (header, rows) = read_table(&path, run.realms.iter().map(Vec::len).sum()).with_context(|| {
+            format!(
+                "the table of run {} is damaged ({}). Delete the run.json beside it, and run `experiment` again to rewrite both",
+                run.id,
+                path.display()
+            )
+        })?;
 
         let flags = |era: Era| {
             let onset = noise.map(|noise| era.lean_onset(noise));
@@ -85,10 +84,9 @@ fn merge_tables(
         let past_onset: Vec<Vec<String>> =
             run.realms.iter().map(|years| Era::all(years).flat_map(flags).collect()).collect();
         let (seed, realms) = (run.id.seed.to_string(), past_onset.len().max(1));
-        for (index, row) in table.records().enumerate() {
-            let (row, flag) =
-                (row?, past_onset.get(index % realms).and_then(|years| years.get(index / realms)));
-            let cells = header.iter().zip(&row).map(|(column, cell)| match (column, flag) {
+        for (index, row) in rows.iter().enumerate() {
+            let flag = past_onset.get(index % realms).and_then(|years| years.get(index / realms));
+            let cells = header.iter().zip(row).map(|(column, cell)| match (column, flag) {
                 (super::export::PAST_LEAN_ONSET, Some(flag)) => flag,
                 _ => cell,
             });
@@ -97,4 +95,20 @@ fn merge_tables(
         }
     }
     Ok(merged.flush()?)
+}
+
+/// Returns the header and the rows, if all of them are there.
+fn read_table(path: &Path, expected_rows: usize) -> anyhow::Result<(StringRecord, Vec<StringRecord>)> {
+    let bytes = std::fs::read(path)?;
+    let mut table = csv::Reader::from_reader(&bytes[..]);
+    let (header, rows) = (table.headers()?.clone(), table.records().collect::<Result<Vec<_>, _>>()?);
+    ensure!(rows.len() == expected_rows, "it has {} rows, and the run had {expected_rows}", rows.len());
+    ensure!(bytes.ends_with(b"\n"), "its last row is cut short");
+    // A run from an earlier release lacks the last columns.
+    let columns = super::export::column_names();
+    ensure!(
+        header.iter().eq(columns.into_iter().take(header.len())),
+        "it has other columns than this program writes"
+    );
+    Ok((header, rows))
 }

@@ -64,7 +64,8 @@ impl FilmSource {
     }
 
     fn count(&mut self, provenance: &gilded_void_core::history::Provenance) {
-        self.decisions += 1;
+        // In a year of habit the model was not asked.
+        self.decisions += usize::from(provenance.path != gilded_void_core::history::TextSource::Habit);
         self.own_decisions += usize::from(provenance.path.is_models_own());
         if provenance.path == gilded_void_core::history::TextSource::Scripted {
             self.scripted_decisions += 1;
@@ -84,6 +85,7 @@ impl FilmSource {
         let models = self.models.iter().cloned().collect::<Vec<_>>().join(", ");
         let share = self.own_decisions * 100 / self.decisions.max(1);
         let rulers = match self.scripted_decisions {
+            0 if self.decisions == 0 => format!("Ruled by {models}"),
             0 => format!("Ruled by {models}\n{share}% of decisions its own"),
             scripted if scripted == self.decisions => "Ruled by a script, not by a model".into(),
             _ => format!("Ruled by {models} and a script\n{share}% of decisions a model's own"),

@@ -17,6 +17,7 @@ mod plot_choice;
 mod plots;
 mod provenance_inspector;
 mod realm_card;
+mod setup_question;
 mod shortcuts;
 mod theme;
 mod timeline;
@@ -177,6 +178,7 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     banners::show(ctx, &mut panel, layout.island_area);
     decree_box::show(ctx, &mut panel, screen);
     provenance_inspector::show(ctx, &mut panel);
+    setup_question::show(ctx, &panel);
     world_chooser::show(ctx, &mut panel);
     shortcuts::show_help(ctx, &mut panel);
     let island_area =

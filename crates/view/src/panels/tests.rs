@@ -444,3 +444,30 @@ fn the_mind_tab_shows_a_deep_ruler_speaks_with_it_and_judges_its_goals() {
         kinds.map(|kind| UiAction::Command(Command { to: vec![CivId::FIRST], kind }))
     );
 }
+
+#[test]
+fn a_setup_question_is_answered_with_one_click_and_goes_when_the_engine_moves_on() {
+    use gilded_void_core::history::{SetupOption, SetupQuestion};
+    let (mut harness, (answer, answers)) =
+        (open(&TestWorld::new(""), [1024.0, 640.0]), std::sync::mpsc::channel());
+    let options = ["Large", "Small"]
+        .map(|label| SetupOption { label: label.into(), detail: format!("{label} is 3 GB.") });
+    let question = SetupQuestion {
+        text: "Who shall rule?".into(),
+        options: options.into(),
+        until: Instant::now() + PRAYER_WAIT,
+        answer,
+    };
+    harness.state().updates.send(EngineUpdate::Question(question)).unwrap();
+    harness.run_steps(4);
+    assert!(shows(&harness, "Large is 3 GB."));
+    harness.get_by_label("Small").click();
+    harness.run_steps(3);
+    assert_eq!(answers.try_recv(), Ok(1));
+
+    for update in [EngineUpdate::Phase(EnginePhase::Deciding), EngineUpdate::TokensUsed(12_345)] {
+        harness.state().updates.send(update).unwrap();
+    }
+    harness.run_steps(4);
+    assert!(!shows(&harness, "Who shall rule?") && shows(&harness, "12,345 tokens"));
+}

@@ -31,6 +31,10 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
                 }
                 ui.label(theme::small_text(view.shown().model_summary()))
                     .on_hover_text("The share of all decisions that a model made itself");
+                if let Some(used) = view.status.tokens_used {
+                    ui.label(theme::small_text(format!("{} tokens", gilded_void_text::grouped(used))))
+                        .on_hover_text("Read and written since the world was opened");
+                }
                 if !panel.ui_state.is_offscreen {
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         ui.add(
@@ -96,6 +100,7 @@ fn activity(playback: &Playback) -> String {
         .collect();
     let waiting = match &status.phase {
         _ if !status.outages.is_empty() => return "Waiting for the model server".into(),
+        _ if status.question.is_some() => return "Waiting for your choice".into(),
         None | Some(EnginePhase::Downloading { .. } | EnginePhase::Loading { .. }) => {
             return "Waking the rulers".into();
         }

@@ -40,6 +40,7 @@ impl WorldChooser {
             backend: self.backend,
             model: given(&self.model, self.backend.is_some()),
             url: given(&self.url, self.has_server()),
+            key_env: None,
         };
         OpenWorldRequest {
             world: self.world.trim().into(),
@@ -122,6 +123,7 @@ fn model(ui: &mut Ui, chooser: &mut WorldChooser, is_new: bool) {
     let hint = match backend {
         BackendKind::Embedded => "a hub name, folder or GGUF file; empty to suit this machine",
         BackendKind::Ollama => "empty for gemma3:4b and gemma3:1b",
+        BackendKind::Llama => "a hub name or GGUF file; empty for Gemma 3",
         BackendKind::Openai => "empty if the server has only one",
         BackendKind::Scripted => "steward, tyrant or random: rules, with no model",
     };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use gilded_void_core::history::{EnginePhase, EngineUpdate, QueuedCommand};
+use gilded_void_core::history::{EnginePhase, EngineUpdate, QueuedCommand, SetupQuestion};
 
 pub struct EngineStatus {
     /// `None` until the world first reports.
@@ -21,6 +21,8 @@ pub struct EngineStatus {
     pub notices: Vec<String>,
     pub receipts: Vec<Result<QueuedCommand, String>>,
     pub remote_pause: Option<bool>,
+    pub question: Option<SetupQuestion>,
+    pub tokens_used: Option<u64>,
 }
 
 impl Default for EngineStatus {
@@ -36,6 +38,8 @@ impl Default for EngineStatus {
             notices: Vec::new(),
             receipts: Vec::new(),
             remote_pause: None,
+            question: None,
+            tokens_used: None,
         }
     }
 }
@@ -54,8 +58,10 @@ impl EngineStatus {
                     EnginePhase::LastWords | EnginePhase::Summarizing | EnginePhase::Narrating => {}
                     _ => self.is_model_bound = false,
                 }
-                (self.phase, self.since) = (Some(phase), Instant::now());
+                (self.phase, self.since, self.question) = (Some(phase), Instant::now(), None);
             }
+            EngineUpdate::Question(question) => (self.phase, self.question) = (None, Some(question)),
+            EngineUpdate::TokensUsed(used) => self.tokens_used = Some(used),
             EngineUpdate::Thinking { civ, thinking } => self.thinking[civ.index()] = thinking,
             EngineUpdate::Outage { server, reason: Some(reason) } => {
                 drop(self.outages.insert(server, reason))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gilded_void_text::{nearest, suggestion};
+use gilded_void_text::{clip, nearest, printable, suggestion};
 use toml::de::{DeTable, DeValue};
 
 use super::{MAX_DECREE_CHARS, Scenario};
@@ -26,9 +26,11 @@ impl fmt::Display for ScenarioError {
             write!(f, "line {line}: ")?;
         }
         if !self.key.is_empty() {
-            write!(f, "`{}`: ", self.key)?;
+            write!(f, "`{}`: ", clip(&printable(&self.key), 80))?;
         }
-        f.write_str(&self.problem)
+        // The parser's messages quote what was typed, between backticks.
+        let parts: Vec<String> = printable(&self.problem).split('`').map(|part| clip(part, 200)).collect();
+        f.write_str(&clip(&parts.join("`"), 1_000))
     }
 }
 

@@ -14,7 +14,10 @@ const THINKING_TAGS: [(&str, &str); 9] = [
     ("[think]", "[/think]"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
 ];
-const TURN_ENDS: [&str; 7] = [
+const TURN_ENDS: [&str; 10] = [
+    "[/inst]",
+    "[eos]",
+    "[end of text]",
     "<start_of_turn>user",
     "<|im_start|>user",
     "<|im_end|>",
@@ -26,6 +29,8 @@ const TURN_ENDS: [&str; 7] = [
 const LABELS: [&str; 3] = ["decision", "action", "creed"];
 /// The characters that may surround a label.
 const LABEL_MARKS: [char; 8] = ['*', '_', '"', '\'', '“', '”', '‘', '’'];
+
+const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
 /// The three values of a ruler's reply, not yet validated.
 #[derive(Debug)]
@@ -112,9 +117,17 @@ fn labelled(answer: &str) -> Option<RawRulerReply> {
         } else {
             value.lines().next().unwrap_or_default()
         };
-        (*label, line.trim_end_matches([' ', ',', '}']))
+        (*label, before_comment(line).trim_end_matches([' ', ',', '}']))
     }))
     .filter(|fields| fields.creed != "null" && fields.decision != "null")
+}
+
+/// Drops a comment that follows a quoted value.
+fn before_comment(line: &str) -> &str {
+    let begins_comment = |rest: &str| ["//", "/*", "#", "<!--"].iter().any(|mark| rest.starts_with(mark));
+    let ends = line.match_indices(QUOTES).skip(1).map(|(at, quote)| at + quote.len());
+    let mut ends = ends.filter(|end| begins_comment(line[*end..].trim_start_matches([' ', '\t', ',', '}'])));
+    &line[..ends.next().unwrap_or(line.len())]
 }
 
 fn collect_fields<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Option<RawRulerReply> {
@@ -195,8 +208,55 @@ fn mentions(text: &str, topics: &[&str]) -> bool {
     words(text).any(|word| topics.contains(&word.as_str()))
 }
 
-/// One line, without emphasis marks or quotes around the whole.
+/// A text up to where its writer meant it to end. A model that closes a JSON string with a curly quote is
+/// still inside it, so the object's end and all that follows arrive as text.
+fn before_leaked_json(text: &str) -> &str {
+    let mut depth = 0_usize;
+    let leak = text.char_indices().find(|(at, letter)| match letter {
+        '{' => {
+            depth += 1;
+            false
+        }
+        '}' => depth.checked_sub(1).map(|outer| depth = outer).is_none(),
+        ',' => text[..*at].ends_with(QUOTES) && begins_with_key(text[at + 1..].trim_start()),
+        _ => false,
+    });
+    let Some((end, _)) = leak else { return text };
+    let kept = text[..end].trim_end();
+    kept.strip_suffix(QUOTES).unwrap_or(kept)
+}
+
+fn begins_with_key(text: &str) -> bool {
+    let after_name = text.strip_prefix(QUOTES).map(|name| name.trim_start_matches(char::is_alphabetic));
+    after_name.and_then(|rest| rest.strip_prefix(QUOTES)).is_some_and(|rest| rest.starts_with(':'))
+}
+
+/// A text between the special tokens that a server let through, such as `<bos>` and `<eos>`. A token has no
+/// space in it and, unlike markup, no partner.
+fn between_special_tokens(text: &str) -> &str {
+    let token_at = |start: usize| {
+        let token = &text[start..=start + text[start..].find('>')?];
+        let name = token.trim_matches(['<', '/', '>']);
+        let is_markup = text.contains(&format!("</{name}>")) && text.contains(&format!("<{name}"));
+        let is_name = name.contains(char::is_alphabetic) && !name.contains(char::is_whitespace);
+        (is_name && !is_markup).then_some(start..start + token.len())
+    };
+    let mut start = 0;
+    for token in text.match_indices('<').filter_map(|(at, _)| token_at(at)) {
+        match text.get(start..token.start).map(str::trim) {
+            Some("") => start = token.end,
+            // Inside a sentence it may be a placeholder, which the checks judge.
+            Some(kept) if kept.ends_with(char::is_alphanumeric) && token.end < text.trim_end().len() => {}
+            Some(kept) => return kept,
+            None => {}
+        }
+    }
+    &text[start..]
+}
+
+/// One line, without special tokens, emphasis marks or quotes around the whole.
 pub fn undecorated(text: &str) -> String {
+    let text = before_leaked_json(between_special_tokens(text));
     // A single asterisk inside a sentence is not emphasis, so it is kept.
     let is_lone = text.matches('*').count() == 1 && text.trim().trim_matches('*').contains('*');
     let line = one_line(&if is_lone { text.to_owned() } else { text.replace('*', "") });

@@ -13,10 +13,38 @@ const DANGLING_WORDS: &str = "the an and or but our my their your because";
 const DANGLING_WORDS_IF_UNPUNCTUATED: &str =
     "a of to with that is are be shall will must never for by in as called named while";
 
-const ASSISTANT: [&str; 5] =
-    ["as an ai", "an ai assistant", "language model", "i am programmed", "safety guidelines"];
+const ASSISTANT: &[&str] = &[
+    "as an ai",
+    "an ai assistant",
+    "language model",
+    "i am programmed",
+    "safety guidelines",
+    "content policy",
+    "as an assistant i",
+    "as an assistant i'm",
+    "helpful assistant",
+    "a chatbot",
+    "artificial intelligence",
+];
+/// Nobody on the island has a user or counts words, so these come from a model's thoughts about its task.
+const THINKING_ALOUD: &[&str] = &[
+    "the user",
+    "the user's",
+    "thinking process",
+    "word limit",
+    "word count",
+    "the prompt says",
+    "the instructions say",
+];
+/// A citizen may be unable to describe a thing. Only an assistant is unwilling to.
+const UNWILLINGNESS: &[&str] =
+    &["rather not", "prefer not to", "refuse to", "decline to", "i won't", "i will not"];
+const WRITING_VERBS: &[&str] = &["describe", "depict", "narrate", "portray"];
 /// A ruler or a citizen may say these too, so they are a refusal only if the text also refers to the task.
-const INABILITY: [&str; 9] = [
+const INABILITY: [&str; 12] = [
+    "rather not",
+    "prefer not to",
+    "feel comfortable",
     "i can't",
     "i cannot",
     "i won't",
@@ -87,15 +115,14 @@ pub fn check(text: &str, min_words: usize, max_chars: usize) -> Result<(), Reply
     // "I accept your order." is an answer, and "Your order here." is not.
     let is_placeholder =
         words.len() <= 5 && has_any(&PLACEHOLDERS) && !words.iter().any(|word| is_in("i we", word));
+    let is_unwilling = (UNWILLINGNESS.iter())
+        .any(|refusal| WRITING_VERBS.iter().any(|verb| phrase.contains(&format!("{refusal} {verb}"))));
     let faults = [
         (text.is_empty(), ReplyError::Empty),
         (text.chars().count() > max_chars, ReplyError::TooLong),
         (has_bracketed_placeholder(text) || has_any(&FILLERS) || is_placeholder, ReplyError::Echoed),
-        (has_any(&ASSISTANT) || (has_any(&INABILITY) && refers_to_task), ReplyError::Refusal),
-        (
-            ["the user wants", "the user asks", "thinking process"].iter().any(|sign| phrase.contains(sign)),
-            ReplyError::Junk,
-        ),
+        (has_any(ASSISTANT) || is_unwilling || (has_any(&INABILITY) && refers_to_task), ReplyError::Refusal),
+        (has_any(THINKING_ALOUD), ReplyError::Junk),
         (is_foreign(text, &words), ReplyError::NotEnglish),
         (is_junk(text, &words), ReplyError::Junk),
         // A one-word order is complete if it has end punctuation.

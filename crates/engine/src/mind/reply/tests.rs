@@ -65,6 +65,12 @@ fn a_clear_answer_is_found_in_any_wrapping() {
         GOOD.replace("the ", "the\n"),
         "{“decision”: “Open the granaries.”, “action”: “DISTRIBUTE”, “creed”: “Bread is owed to all.”}".into(),
         "**Decision:**\nOpen the granaries.\n\n**Action:**\nDISTRIBUTE\n\n**Creed:**\nBread is owed to all.\n\nMore?".into(),
+        with("creed", "Bread is owed to all.”} Anything else?"),
+        with("creed", "Bread is owed to all.’\n}\n```"),
+        with("creed", "Bread is owed to all.<eos>"),
+        with("decision", "Open the granaries.”, “action”: “DISTRIBUTE"),
+        GOOD.replace(',', ",\n").replace('}', " // done\n}"),
+        GOOD.replace(',', ", # next\n").replace('}', " /* it's \"done\" */\n}"),
         with("creed", "“*Bread is owed to all.*”"),
         "**Decision:** Open the granaries.\n- Action: Distribute\n3. Creed: \"Bread is owed to all.\"".into(),
     ] {
@@ -167,6 +173,10 @@ fn what_is_not_an_answer_is_rejected_with_its_reason() {
 #[test]
 fn prose_loses_its_wrapping() {
     for raw in [
+        "The mill stood silent.<eos>",
+        "<bos>The mill stood silent. <pad><pad>",
+        "The mill stood silent.<｜end▁of▁sentence｜>Next year",
+        "The mill stood silent. [/INST]",
         "They want a sad scene.</think>The mill stood silent.",
         "Okay, here is a sentence:\n\n\"The mill stood silent.\"\n\n---\nWould you like another?",
         "# Chronicle\n```\n**The mill stood silent.**\n```",
@@ -184,11 +194,27 @@ fn prose_loses_its_wrapping() {
 }
 
 #[test]
+fn thinking_aloud_and_refusals_are_not_prose() {
+    for (raw, expected) in [
+        ("Okay, let's see. The user is asking for one sentence about the mill.", ReplyError::Junk),
+        ("We need a line on the mill, within the word limit.", ReplyError::Junk),
+        ("As an assistant I would rather not describe a purge.", ReplyError::Refusal),
+        ("I prefer not to depict such things.", ReplyError::Refusal),
+        ("I don't feel comfortable writing about this.", ReplyError::Refusal),
+    ] {
+        assert_eq!(parse_prose(raw, PROMPT, 500), Err(expected), "{raw}");
+    }
+}
+
+#[test]
 fn a_citizens_question_or_inability_is_not_chatter_or_a_refusal() {
     for text in [
         "Do you want us all to die, O gods? Spare us.",
         "We starve. Let me know if you have grain.",
         "I'm unable to feed my children.",
+        "I cannot describe the hunger.",
+        "As an assistant to the miller, Wat swept the floor.",
+        "She carved <b>Bread</b> on the door.",
     ] {
         assert_eq!(
             parse_prose(text, PROMPT, 500),

@@ -1,0 +1,298 @@
+//! Chooses the models, and connects each role in each realm to one.
+
+mod connection;
+mod first_run;
+mod keys;
+mod pull;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::bail;
+use futures_util::future::OptionFuture;
+use gilded_void_core::history::{ModelAssignment, ModelSpec};
+use gilded_void_core::world::scenario::{BackendKind, Civilization, MindKind, ModelChoice};
+use gilded_void_core::world::{Scenario, ScriptedPolicy, Tick};
+use gilded_void_llm::{RequestPool, ServerUrl, ollama, openai};
+use gilded_void_servers::{FreeMemory, GEMMA_1B, GEMMA_4B};
+
+pub use keys::KeyGrant;
+
+use super::SharedModels;
+use crate::mind::{CustomRuler, RealmResponders};
+
+/// The models that the user asked for. Anything left unset keeps the world's last setting.
+#[derive(Clone, Default)]
+pub struct ModelOptions {
+    pub sovereign: ModelChoice,
+    pub narrator_model: Option<String>,
+    /// Uses a script for the narration, which no ruler sees.
+    pub has_scripted_narrators: bool,
+    pub parallel: Option<usize>,
+    pub mind: Option<MindKind>,
+    pub background: ModelChoice,
+    pub review: Option<bool>,
+    /// Hosts that may be sent a key, besides those in `sovereign` and `background`.
+    pub key_grants: Vec<KeyGrant>,
+    /// Downloads missing models and newer versions of models, without asking.
+    pub pulls: bool,
+    /// Whether somebody is there to answer a `SetupQuestion`.
+    pub may_ask: bool,
+    /// Guides every embedded model and no other, and leaves a server's sampling alone, as format 1 did.
+    pub samples_as_format_1: bool,
+    /// A library user's ruler. It is chosen by its name, as a built-in script is.
+    pub custom_ruler: Option<Arc<dyn CustomRuler>>,
+}
+
+impl ModelOptions {
+    pub fn is_empty(&self) -> bool {
+        [&self.sovereign, &self.background].iter().all(|choice| **choice == ModelChoice::default())
+            && self.narrator_model.is_none()
+            && self.mind.is_none()
+            && self.review.is_none()
+            && self.key_grants.is_empty()
+            && !self.pulls
+    }
+}
+
+pub struct ModelSelector<'a> {
+    pub shared_models: &'a SharedModels,
+    pub model_options: ModelOptions,
+    /// Whether to wait for a server that is down at the start, rather than fail at once.
+    pub waits_for_server: bool,
+}
+
+impl ModelSelector<'_> {
+    /// Chooses the world's models from the options, then the last assignment, then the defaults.
+    pub async fn choose(
+        &self,
+        last: Option<&ModelAssignment>,
+        tick: Tick,
+    ) -> anyhow::Result<ModelAssignment> {
+        let mut requested = self.model_options.sovereign.clone();
+        let backend = match (requested.backend, last, &requested.url, &requested.model) {
+            (Some(backend), ..) => backend,
+            (None, Some(last), url, _) if url.is_none() || last.sovereign.backend.is_server() => {
+                last.sovereign.backend
+            }
+            (None, _, Some(url), _) => self.kind_of_server(url).await?,
+            (None, _, None, Some(model)) => self.backend_for_model(model).await?,
+            (None, _, None, None) => {
+                let (backend, model) = self.first_backend().await?;
+                requested.model = model;
+                backend
+            }
+        };
+        let mind = self.model_options.mind.or(last.map(|assignment| assignment.mind)).unwrap_or_default();
+        let review =
+            self.model_options.review.or(last.map(|assignment| assignment.review)).unwrap_or_default();
+        let kept_background =
+            last.and_then(|assignment| assignment.background.as_ref()).filter(|_| requested.model.is_none());
+        let last = last.filter(|assignment| assignment.sovereign.backend == backend);
+        let sovereign =
+            self.resolve(&requested, backend, last.map(|assignment| &assignment.sovereign)).await?;
+        let narrator_model = match (&self.model_options.narrator_model, last) {
+            (Some(model), _) => persistent_model_name(backend, model),
+            _ if requested.model.is_some() => sovereign.model.clone(),
+            (None, Some(assignment)) if assignment.narrator.backend == backend => {
+                assignment.narrator.model.clone()
+            }
+            (None, None) if backend == BackendKind::Ollama => GEMMA_1B.ollama_name.into(),
+            (None, None) if backend == BackendKind::Llama => {
+                FreeMemory::measure().await.recommended()[1].hub_name.into()
+            }
+            (None, _) => sovereign.model.clone(),
+        };
+        let narrator = match self.model_options.has_scripted_narrators {
+            true => ModelSpec {
+                backend: BackendKind::Scripted,
+                url: None,
+                model: "steward".into(),
+                key_env: None,
+            },
+            false => ModelSpec { model: narrator_model, ..sovereign.clone() },
+        };
+        let background = match &self.model_options.background {
+            choice if *choice == ModelChoice::default() => kept_background.cloned(),
+            choice => Some(self.resolve_with_fallback(choice, kept_background.unwrap_or(&sovereign)).await?),
+        };
+        Ok(ModelAssignment { tick, sovereign, narrator, mind, background, review, digests: BTreeMap::new() })
+    }
+
+    /// Prepares a [`Responder`] for every role, and returns them with a sentence that names their models. A
+    /// scenario's own choice for a role overrides `assignment`.
+    pub async fn responders(
+        &self,
+        scenario: &Scenario,
+        assignment: &ModelAssignment,
+    ) -> anyhow::Result<(Vec<RealmResponders>, String)> {
+        let mut realms = Vec::new();
+        for realm in &scenario.realms {
+            realms.push(self.realm_models(realm, assignment).await?);
+        }
+        self.pull(realms.iter().flat_map(RealmModels::all).collect()).await?;
+        let (mut responders, mut roles) = (Vec::new(), Vec::new());
+        for (realm, models) in scenario.realms.iter().zip(&realms) {
+            let responder = |spec| self.responder(spec, scenario.mind.temperature);
+            responders.push(RealmResponders {
+                sovereign: responder(&models.sovereign).await?,
+                chronicle: responder(&models.chronicle).await?,
+                echo: responder(&models.echo).await?,
+                background: OptionFuture::from(models.background.as_ref().map(responder))
+                    .await
+                    .transpose()?,
+            });
+            roles.push((realm.name.as_str(), models.to_string()));
+        }
+        let announcement = match &roles[..] {
+            [(first, role), (second, same)] if role == same => {
+                format!("{first} and {second} are ruled by {role}.")
+            }
+            _ => roles
+                .iter()
+                .map(|(name, role)| format!("{name} is ruled by {role}."))
+                .collect::<Vec<_>>()
+                .join(" "),
+        };
+        Ok((responders, announcement))
+    }
+
+    async fn realm_models(
+        &self,
+        realm: &Civilization,
+        assignment: &ModelAssignment,
+    ) -> anyhow::Result<RealmModels> {
+        let sovereign = self.resolve_with_fallback(&realm.sovereign, &assignment.sovereign).await?;
+        let background = match realm.mind.unwrap_or(assignment.mind) {
+            MindKind::Plain => None,
+            MindKind::Deep => {
+                let fallback = assignment.background.as_ref().unwrap_or(&sovereign);
+                Some(self.resolve_with_fallback(&realm.background, fallback).await?)
+            }
+        };
+        Ok(RealmModels {
+            sovereign,
+            chronicle: self.resolve_with_fallback(&realm.chronicle, &assignment.narrator).await?,
+            echo: self.resolve_with_fallback(&realm.echo, &assignment.narrator).await?,
+            background,
+        })
+    }
+
+    /// Guesses the back end from a model's name.
+    async fn backend_for_model(&self, model: &str) -> anyhow::Result<BackendKind> {
+        let ollama = self.shared_models.local_ollama()?;
+        let is_local_or_hub = model.contains('/') || Path::new(model).exists();
+        // Ollama's own names may have a slash too, so one that is running is asked.
+        let client = if is_local_or_hub { ollama.client() } else { ollama.started().await? };
+        Ok(match client.missing_models(&[model]).await {
+            Ok(missing) if missing.is_empty() => BackendKind::Ollama,
+            _ if is_local_or_hub => BackendKind::Embedded,
+            _ if ScriptedPolicy::named(model).is_some() => {
+                bail!("that --model is a script, not a model. To use it, add --backend scripted")
+            }
+            _ => BackendKind::Ollama,
+        })
+    }
+
+    /// Picks the back end for `choice`, and fills its gaps from `fallback` if that has the same back end.
+    async fn resolve_with_fallback(
+        &self,
+        choice: &ModelChoice,
+        fallback: &ModelSpec,
+    ) -> anyhow::Result<ModelSpec> {
+        let backend = match (choice.backend, &choice.url) {
+            (None, Some(url)) if !fallback.backend.is_server() => self.kind_of_server(url).await?,
+            (backend, _) => backend.unwrap_or(fallback.backend),
+        };
+        self.resolve(choice, backend, Some(fallback).filter(|fallback| fallback.backend == backend)).await
+    }
+
+    /// Fills the gaps in `choice` from `fallback`, which must be on `backend`, and then from the defaults.
+    pub async fn resolve(
+        &self,
+        choice: &ModelChoice,
+        backend: BackendKind,
+        fallback: Option<&ModelSpec>,
+    ) -> anyhow::Result<ModelSpec> {
+        let url = match (&choice.url, backend) {
+            (None, _) => fallback.and_then(|spec| spec.url.clone()),
+            (Some(url), BackendKind::Ollama) => {
+                Some(ServerUrl::parse(url, ollama::DEFAULT_PORT)?.to_string())
+            }
+            (Some(url), BackendKind::Openai) => {
+                Some(ServerUrl::parse(url, openai::DEFAULT_PORT)?.to_string())
+            }
+            (Some(_), BackendKind::Embedded | BackendKind::Llama | BackendKind::Scripted) => bail!(
+                "the {} back end has no server to name. Leave out the URL, or choose ollama or openai",
+                backend.name()
+            ),
+        };
+        let same_server = fallback.filter(|spec| spec.url == url);
+        let key_env = choice.key_env.clone().or_else(|| same_server?.key_env.clone());
+        let model = match (&choice.model, fallback, backend) {
+            (Some(model), ..) => persistent_model_name(backend, model),
+            (None, Some(fallback), _) => fallback.model.clone(),
+            (None, None, BackendKind::Embedded) => self.shared_models.embedded.default_model().await?.into(),
+            (None, None, BackendKind::Ollama) => GEMMA_4B.ollama_name.into(),
+            (None, None, BackendKind::Llama) => FreeMemory::measure().await.recommended()[0].hub_name.into(),
+            (None, None, BackendKind::Scripted) => "steward".into(),
+            (None, None, BackendKind::Openai) => {
+                let server = Arc::new(self.openai(url.as_deref(), key_env.as_ref())?);
+                let pool = RequestPool::new(server.clone(), None, self.shared_models.on_progress.clone());
+                let listing = if self.waits_for_server {
+                    pool.retry_during_outage(|| server.list_models()).await
+                } else {
+                    server.list_models().await
+                }?;
+                match &listing.models[..] {
+                    [only] => only.clone(),
+                    _ => bail!("the server has no single model to use. {}", listing.model_hint()),
+                }
+            }
+        };
+        Ok(ModelSpec { backend, url, model, key_env })
+    }
+}
+
+/// The model for each role in one realm.
+struct RealmModels {
+    sovereign: ModelSpec,
+    chronicle: ModelSpec,
+    echo: ModelSpec,
+    /// Only a deep ruler has one.
+    background: Option<ModelSpec>,
+}
+
+impl RealmModels {
+    fn all(&self) -> impl Iterator<Item = &ModelSpec> {
+        [&self.sovereign, &self.chronicle, &self.echo].into_iter().chain(&self.background)
+    }
+}
+
+/// Follows "is ruled by".
+impl std::fmt::Display for RealmModels {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.sovereign)?;
+        match &self.background {
+            Some(dreamer) if *dreamer != self.sovereign => {
+                write!(f, ", with a deep mind that dreams with {dreamer}")?
+            }
+            Some(_) => f.write_str(", with a deep mind")?,
+            None => {}
+        }
+        if self.chronicle != self.sovereign {
+            write!(f, ", and narrated by {}", self.chronicle)?;
+        }
+        Ok(())
+    }
+}
+
+/// A local model is stored by its full path, so that the world resumes from any folder.
+fn persistent_model_name(backend: BackendKind, model: &str) -> String {
+    let local = Some(Path::new(model))
+        .filter(|path| matches!(backend, BackendKind::Embedded | BackendKind::Llama) && path.exists());
+    local
+        .and_then(|path| std::path::absolute(path).ok())
+        .map_or(model.into(), |path| path.display().to_string())
+}
