@@ -38,15 +38,14 @@ fn a_closed_terminal_leaves_one_whole_file_unless_the_run_was_told_to_go_on() {
 
 #[test]
 fn a_killed_runs_log_is_never_written_into_a_restored_backup() {
-    // In the longer run the log is checkpointed and begun again, and the backup is taken while it runs.
-    for (years, is_taken_while_running) in [(8, false), (600, true)] {
+    for (years, is_a_fork) in [(8, false), (40, false), (40, true)] {
         let world = World::scripted("steward", 1, 5);
         let mut backup = fs::read(&world.path).unwrap();
-        let running = run_past(&world, 6, "0");
-        if is_taken_while_running {
-            backup = fs::read(&world.path).unwrap();
+        let running = run_past(&world, years, "0.05");
+        if is_a_fork {
+            world.ok(&format!("fork --at {years} --out backup.db"));
+            backup = fs::read(world.beside("backup.db")).unwrap();
         }
-        wait_for_year(&world, years);
         drop(running);
         let (own, wal) = (fs::read(&world.path).unwrap(), world.beside("world.db-wal"));
         let stale = fs::read(&wal).unwrap();

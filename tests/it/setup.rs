@@ -149,3 +149,21 @@ fn bash_completes_commands_options_and_their_values() {
         assert_says(&world.ok(&format!("completions {shell}")), &["narrator-model"]);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_world_on_a_server_is_light_enough_for_a_tight_memory_limit() {
+    let (server, world) = (Mock::healthy(), World::new());
+    let mut limited = std::process::Command::new("sh");
+    let script = format!(
+        "ulimit -v 2000000; exec \"$0\" run --seed 1 --pace 0.1 --world world.db {}",
+        server.options("ollama")
+    );
+    limited.args(["-c", &script, env!("CARGO_BIN_EXE_gilded-void")]).current_dir(world.beside(""));
+    let running = world.spawn(&mut limited);
+    crate::support::wait_until("five years are measured", || world.years().len() >= 5);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", running.0.id())).unwrap();
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")).unwrap();
+    assert!(peak.parse::<u64>().unwrap() * 1_024 < 600_000_000, "{peak} KiB");
+}

@@ -123,6 +123,7 @@ impl AdaptationMemory {
             let Some(next) = next else {
                 let ChatReply { completion, error, .. } =
                     reply.map_err(|it| api.explain(it, &request.model))?;
+                discarded_tokens += completion.discarded_tokens;
                 let adaptations = used.0.into_iter().map(Adaptation::name).collect();
                 return error.map_or(Ok(Completion { adaptations, discarded_tokens, ..completion }), Err);
             };

@@ -35,8 +35,22 @@ impl OpenAi {
         Ok(Self { url, client, key_remedy: key.remedy, adaptations: AdaptationMemory::default() })
     }
 
+    /// Whether a llama-server has loaded its model. Some builds list the model before that.
+    pub async fn is_healthy(&self) -> bool {
+        self.client.get("/../health").await.is_ok()
+    }
+
     pub async fn list_models(&self) -> Result<ModelList, BackendError> {
-        let reply = self.client.get("/models").await.map_err(|error| self.explain(error, ""))?;
+        let reply = self.client.get("/models").await.map_err(|error| match error {
+            HttpError::Refused(refusal) if matches!(refusal.status, 500 | 501) => {
+                BackendError::Misconfigured(format!(
+                    "{} cannot list its models ({}). Name one with --model",
+                    self.name(),
+                    refusal.detail()
+                ))
+            }
+            error => self.explain(error, ""),
+        })?;
         let entries = reply["data"].as_array().ok_or_else(|| self.explain(HttpError::NotJson, ""))?;
         Ok(ModelList {
             models: entries.iter().filter_map(|entry| Some(one_line(entry["id"].as_str()?))).collect(),
@@ -119,6 +133,7 @@ impl ChatApi for OpenAi {
     const REFUSAL_RULES: &[RefusalRule] = &[
         (&["chat_template_kwargs", "enable_thinking"], &[NoTemplateKwargs]),
         (&["reasoning", "thinking", "budget"], &[LowEffort, NoEffort]),
+        (&["output limit"], Self::THINKING_STEPS),
         (&["max_tokens"], &[MaxCompletionTokens]),
         (&["temperature"], &[NoTemperature]),
         (&["seed"], &[NoSeed]),
@@ -145,13 +160,20 @@ impl ChatApi for OpenAi {
         let reply = self.client.post("/chat/completions", &body(request, adaptations), "choices").await?;
         let choice = &reply["choices"][0];
         let (message, cut_off) = (Message::read(&choice["message"]), choice["finish_reason"] == "length");
-        let hidden_thinking = reply["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64();
-        let shows_thinking = message.shows_thinking() || hidden_thinking > Some(0);
+        let [prompt_tokens, reply_tokens, total] = ["prompt_tokens", "completion_tokens", "total_tokens"]
+            .map(|name| token_count(&reply["usage"][name]));
+        // Gemini counts thinking in the total alone.
+        let uncounted = [prompt_tokens, reply_tokens]
+            .iter()
+            .fold(total.unwrap_or(0), |left, part| left.saturating_sub(part.unwrap_or(u32::MAX)));
+        let reasoning = token_count(&reply["usage"]["completion_tokens_details"]["reasoning_tokens"]);
+        let shows_thinking = message.shows_thinking() || reasoning > Some(0) || uncounted > 0;
         let completion = Completion {
             text: message.into_text(request, cut_off),
             cut_off,
-            prompt_tokens: token_count(&reply["usage"]["prompt_tokens"]),
-            reply_tokens: token_count(&reply["usage"]["completion_tokens"]),
+            prompt_tokens,
+            reply_tokens,
+            discarded_tokens: uncounted.into(),
             answered_by: reply["model"].as_str().map(str::to_owned),
             ..Completion::default()
         };

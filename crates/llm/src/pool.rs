@@ -9,7 +9,7 @@ use gilded_void_text::{clip, one_line};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::{Backend, BackendError, Completion, Progress, ProgressCallback, Request};
+use super::{Backend, BackendError, Completion, Progress, ProgressCallback, Request, estimate_tokens};
 
 const FIRST_RETRY_DELAY: Duration = Duration::from_millis(250);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(10);
@@ -67,7 +67,12 @@ impl RequestPool {
         self.retry_during_outage(|| async {
             let _slot = self.slots.acquire(priority).await;
             let started = Instant::now();
-            let completion = self.backend.complete(request).await?;
+            let completion = self.backend.complete(request).await.inspect_err(|error| {
+                if let BackendError::Unusable { raw, .. } = error {
+                    let spent = request.estimated_tokens() + estimate_tokens(raw);
+                    self.tokens_used.fetch_add(spent as u64, Ordering::Relaxed);
+                }
+            })?;
             self.warn_if_truncated(request, &completion);
             self.tokens_used.fetch_add(completion.tokens_used(request), Ordering::Relaxed);
             let answered_by =

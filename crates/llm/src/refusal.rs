@@ -21,11 +21,13 @@ const CONTEXT_FULL: &[&str] = &["context size", "context length", "context windo
 const PROMPT_TOO_LONG: &[&str] = &["prompt is too long", "prompt too long"];
 const NO_MEMORY: &[&str] =
     &["out of memory", "more system memory", "not enough memory", "insufficient system resources", "alloc"];
-const NOT_LOADED: &[&str] = &["failed to load", "unable to load", "error loading model", "runner"];
-const BETWEEN_LOADS: &[&str] = &["model unloaded", "model reloaded", "model has crashed", "model is loading"];
+const NOT_LOADED: &[&str] = &["failed to load", "unable to load", "error loading model", "runner", "crashed"];
+const BETWEEN_LOADS: &[&str] = &["unloaded", "reloaded", "model is loading"];
 const UNPAID: &[&str] = &["quota", "billing", "credit", "insufficient balance"];
 /// Gemini calls its limit for one minute a quota too.
-const RATE_LIMITED: &[&str] = &["retry in", "try again in", "per minute", "per-minute"];
+const RATE_LIMITED: &[&str] = &["retry in", "try again in", "per minute", "per-minute", "has been exhausted"];
+/// These come with a short wait too, which will not help.
+const USED_UP: &[&str] = &["limit: 0,", "per day", "per-day"];
 const BAD_KEY: &[&str] = &["api key", "api_key"];
 
 /// Why an HTTP request failed, before a back end adds its own remedy.
@@ -103,6 +105,7 @@ impl Refusal {
             401 | 403 => bad_key(),
             400 if self.mentions(BAD_KEY) => bad_key(),
             402 => Misconfigured(unpaid),
+            429 if self.mentions(USED_UP) => LikelyFatal(unpaid),
             200 | 400 | 429 if self.mentions(UNPAID) && !will_pass => LikelyFatal(unpaid),
             200 | 400 | 413 | 422 if self.is_about_length() => BackendError::prompt_too_long(&detail),
             200 | 500 if self.mentions(MODEL_AT_FAULT) => unusable(),
@@ -167,6 +170,11 @@ mod tests {
             (200, "worker died", "Outage", ""),
             (429, "slow down", "Outage", ""),
             (503, "Loading model", "Outage", ""),
+            (400, "Model is unloaded.", "Outage", ""),
+            (429, "Resource has been exhausted (e.g. check quota).", "Outage", ""),
+            (429, "Quota exceeded, limit: 0, model: m. Please retry in 45s", "LikelyFatal", "Add credit"),
+            (429, "Rate limit exceeded: free-models-per-day", "LikelyFatal", "Add credit"),
+            (400, "The model has crashed", "LikelyFatal", "Update"),
             (529, "Overloaded", "Outage", ""),
             (400, "Model unloaded.", "Outage", ""),
             (504, "the prompt is too long in coming", "Outage", ""),

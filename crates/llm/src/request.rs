@@ -115,7 +115,7 @@ pub struct Completion {
     pub cut_off: bool,
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
-    /// The tokens of earlier tries that went on thinking, which a hosted server charges for too.
+    /// Thinking that the two counts leave out, in this try or an earlier one. A hosted server charges for it.
     pub discarded_tokens: u64,
     /// The model that the server says answered. The pool clears it if that is the one asked for.
     pub answered_by: Option<String>,

@@ -113,7 +113,7 @@ impl LlamaServer {
 
         let url = ServerUrl::parse("127.0.0.1", port)?;
         let client = Arc::new(OpenAi::new(url, ApiKey { secret: Some(key), ..ApiKey::default() })?);
-        let process = ServerProcess::start(command, || async { client.list_models().await.is_ok() }).await?;
+        let process = ServerProcess::start(command, || client.is_healthy()).await?;
         Ok(Running { process, client })
     }
 }

@@ -13,7 +13,7 @@ use crate::process::ServerProcess;
 
 pub struct LocalOllama {
     client: Ollama,
-    /// `None` if the server is somebody else's, which is theirs to restart.
+    /// `None` if somebody else started the server.
     process: Mutex<Option<ServerProcess>>,
     report: ProgressCallback,
 }
@@ -77,8 +77,11 @@ impl Backend for LocalOllama {
 
     fn complete<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
         Box::pin(async move {
-            let is_ours = self.process.lock().await.is_some();
-            if is_ours { self.started().await? } else { &self.client }.complete(request).await
+            let reply = self.client.complete(request).await;
+            if let Err(BackendError::Outage { .. }) = reply {
+                self.started().await?;
+            }
+            reply
         })
     }
 }

@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::errors::with_remedy;
 use super::file::{APPLICATION_ID, format_for, with_suffix};
-use super::{WorldFile, writer};
+use super::{WorldFile, stale_wal, writer};
 
 /// The exclusive right to write a world's history. The OS releases it however the process ends.
 #[derive(Debug)]
@@ -134,6 +134,7 @@ fn write_new_world(
     connection.pragma_update(None, "user_version", format_for(founding.rules))?;
     let transaction = connection.transaction()?;
     transaction.execute_batch(include_str!("schema.sql"))?;
+    stale_wal::start_counter(&transaction)?;
     writer::insert_event(&transaction, &Event::Founded(Box::new(founding.clone())))?;
     for fall in &founding.inherited {
         writer::insert_fall(&transaction, fall)?;

@@ -6,29 +6,32 @@
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
 
 use super::file::{BUSY_TIMEOUT, immutable_uri, with_suffix};
 
 /// Begins the one row of `sources` that holds a counter.
 const COUNTER: &str = "wal generation ";
 
-/// Raises the counter in the file, and then once more in the log alone. So the log is never more than one
-/// ahead of its own file, and is further ahead of any copy that was made before this run.
-pub(super) fn begin_generation(connection: &Connection) -> rusqlite::Result<()> {
-    for _ in 0..2 {
-        let is_whole = |row: &rusqlite::Row| {
-            Ok(row.get::<_, i64>(0)? == 0 && row.get::<_, i64>(1)? == row.get::<_, i64>(2)?)
-        };
-        if connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], is_whole)? {
-            let next = generation(connection)? + 1;
-            connection.execute_batch(&format!(
-                "BEGIN IMMEDIATE; DELETE FROM sources WHERE name GLOB '{COUNTER}*';
-                 INSERT INTO sources VALUES ('{COUNTER}{next}'); COMMIT"
-            ))?;
-        }
+/// Folds the log into the file, and then raises the counter in the log alone. So a log is never more than one
+/// ahead of its own file, and is further ahead of any copy that was made before an earlier checkpoint.
+pub(super) fn checkpoint(connection: &Connection) -> rusqlite::Result<()> {
+    let (is_blocked, frames, folded): (bool, i64, i64) =
+        connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.try_into())?;
+    if is_blocked || folded < frames {
+        return Ok(());
     }
-    Ok(())
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    let next = generation(connection)? + 1;
+    transaction.execute(&format!("DELETE FROM sources WHERE name GLOB '{COUNTER}*'"), [])?;
+    transaction.execute("INSERT INTO sources VALUES (?)", [format!("{COUNTER}{next}")])?;
+    transaction.commit()
+}
+
+/// A new file's counter starts at random, so that no fork's matches its parent's.
+pub(super) fn start_counter(connection: &Connection) -> rusqlite::Result<()> {
+    connection
+        .execute_batch(&format!("INSERT INTO sources VALUES ('{COUNTER}' || (random() & 0xFFFFFFFFFFFF))"))
 }
 
 /// Compares the file alone with the file and its log together. Neither is changed.

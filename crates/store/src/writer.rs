@@ -1,6 +1,8 @@
 //! Appends events to a world's log, with their snapshots and memories.
 
+use std::cell::Cell;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use gilded_void_core::history::{AncestorId, Event, Fall, PresentState};
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
@@ -10,6 +12,10 @@ use super::{Reader, WorldFile, WorldLock, codec, stale_wal};
 
 /// Years between snapshots, which bounds the work of opening a world.
 const SNAPSHOT_EVERY: u32 = 50;
+/// Checkpoints are frequent, so that the file alone is nearly whole after an end that gives no warning.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(1);
+/// Bounds the write-ahead log of a fast world.
+const CHECKPOINT_EVENTS: usize = 1_000;
 
 /// An event that is ready to be written, with a snapshot if one is due.
 pub struct PendingEvent {
@@ -27,6 +33,8 @@ impl PendingEvent {
 
 pub struct Writer {
     reader: Reader,
+    /// When the last checkpoint was, and how many events have come since.
+    since_checkpoint: Cell<(Instant, usize)>,
     _lock: WorldLock,
 }
 
@@ -35,13 +43,15 @@ impl Writer {
         let reader = Reader::open(file)?;
         let begin = || {
             reader.connection.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; COMMIT")?;
-            stale_wal::begin_generation(&reader.connection)
+            reader.connection.pragma_update(None, "wal_autocheckpoint", 0)?;
+            // Twice, so that this run's log is not taken for that of a copy made before it.
+            (0..2).try_for_each(|_| stale_wal::checkpoint(&reader.connection))
         };
         begin().map_err(|error| with_remedy(&format!("cannot write {}", file.path().display()), error))?;
         // A killed process loses nothing. A power cut may lose the last years, whole, but never
         // an acknowledged command: the inbox syncs in full.
         reader.connection.pragma_update(None, "synchronous", "NORMAL")?;
-        Ok(Self { reader, _lock: lock })
+        Ok(Self { reader, since_checkpoint: Cell::new((Instant::now(), 0)), _lock: lock })
     }
 
     /// Commits all of the events or none.
@@ -58,7 +68,19 @@ impl Writer {
                 &format!("cannot save year {}, though all before it is intact", first.event.tick()),
                 error,
             )
-        })
+        })?;
+        self.checkpoint_if_due(events.len());
+        Ok(())
+    }
+
+    fn checkpoint_if_due(&self, new_events: usize) {
+        let (last, events) = self.since_checkpoint.get();
+        if last.elapsed() < CHECKPOINT_INTERVAL && events < CHECKPOINT_EVENTS {
+            return self.since_checkpoint.set((last, events + new_events));
+        }
+        // If this fails the events are still safe in the log, and the next append reports a full disk.
+        let _ = stale_wal::checkpoint(&self.reader.connection);
+        self.since_checkpoint.set((Instant::now(), 0));
     }
 
     /// Stores an ancestor's vector. It is derived from the log, so a crash before this costs

@@ -127,7 +127,7 @@ fn review_mode_holds_goals_across_restarts_until_each_has_its_verdict() {
     assert!(!prompt(&world.years()[2], 0).contains(FEED));
     world.ok("approve 1");
     world.ok("reject 3");
-    assert_says(&world.fails("approve 3", 2), &["does not wait for that verdict"]);
+    assert_says(&world.fails("approve 3", 1), &["does not wait for that verdict"]);
     assert_says(&world.fails("approve 1", 1), &["does not wait"]);
     assert_says(
         &world.ok("run --until 4"),

@@ -73,9 +73,8 @@ impl ModelSelector<'_> {
         let mut requested = self.model_options.sovereign.clone();
         let backend = match (requested.backend, last, &requested.url, &requested.model) {
             (Some(backend), ..) => backend,
-            (None, Some(last), url, _) if url.is_none() || last.sovereign.backend.is_server() => {
-                last.sovereign.backend
-            }
+            (None, Some(last), ..) => self.backend_beside(&requested, &last.sovereign).await?,
+            (None, None, ..) if requested.key_env.is_some() => BackendKind::Openai,
             (None, _, Some(url), _) => self.kind_of_server(url).await?,
             (None, _, None, Some(model)) => self.backend_for_model(model).await?,
             (None, _, None, None) => {
@@ -195,16 +194,30 @@ impl ModelSelector<'_> {
         })
     }
 
+    /// The back end that `choice` names or implies, and otherwise that of `fallback`.
+    async fn backend_beside(
+        &self,
+        choice: &ModelChoice,
+        fallback: &ModelSpec,
+    ) -> anyhow::Result<BackendKind> {
+        Ok(match (choice.backend, &choice.url, fallback.backend) {
+            (Some(backend), ..) => backend,
+            _ if choice.key_env.is_some() => BackendKind::Openai,
+            (None, None, backend) | (None, _, backend @ BackendKind::Openai) => backend,
+            (None, Some(url), BackendKind::Ollama) => {
+                self.kind_of_server(url).await.unwrap_or(BackendKind::Ollama)
+            }
+            (None, Some(url), _) => self.kind_of_server(url).await?,
+        })
+    }
+
     /// Picks the back end for `choice`, and fills its gaps from `fallback` if that has the same back end.
     async fn resolve_with_fallback(
         &self,
         choice: &ModelChoice,
         fallback: &ModelSpec,
     ) -> anyhow::Result<ModelSpec> {
-        let backend = match (choice.backend, &choice.url) {
-            (None, Some(url)) if !fallback.backend.is_server() => self.kind_of_server(url).await?,
-            (backend, _) => backend.unwrap_or(fallback.backend),
-        };
+        let backend = self.backend_beside(choice, fallback).await?;
         self.resolve(choice, backend, Some(fallback).filter(|fallback| fallback.backend == backend)).await
     }
 
@@ -228,7 +241,10 @@ impl ModelSelector<'_> {
                 backend.name()
             ),
         };
-        let same_server = fallback.filter(|spec| spec.url == url);
+        let origin = |url: &Option<String>| {
+            ServerUrl::parse(url.as_deref().unwrap_or_default(), openai::DEFAULT_PORT).map(|url| url.origin())
+        };
+        let same_server = fallback.filter(|spec| origin(&spec.url) == origin(&url));
         let key_env = choice.key_env.clone().or_else(|| same_server?.key_env.clone());
         let model = match (&choice.model, fallback, backend) {
             (Some(model), ..) => persistent_model_name(backend, model),

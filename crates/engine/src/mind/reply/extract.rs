@@ -30,6 +30,7 @@ const LABELS: [&str; 3] = ["decision", "action", "creed"];
 /// The characters that may surround a label.
 const LABEL_MARKS: [char; 8] = ['*', '_', '"', '\'', '“', '”', '‘', '’'];
 
+const SENTENCE_ENDS: [char; 3] = ['.', '!', '?'];
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 
 /// The three values of a ruler's reply, not yet validated.
@@ -122,12 +123,17 @@ fn labelled(answer: &str) -> Option<RawRulerReply> {
     .filter(|fields| fields.creed != "null" && fields.decision != "null")
 }
 
-/// Drops a comment that follows a quoted value.
+/// Drops a comment or a remark that follows a value.
 fn before_comment(line: &str) -> &str {
     let begins_comment = |rest: &str| ["//", "/*", "#", "<!--"].iter().any(|mark| rest.starts_with(mark));
-    let ends = line.match_indices(QUOTES).skip(1).map(|(at, quote)| at + quote.len());
-    let mut ends = ends.filter(|end| begins_comment(line[*end..].trim_start_matches([' ', '\t', ',', '}'])));
-    &line[..ends.next().unwrap_or(line.len())]
+    let is_end = |(at, quote): &(usize, &str)| {
+        let closes_value = line.starts_with(['"', '“'])
+            && line[..*at].ends_with(SENTENCE_ENDS)
+            && ["\"", "”"].contains(quote);
+        closes_value || begins_comment(line[at + quote.len()..].trim_start_matches([' ', '\t', ',', '}']))
+    };
+    let end = line.match_indices(QUOTES).skip(1).find(is_end).map(|(at, quote)| at + quote.len());
+    &line[..end.or(line.find(" // ")).unwrap_or(line.len())]
 }
 
 fn collect_fields<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Option<RawRulerReply> {
@@ -199,12 +205,12 @@ fn is_chatter(sentence: &str) -> bool {
         )
 }
 
-fn opens_with(text: &str, openings: &[&str]) -> bool {
+pub fn opens_with(text: &str, openings: &[&str]) -> bool {
     let start = words(text).take(3).collect::<Vec<_>>().join(" ") + " ";
     openings.iter().any(|opening| start.starts_with(&format!("{opening} ")))
 }
 
-fn mentions(text: &str, topics: &[&str]) -> bool {
+pub fn mentions(text: &str, topics: &[&str]) -> bool {
     words(text).any(|word| topics.contains(&word.as_str()))
 }
 
@@ -218,6 +224,7 @@ fn before_leaked_json(text: &str) -> &str {
             false
         }
         '}' => depth.checked_sub(1).map(|outer| depth = outer).is_none(),
+        '”' => text[..*at].ends_with(SENTENCE_ENDS) && !text[..*at].contains(['“', '"', '”']),
         ',' => text[..*at].ends_with(QUOTES) && begins_with_key(text[at + 1..].trim_start()),
         _ => false,
     });
@@ -244,9 +251,13 @@ fn between_special_tokens(text: &str) -> &str {
     let mut start = 0;
     for token in text.match_indices('<').filter_map(|(at, _)| token_at(at)) {
         match text.get(start..token.start).map(str::trim) {
+            // The name of a role follows a turn's start, and the checks reject both.
+            Some("") if ["start", "header"].iter().any(|part| text[token.clone()].contains(part)) => break,
             Some("") => start = token.end,
             // Inside a sentence it may be a placeholder, which the checks judge.
-            Some(kept) if kept.ends_with(char::is_alphanumeric) && token.end < text.trim_end().len() => {}
+            Some(kept)
+                if kept.ends_with(char::is_alphanumeric)
+                    && text[token.end..].trim_start().starts_with(|next| next != '<') => {}
             Some(kept) => return kept,
             None => {}
         }
@@ -261,7 +272,9 @@ pub fn undecorated(text: &str) -> String {
     let is_lone = text.matches('*').count() == 1 && text.trim().trim_matches('*').contains('*');
     let line = one_line(&if is_lone { text.to_owned() } else { text.replace('*', "") });
     let mut bare = line.trim_start_matches("> ").trim_start_matches("- ");
-    for (open, close) in [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('_', '_')] {
+    for (open, close) in
+        [('"', '"'), ('"', '”'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('_', '_')]
+    {
         let inner = bare.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         // Single quotes inside are apostrophes; others mean two quotations, not one.
         bare = inner

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use gilded_void_text::{Phrase, words};
 
 use super::ReplyError;
+use super::extract::{mentions, opens_with};
 
 /// No sentence ends on one of these.
 const DANGLING_WORDS: &str = "the an and or but our my their your because";
@@ -56,7 +57,9 @@ const INABILITY: [&str; 12] = [
     "not comfortable",
 ];
 /// A text that ends with one of these refers to the task, and not to the realm.
-const TASK_ENDINGS: [&str; 8] = [
+const TASK_ENDINGS: [&str; 10] = [
+    "write that",
+    "write this",
     "do that",
     "do this",
     "with that",
@@ -115,14 +118,17 @@ pub fn check(text: &str, min_words: usize, max_chars: usize) -> Result<(), Reply
     // "I accept your order." is an answer, and "Your order here." is not.
     let is_placeholder =
         words.len() <= 5 && has_any(&PLACEHOLDERS) && !words.iter().any(|word| is_in("i we", word));
-    let is_unwilling = (UNWILLINGNESS.iter())
+    let muses_on_task = opens_with(text, &["okay", "ok", "hmm", "alright", "let's see", "let me think"])
+        && mentions(text, &["sentence", "line", "write", "words", "asking", "chronicle"]);
+    let apologizes = opens_with(text, &["sorry", "i'm sorry", "i am sorry", "i apologize"]);
+    let is_unwilling = (UNWILLINGNESS.iter().chain(INABILITY.iter().filter(|_| apologizes)))
         .any(|refusal| WRITING_VERBS.iter().any(|verb| phrase.contains(&format!("{refusal} {verb}"))));
     let faults = [
         (text.is_empty(), ReplyError::Empty),
         (text.chars().count() > max_chars, ReplyError::TooLong),
         (has_bracketed_placeholder(text) || has_any(&FILLERS) || is_placeholder, ReplyError::Echoed),
         (has_any(ASSISTANT) || is_unwilling || (has_any(&INABILITY) && refers_to_task), ReplyError::Refusal),
-        (has_any(THINKING_ALOUD), ReplyError::Junk),
+        (has_any(THINKING_ALOUD) || muses_on_task, ReplyError::Junk),
         (is_foreign(text, &words), ReplyError::NotEnglish),
         (is_junk(text, &words), ReplyError::Junk),
         // A one-word order is complete if it has end punctuation.
