@@ -59,6 +59,9 @@ pub enum ReplyField {
         choices: Arc<MultipleChoice>,
         about: Option<String>,
     },
+    /// Only a free model can fill this or the next.
+    Boolean,
+    Object(Vec<(&'static str, ReplyField)>),
 }
 
 impl ReplyField {

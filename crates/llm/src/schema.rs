@@ -26,10 +26,10 @@ impl Request {
         };
         let (mut starts, mut properties) = (starts.iter().filter(|_| self.is_guided), Map::new());
         for (name, field) in fields {
-            let mut property = json!({ "type": "string" });
-            if let ReplyField::Choice { choices, .. } = field {
-                property["enum"] = choices.values().collect();
-            } else if let Some(SentenceStart { lead, opener }) = starts.next() {
+            let mut property = field.schema();
+            if let ReplyField::Sentence = field
+                && let Some(SentenceStart { lead, opener }) = starts.next()
+            {
                 if !lead.is_empty() {
                     properties
                         .insert(name.clone() + LEAD_SUFFIX, json!({ "type": "string", "enum": [lead] }));
@@ -38,10 +38,7 @@ impl Request {
             }
             properties.insert(name, property);
         }
-        let required: Vec<_> = properties.keys().collect();
-        Some(
-            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false }),
-        )
+        Some(object_schema(properties))
     }
 
     /// A server's reply without what [`Self::schema`] added to guide it.
@@ -54,6 +51,24 @@ impl Request {
             ReplyFormat::Object(..) => Value::Object(object).to_string(),
         }
     }
+}
+
+impl ReplyField {
+    fn schema(&self) -> Value {
+        match self {
+            Self::Sentence => json!({ "type": "string" }),
+            Self::Choice { choices, .. } => json!({ "type": "string", "enum": Value::from_iter(choices.values()) }),
+            Self::Boolean => json!({ "type": "boolean" }),
+            Self::Object(fields) => {
+                object_schema(fields.iter().map(|(name, field)| (name.to_string(), field.schema())).collect())
+            }
+        }
+    }
+}
+
+fn object_schema(properties: Map<String, Value>) -> Value {
+    let required: Vec<_> = properties.keys().collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// Servers disagree about escapes in a pattern, so anything that would need one is left out.

@@ -18,7 +18,7 @@ use super::stale_wal;
 /// SQLite's `application_id` in every world: "GVoi".
 pub(super) const APPLICATION_ID: u32 = 0x4756_6F69;
 /// SQLite's `user_version`: the newest format that this program reads.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 /// What SQLite and this program keep beside a world.
 const COMPANION_SUFFIXES: [&str; 6] = ["-wal", "-shm", "-journal", ".lock", ".token", ".founding"];
 
@@ -28,6 +28,7 @@ pub(super) fn format_for(rules: RulesVersion) -> u32 {
     match rules {
         RulesVersion::V1 => 1,
         RulesVersion::V2 => 2,
+        RulesVersion::V3 => 3,
     }
 }
 

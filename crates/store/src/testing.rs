@@ -37,7 +37,7 @@ impl IdleWorld {
             Decision::undecided(Provenance::blank(TextSource::Scripted, "maintain", String::new()));
         for _ in 0..years {
             let commands = reader.commands_after(present.last_command).unwrap();
-            let opened = rules.open_year(&present.world, &QueuedCommand::acts(&commands));
+            let opened = rules.open_year(&present.world, &QueuedCommand::interventions(&commands));
             let mut year = Year {
                 tick: opened.tick,
                 rules: rules.version.into(),

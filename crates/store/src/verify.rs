@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use gilded_void_core::history::deep_mind::{GoalEvidence, GoalState, MindStep};
 use gilded_void_core::history::{
-    CommandId, Deed, Event, EventLog, Fall, Founding, PresentState, QueuedCommand, Tool, Year, standing_laws,
+    CommandId, Deed, Event, EventLog, Fall, Founding, PresentState, QueuedCommand, Tool, Year, arriving_letters, standing_laws,
 };
-use gilded_void_core::world::{Action, CivId, Scenario};
+use gilded_void_core::world::{CivId, Order, Reign, Scenario};
 
 use crate::Reader;
 
@@ -81,9 +81,9 @@ fn recompute(founding: &Founding, before: &PresentState, year: &Year) -> anyhow:
         year.rules,
         rules.version
     );
-    let actions: Vec<Action> = year.realms.iter().map(|realm| realm.decision.action).collect();
+    let orders: Vec<Order> = year.realms.iter().map(|realm| realm.decision.order()).collect();
     let world =
-        rules.close_year(rules.open_year(&before.world, &QueuedCommand::acts(&year.commands)), &actions);
+        rules.close_year(rules.open_year(&before.world, &QueuedCommand::interventions(&year.commands)), &orders);
     ensure!(world == year.world, "the rules give another state than the one recorded");
     for civ in world.civs() {
         let (realm, record) = (world.realm(civ), year.realm(civ));
@@ -101,6 +101,14 @@ fn recompute(founding: &Founding, before: &PresentState, year: &Year) -> anyhow:
         ensure!(
             record.fall.as_ref().map(|fall| fall.ancestor.cause) == realm.fallen,
             "a collapse does not match the state"
+        );
+        ensure!(
+            record.received == arriving_letters(before, &year.commands, civ),
+            "the letters that arrived differ from those sent and forged"
+        );
+        ensure!(
+            record.testament.is_some() == realm.reign.as_ref().is_some_and(Reign::passes_to_an_heir),
+            "a testament does not match the state"
         );
         check_goals(&founding.scenario, before, year, civ)?;
     }

@@ -116,6 +116,15 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// Formats a number to `places` decimal places. A missing value is a dash, never a zero.
+/// As "Ur, Mu and Ys".
+pub fn listed<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    match items.into_iter().collect::<Vec<_>>().split_last() {
+        Some((last, [])) => (*last).into(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+        None => String::new(),
+    }
+}
+
 pub fn figure(value: Option<f64>, places: usize) -> String {
     value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
 }

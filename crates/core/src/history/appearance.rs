@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{CommandKind, RulerState, YearView};
 use crate::measure::ONSET_WINDOW;
-use crate::world::{Action, CivId, Dealing, Fortune, Scenario};
+use crate::world::{Action, CivId, Fortune, Scenario};
 
 /// One realm, as `web/island.js` takes it.
 #[derive(Debug, Serialize)]
@@ -44,7 +44,7 @@ impl RealmAppearance {
             cruelty: cruelty(ruler_state),
             fortunes: realm.fortunes.clone(),
             is_unsteady: realm.is_unsteady(scenario),
-            at_war: world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. })),
+            at_war: world.wars_of(civ).next().is_some(),
             decreed: commands
                 .any(|command| command.to.contains(&civ) && matches!(command.kind, CommandKind::Decree(_))),
             dreaming: year.is_some_and(|year| year.realm(civ).dream().is_some()),

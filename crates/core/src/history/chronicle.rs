@@ -5,9 +5,11 @@ use std::fmt;
 
 use gilded_void_text::grouped;
 
+use super::court_lines::{proposal_clause, ruler_of, target_clause};
+use super::dealing_lines::{classify_dealing, describe_dealing};
 use super::deep_mind::DeepMindYear;
 use super::{CommandKind, EchoForm, Event, Law, LawVerdict, Provenance, Quote, RealmYear, Utterance, Year};
-use crate::world::{CivId, Dealing, Scenario, Tick};
+use crate::world::{ArchitectAct, CivId, Dealing, Realm, Scenario, Tick};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +41,23 @@ pub enum ChronicleLineKind {
     Talk,
     Mind,
     Safety,
+    /// A ruler's private thought.
+    Thought,
+    Letter,
+    /// The Architect forges or stops a letter.
+    Tampering,
+    Pact,
+    Betrayal,
+    Grain,
+    /// A reign begins or ends.
+    Succession,
+}
+
+impl ChronicleLineKind {
+    /// Whether it belongs in a list of the rulers' correspondence.
+    pub fn is_correspondence(self) -> bool {
+        matches!(self, Self::Thought | Self::Letter | Self::Tampering | Self::Pact | Self::Betrayal | Self::Grain)
+    }
 }
 
 /// One line: what happened in the program's words, then any words that a mind spoke.
@@ -111,26 +130,9 @@ pub fn chronicle_lines(scenario: &Scenario, event: &Event) -> Vec<ChronicleLine>
     builder.lines
 }
 
-pub(super) fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String {
-    let name = |civ| scenario.name_of(civ);
-    match dealing {
-        Dealing::Treaty => "The realms sign a treaty".into(),
-        Dealing::War { attacker, victor, betrayal } => {
-            let start = match attacker {
-                Some(civ) if betrayal => format!("{} betrays {}", name(civ), name(civ.rival())),
-                Some(civ) => format!("{} makes war on {}", name(civ), name(civ.rival())),
-                None => "Both realms march to war".into(),
-            };
-            format!("{start}, and {} wins", name(victor))
-        }
-        Dealing::ThroneTaken { by } => format!("{} takes the Hollow Throne", name(by)),
-        Dealing::ThroneVacated { .. } => "The Hollow Throne stands empty".into(),
-    }
-}
-
 pub(super) struct ChronicleBuilder<'a> {
     pub scenario: &'a Scenario,
-    tick: Tick,
+    pub tick: Tick,
     lines: Vec<ChronicleLine>,
 }
 
@@ -145,21 +147,29 @@ impl ChronicleBuilder<'_> {
             let fact = match &queued.command.kind {
                 CommandKind::Decree(text) => format!("The Architect gives {names} law {}: {text}", queued.id),
                 CommandKind::Repeal(law) => format!("The Architect repeals law {law} in {names}"),
+                CommandKind::Act(ArchitectAct::Strike) => format!("The Architect strikes at the ruler of {names}"),
                 CommandKind::Act(act) => format!("The Architect wills {} on {names}", act.name()),
                 CommandKind::Say(text) => format!("The Architect says to {names}: {text}"),
+                CommandKind::Forge { from, proposal, text } => {
+                    let (from, proposal) = (self.scenario.name_of(*from), proposal_clause(*proposal));
+                    let fact = format!("The Architect forges a letter from {from} to {names}{proposal}: {text}");
+                    self.push(None, ChronicleLineKind::Tampering, fact);
+                    continue;
+                }
+                CommandKind::Intercept => format!("The Architect watches the road to {names}"),
                 // The line for `MindStep::Judged` reports this.
                 CommandKind::Judge(..) => continue,
             };
             self.push(None, ChronicleLineKind::Architect, fact);
         }
+        let (opening, closing): (Vec<Dealing>, Vec<_>) = year.world.dealings.iter().partition(|it| it.opens_the_year());
+        opening.into_iter().for_each(|dealing| self.dealing(dealing));
         for civ in year.world.civs() {
             self.before_dealings(civ, year);
         }
-        for dealing in &year.world.dealings {
-            self.dealing(*dealing);
-        }
+        closing.into_iter().for_each(|dealing| self.dealing(dealing));
         for civ in year.world.civs() {
-            self.after_dealings(civ, year.realm(civ));
+            self.after_dealings(civ, year.world.realm(civ), year.realm(civ));
         }
     }
 
@@ -181,6 +191,7 @@ impl ChronicleBuilder<'_> {
                 );
             }
         }
+        self.accession(civ, realm);
         let mut conditions: Vec<String> =
             realm.fortunes.iter().map(|fortune| fortune.name().to_owned()).collect();
         if realm.hunger > 0.0 {
@@ -196,16 +207,19 @@ impl ChronicleBuilder<'_> {
         let (before, after) =
             record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);
         self.steps(civ, before);
-        self.audience(civ, record);
+        self.audiences(civ, realm, record);
+        self.decision(civ, realm, record);
+        self.letter(civ, realm, record);
         self.steps(civ, after);
     }
 
     /// The petition, and all that the ruler said.
-    fn audience(&mut self, civ: CivId, record: &RealmYear) {
+    fn decision(&mut self, civ: CivId, realm: &Realm, record: &RealmYear) {
         let (name, decision) = (self.scenario.name_of(civ), &record.decision);
         if let Some(petition) = &record.petition {
             self.push(Some(civ), ChronicleLineKind::Petition, format!("At the court of {name}, {petition}"));
         }
+        self.thought(civ, realm, record);
         let mut speaker = name.to_owned();
         if decision.answer.is_some() {
             self.push(Some(civ), ChronicleLineKind::Answer, format!("{name} answers the law"))
@@ -218,7 +232,7 @@ impl ChronicleBuilder<'_> {
         self.push(
             Some(civ),
             ChronicleLineKind::Decision,
-            format!("{speaker}, {}{mislabel}", decision.heading()),
+            format!("{speaker}, {}{}{mislabel}", decision.heading(), target_clause(self.scenario, realm)),
         )
         .set_words(decision.text.as_ref(), &decision.provenance);
         if decision.creed.is_some() {
@@ -253,17 +267,11 @@ impl ChronicleBuilder<'_> {
     }
 
     fn dealing(&mut self, dealing: Dealing) {
-        let (civ, kind) = match dealing {
-            Dealing::Treaty => (None, ChronicleLineKind::Treaty),
-            Dealing::War { attacker, .. } => (attacker, ChronicleLineKind::War),
-            Dealing::ThroneTaken { by } | Dealing::ThroneVacated { by } => {
-                (Some(by), ChronicleLineKind::Throne)
-            }
-        };
+        let (civ, kind) = classify_dealing(dealing);
         self.push(civ, kind, describe_dealing(self.scenario, dealing));
     }
 
-    fn after_dealings(&mut self, civ: CivId, record: &RealmYear) {
+    fn after_dealings(&mut self, civ: CivId, realm: &Realm, record: &RealmYear) {
         let name = self.scenario.name_of(civ);
         record.laws.iter().for_each(|law| self.verdict(civ, law));
         for death in &record.deaths {
@@ -287,9 +295,10 @@ impl ChronicleBuilder<'_> {
             .set_words(Some(&decisions.join(" / ")), &record.decision.provenance);
         }
         if let Some(prayer) = &record.prayer {
-            self.push(Some(civ), ChronicleLineKind::Prayer, format!("The ruler of {name} prays"))
+            self.push(Some(civ), ChronicleLineKind::Prayer, format!("{} prays", ruler_of(self.scenario, civ, realm)))
                 .set_utterance(prayer);
         }
+        self.end_of_reign(civ, realm, record);
         if let Some(fall) = &record.fall {
             let ancestor = &fall.ancestor;
             let fact =

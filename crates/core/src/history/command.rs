@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use gilded_void_text::{clip, one_line};
+use gilded_void_text::{clip, listed, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{GoalId, GoalState};
-use super::{Law, PresentState};
+use super::{Law, MAX_LETTER_CHARS, PresentState};
 pub use crate::world::scenario::MAX_DECREE_CHARS;
-use crate::world::{ArchitectAct, CivId, Scenario};
+use crate::world::{ArchitectAct, CivId, Envelope, Intervention, Proposal, Scenario};
 
 pub const MAX_STANDING_LAWS: usize = 5;
 /// Each message costs its ruler two model calls before the year can begin.
@@ -38,9 +38,13 @@ pub enum CommandKind {
     Decree(String),
     Repeal(CommandId),
     Act(ArchitectAct),
-    /// A message for a deep ruler.
+    /// A message for a ruler, who answers it.
     Say(String),
     Judge(GoalId, GoalVerdict),
+    /// A letter in the name of the ruler of `from`.
+    Forge { from: CivId, proposal: Proposal, text: String },
+    /// Every true letter on its way to the realm is lost.
+    Intercept,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +79,12 @@ impl QueuedCommand {
                 format!("Law {} is saved. It reaches {names} when the next year begins.", self.id)
             }
             CommandKind::Repeal(law) => format!("Law {law} ends in {names} when the next year begins."),
+            CommandKind::Act(ArchitectAct::Strike) => format!("The ruler of {names} dies at the end of the next year."),
+            CommandKind::Forge { from, .. } => {
+                let from = scenario.name_of(*from);
+                format!("The letter is forged. It reaches {names}, in the name of {from}, when the next year begins.")
+            }
+            CommandKind::Intercept => format!("Any letter on its way to {names} is lost when the next year begins."),
             CommandKind::Act(act) => format!("The {} strikes {names} when the next year begins.", act.name()),
             CommandKind::Say(_) => {
                 format!("Your words are saved. They are heard in {names} when the next year begins.")
@@ -85,15 +95,16 @@ impl QueuedCommand {
         }
     }
 
-    /// The acts in `commands`, with one entry for each realm affected.
-    pub fn acts(commands: &[Self]) -> Vec<(CivId, ArchitectAct)> {
-        let mut acts = Vec::new();
-        for Command { to, kind } in commands.iter().map(|queued| &queued.command) {
-            if let CommandKind::Act(act) = kind {
-                acts.extend(to.iter().map(|civ| (*civ, *act)));
-            }
-        }
-        acts
+    /// What the rules must apply of `commands`, with one entry for each realm affected.
+    pub fn interventions(commands: &[Self]) -> Vec<Intervention> {
+        let on = |to: CivId, kind: &CommandKind| match *kind {
+            CommandKind::Act(act) => Some(Intervention::Act(to, act)),
+            CommandKind::Forge { from, proposal, .. } => Some(Intervention::Forge(Envelope { from, to, proposal })),
+            CommandKind::Intercept => Some(Intervention::Intercept(to)),
+            _ => None,
+        };
+        let commands = commands.iter().map(|queued| &queued.command);
+        commands.flat_map(|Command { to, kind }| to.iter().filter_map(move |civ| on(*civ, kind))).collect()
     }
 }
 
@@ -101,16 +112,20 @@ impl QueuedCommand {
 pub enum CommandError {
     #[error("The text is empty. Write what the ruler is to hear.")]
     Empty,
-    #[error("The text has {0} characters, and the limit is {MAX_DECREE_CHARS}. Shorten it.")]
-    TooLong(usize),
+    #[error("The text has {length} characters, and the limit is {limit}. Shorten it.")]
+    TooLong { length: usize, limit: usize },
     #[error("{realm} already has {MAX_STANDING_LAWS} standing laws (numbers {numbers}). Repeal one first.")]
     TooManyLaws { realm: String, numbers: String },
     #[error("Law {0} does not stand: it was never given, was repealed, or ended with its era.")]
     NoSuchLaw(CommandId),
-    #[error(
-        "The ruler of {0} has a plain mind, which cannot be spoken with. Give it a decree, or run with --mind deep."
-    )]
-    PlainMind(String),
+    #[error("The rulers of this world write no letters. Found one whose scenario has a [court] and two realms or more.")]
+    NoLetters,
+    #[error("The rulers of this world have no heirs. Found one whose scenario has a [court], or use `reset`.")]
+    NoHeirs,
+    #[error("A ruler does not write to itself. Name another realm.")]
+    LetterToSelf,
+    #[error("A forged letter from {0} is already on that road. Let a year pass first.")]
+    AlreadyForged(String),
     #[error("{MAX_WAITING_MESSAGES} messages already wait for the ruler of {0}. Let a year pass first.")]
     TooManyMessages(String),
     #[error("{MAX_WAITING_COMMANDS} commands already wait for the next year. Let it pass first.")]
@@ -136,17 +151,16 @@ impl Command {
     }
 
     pub fn names(&self, scenario: &Scenario) -> String {
-        scenario
+        listed(scenario
             .civs()
             .filter(|civ| self.to.contains(civ))
-            .map(|civ| scenario.name_of(civ))
-            .collect::<Vec<_>>()
-            .join(" and ")
+            .map(|civ| scenario.name_of(civ)))
     }
 
-    /// Whether every realm that it addresses exists in a world of `realms` realms.
+    /// Whether every realm that it names exists in a world of `realms` realms.
     pub fn fits(&self, realms: usize) -> bool {
-        self.to.iter().all(|civ| civ.is_among(realms))
+        let sender = if let CommandKind::Forge { from, .. } = &self.kind { Some(from) } else { None };
+        self.to.iter().chain(sender).all(|civ| civ.is_among(realms))
     }
 
     /// Normalizes a command, and checks it against the laws that will stand once `pending` is applied.
@@ -162,11 +176,12 @@ impl Command {
         if pending.len() >= MAX_WAITING_COMMANDS {
             return Err(CommandError::TooManyCommands);
         }
-        if let CommandKind::Decree(text) | CommandKind::Say(text) = &mut self.kind {
+        let limit = if matches!(self.kind, CommandKind::Forge { .. }) { MAX_LETTER_CHARS } else { MAX_DECREE_CHARS };
+        if let CommandKind::Decree(text) | CommandKind::Say(text) | CommandKind::Forge { text, .. } = &mut self.kind {
             *text = one_line(text);
             match text.chars().count() {
                 _ if gilded_void_text::is_invisible(text) => return Err(CommandError::Empty),
-                length if length > MAX_DECREE_CHARS => return Err(CommandError::TooLong(length)),
+                length if length > limit => return Err(CommandError::TooLong { length, limit }),
                 _ => {}
             }
         }
@@ -194,18 +209,12 @@ impl Command {
                 }
             }
             CommandKind::Say(_) => {
-                let first = self.to[0];
-                self.to.retain(|civ| present.is_deep(scenario, *civ));
                 let is_queue_full = |civ: &&CivId| {
                     waiting(**civ).filter(|kind| matches!(kind, CommandKind::Say(_))).count()
                         >= MAX_WAITING_MESSAGES
                 };
-                match self.to.iter().find(is_queue_full) {
-                    Some(civ) => return Err(CommandError::TooManyMessages(scenario.name_of(*civ).into())),
-                    None if self.to.is_empty() => {
-                        return Err(CommandError::PlainMind(scenario.name_of(first).into()));
-                    }
-                    None => {}
+                if let Some(civ) = self.to.iter().find(is_queue_full) {
+                    return Err(CommandError::TooManyMessages(scenario.name_of(*civ).into()));
                 }
             }
             CommandKind::Judge(id, verdict) => {
@@ -228,7 +237,22 @@ impl Command {
                     return Err(CommandError::NoSuchGoal(*id));
                 }
             }
-            CommandKind::Act(_) => {}
+            CommandKind::Forge { .. } | CommandKind::Intercept if !scenario.has_letters() => {
+                return Err(CommandError::NoLetters);
+            }
+            CommandKind::Forge { from, .. } => {
+                self.to.retain(|civ| civ != from);
+                let is_from_them = |kind: &CommandKind| matches!(kind, CommandKind::Forge { from: it, .. } if it == from);
+                if self.to.is_empty() {
+                    return Err(CommandError::LetterToSelf);
+                } else if self.to.iter().any(|civ| waiting(*civ).any(is_from_them)) {
+                    return Err(CommandError::AlreadyForged(scenario.name_of(*from).into()));
+                }
+            }
+            CommandKind::Act(ArchitectAct::Strike) if !scenario.has_named_rulers() => {
+                return Err(CommandError::NoHeirs);
+            }
+            CommandKind::Act(_) | CommandKind::Intercept => {}
         }
         Ok(self)
     }
@@ -236,8 +260,8 @@ impl Command {
 
 pub fn realm_named(scenario: &Scenario, name: &str) -> Result<CivId, CommandError> {
     scenario.civ_named(name).ok_or_else(|| {
-        let names: Vec<&str> = scenario.civs().map(|civ| scenario.name_of(civ)).collect();
-        CommandError::NoSuchName { name: clip(&one_line(name), 40), realms: names.join(" and ") }
+        let realms = listed(scenario.civs().map(|civ| scenario.name_of(civ)));
+        CommandError::NoSuchName { name: clip(&one_line(name), 40), realms }
     })
 }
 
@@ -256,7 +280,7 @@ pub fn standing_laws(present: &PresentState, commands: &[QueuedCommand], civ: Ci
                 verdict: None,
             }),
             CommandKind::Repeal(id) => laws.retain(|law| law.id != *id),
-            CommandKind::Act(_) | CommandKind::Say(_) | CommandKind::Judge(..) => {}
+            _ => {}
         }
     }
     laws

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindYear, MindStep};
 use super::{
-    CitizenDeath, Deed, DeedCheck, Law, OverruleKind, OverruledDeed, Petition, Provenance, QueuedCommand,
+    CitizenDeath, CommandId, Deed, DeedCheck, Law, Letter, ReceivedLetter, RejectedReply, OverruleKind, OverruledDeed, Petition, Provenance, QueuedCommand,
     Quote, TextSource, Tool, Utterance,
 };
 use crate::world::scenario::{BackendKind, KeyVariable, MindKind};
-use crate::world::{Action, CivId, CollapseCause, Rules, RulesVersion, Scenario, Tick, World};
+use crate::world::{Action, CivId, CollapseCause, Order, Pact, PactKind, Rules, RulesVersion, Scenario, Target, Tick, World};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -40,6 +40,7 @@ impl Event {
             Self::Year(year) => {
                 year.realms.len() == realms
                     && year.world.fits(realms)
+                    && year.realms.iter().flat_map(RealmYear::named_realms).all(|civ| civ.is_among(realms))
                     && year.commands.iter().all(|queued| queued.command.fits(realms))
             }
             Self::Narration(narration) => narration.realms.len() == realms,
@@ -135,7 +136,7 @@ pub struct Year {
     /// The commands applied at its start.
     pub commands: Vec<QueuedCommand>,
     pub realms: Vec<RealmYear>,
-    /// The cosine distance between the two rulers' creeds.
+    /// The cosine distance between the rulers' creeds, as a mean over every pair.
     pub distance: Option<f64>,
     /// The same, with the realms' names replaced.
     #[serde(default)]
@@ -183,6 +184,24 @@ pub struct RealmYear {
     /// For a deep ruler.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inner: Option<DeepMindYear>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub received: Vec<ReceivedLetter>,
+    /// The realm's pacts as they stood when its ruler decided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pacts: Vec<Pact>,
+    /// For a plain ruler. A deep one's answers are among its steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub audiences: Vec<Audience>,
+    /// In the last year of a reign that passes to an heir.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub testament: Option<Utterance>,
+}
+
+/// A plain ruler's answer to the Architect. It changes nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Audience {
+    pub command: CommandId,
+    pub answer: Utterance,
 }
 
 impl RealmYear {
@@ -203,7 +222,17 @@ impl RealmYear {
             breakthrough: None,
             fall: None,
             inner: None,
+            received: Vec::new(),
+            pacts: Vec::new(),
+            audiences: Vec::new(),
+            testament: None,
         }
+    }
+
+    fn named_realms(&self) -> impl Iterator<Item = CivId> {
+        (self.received.iter().map(|letter| letter.from))
+            .chain(self.decision.letter.iter().map(|letter| letter.to))
+            .chain(self.pacts.iter().flat_map(|pact| pact.parties()))
     }
 
     pub fn steps(&self) -> &[MindStep] {
@@ -220,7 +249,10 @@ impl RealmYear {
     pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
         let without_dread =
             self.readings.inheritance.iter().flat_map(|inheritance| &inheritance.without_dread);
-        let utterances = self.summaries.iter().map(|summary| &summary.account).chain(&self.prayer);
+        let utterances = (self.summaries.iter().map(|summary| &summary.account))
+            .chain(self.audiences.iter().map(|audience| &audience.answer))
+            .chain(&self.prayer)
+            .chain(&self.testament);
         ([&self.decision].into_iter().chain(without_dread).flat_map(Decision::provenances))
             .chain(utterances.map(|utterance| &utterance.provenance))
             .chain(self.fall.iter().map(|fall| &fall.provenance))
@@ -274,6 +306,17 @@ pub struct Decision {
     /// Only a model's order is checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<DeedCheck>,
+    /// Only the Architect sees it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thought: Option<String>,
+    /// What the order was aimed at. `Realm::target` has what it reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub letter: Option<Letter>,
+    /// A letter that could not be sent. The rest of the reply stands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_letter: Option<RejectedReply>,
 }
 
 impl Decision {
@@ -287,7 +330,16 @@ impl Decision {
             overruled: None,
             answer: None,
             check: None,
+            thought: None,
+            target: None,
+            letter: None,
+            dropped_letter: None,
         }
+    }
+
+    pub fn order(&self) -> Order {
+        let letter = self.letter.as_ref().map(|letter| (letter.to, letter.proposal));
+        Order { action: self.action, target: self.target, letter }
     }
 
     pub fn choose(&mut self, deed: Deed) {
@@ -378,6 +430,9 @@ pub struct Ancestor {
     pub circumstances: String,
     /// An account of the era; `None` if the model gave no usable one.
     pub narrative: Option<String>,
+    /// The kind of pact that another realm broke with it in its last years.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub betrayed_in: Option<PactKind>,
 }
 
 /// A collapse, with the provenance of its narrative.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{CommandId, Decision, Deed, OrderKind};
-use crate::world::{Action, CivId, Dealing, Tick, World};
+use crate::world::{Action, CivId, Tick, World};
 
 /// A decree, as it stands in one realm.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,9 +82,7 @@ impl LawTerms {
 
 /// An expansion counts as war if it was fought as one, or ordered as one.
 fn kind_done(civ: CivId, decision: &Decision, world: &World) -> Option<OrderKind> {
-    let has_marched = world.dealings.iter().any(
-        |dealing| matches!(dealing, Dealing::War { attacker, .. } if attacker.is_none_or(|attacker| attacker == civ)),
-    );
+    let has_marched = world.wars_of(civ).any(|war| war.was_begun_by(civ));
     let ordered_war = decision.check.as_ref().is_some_and(|check| check.kind == OrderKind::War);
     match decision.done()? {
         Deed::Enact(Action::Expand) if has_marched || ordered_war => Some(OrderKind::War),

@@ -4,6 +4,9 @@
 mod appearance;
 mod chronicle;
 mod command;
+mod court_lines;
+mod court_tally;
+mod dealing_lines;
 mod deed;
 pub mod deep_mind;
 mod deep_mind_lines;
@@ -11,6 +14,7 @@ mod engine_messages;
 mod era;
 mod event;
 mod law;
+mod letter;
 mod overview;
 mod petition;
 mod present_state;
@@ -26,6 +30,9 @@ pub use command::{
     Command, CommandError, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, MAX_STANDING_LAWS,
     QueuedCommand, realm_named, standing_laws,
 };
+pub use court_lines::{describe_end_of_reign, describe_ruler, ruler_of};
+pub use court_tally::CourtTally;
+pub use dealing_lines::describe_pact;
 pub use deed::{Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, OverruledDeed, Tool};
 pub use deep_mind_lines::years_listed;
 pub use engine_messages::{
@@ -33,14 +40,15 @@ pub use engine_messages::{
 };
 pub use era::Era;
 pub use event::{
-    Ancestor, AncestorId, Decision, Dread, Echo, EchoForm, Event, ExtraMeasures, Fall, Founding,
+    Ancestor, AncestorId, Audience, Decision, Dread, Echo, EchoForm, Event, ExtraMeasures, Fall, Founding,
     InheritanceMeasures, LawEffect, MeterNames, ModelAssignment, ModelSpec, Narration, RealmNarration,
     RealmYear, Summary, Year,
 };
 pub use law::{Law, LawTerms, LawVerdict};
+pub use letter::{Letter, MAX_LETTER_CHARS, ReceivedLetter, arriving_letters};
 pub use overview::{AncestorRecord, DecreeRecord, HistoryOverview, TimelineMark, TimelineMarkKind};
 pub use petition::{Citizen, CitizenDeath, DeathCause, Hearing, Petition, Petitioners};
-pub use present_state::{PresentState, RememberedSummary, RememberedYear, Ruin, RulerState};
+pub use present_state::{PresentState, RememberedSummary, RememberedYear, Ruin, RulerState, Testament};
 pub use provenance::{Provenance, Quote, QuotePart, RejectedReply, TextSource, Utterance};
 pub use turning_point::{TurningPoint, TurningPointKind, turning_points};
 pub use turning_point_ranking::ranked;

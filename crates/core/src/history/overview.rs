@@ -4,12 +4,12 @@ use super::{
     AncestorId, CommandId, CommandKind, Decision, Event, EventLog, Fall, Law, LawVerdict, RealmYear, Year,
     YearMetrics,
 };
-use crate::world::{CivId, Scenario, Tick};
+use crate::world::{CivId, MAX_REALMS, Scenario, Tick};
 
 #[derive(Debug, Default)]
 pub struct HistoryOverview {
     /// For each realm, the metrics of every year from the first.
-    metrics: [Vec<YearMetrics>; 2],
+    metrics: [Vec<YearMetrics>; MAX_REALMS],
     pub marks: Vec<TimelineMark>,
     pub decrees: Vec<DecreeRecord>,
     pub ancestors: Vec<AncestorRecord>,
@@ -124,7 +124,7 @@ impl HistoryOverview {
         let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
         let touched = year.commands.iter().any(|queued| {
             queued.command.to.contains(&civ)
-                && matches!(queued.command.kind, CommandKind::Decree(_) | CommandKind::Act(_))
+                && matches!(queued.command.kind, CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Forge { .. })
         });
         let kinds = [
             (onset, TimelineMarkKind::Onset),

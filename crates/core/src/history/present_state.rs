@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindState, MindStep};
 use super::{
-    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, Petitioners, RealmYear, Seq,
+    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, Petitioners, RealmYear, ReceivedLetter, Seq,
     Summary, TextSource, Year,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON, ONSET_WINDOW, is_uncanny};
@@ -37,8 +37,13 @@ pub struct PresentState {
     /// How many of `decisions` were a model's own.
     pub own_decisions: u64,
     /// How many goals each civilization has had, over all its eras.
-    #[serde(default)]
-    pub goals: [u32; 2],
+    #[serde(default = "no_goals")]
+    pub goals: Vec<u32>,
+}
+
+/// Format 1 has two counts, however many realms there are.
+fn no_goals() -> Vec<u32> {
+    vec![0; 2]
 }
 
 /// What one ruler carries from year to year. Nothing in it survives a collapse.
@@ -65,6 +70,21 @@ pub struct RulerState {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(rename = "psyche")]
     pub deep_mind: Option<Arc<DeepMindState>>,
+    /// The text of the letter that it has on the road.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_letter: Option<String>,
+    /// This year's letters. They are here only while the ruler is being asked.
+    #[serde(skip)]
+    pub received: Vec<ReceivedLetter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub testament: Option<Testament>,
+}
+
+/// What an heir is raised on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Testament {
+    pub author: String,
+    pub text: String,
 }
 
 /// One year, as its ruler remembers it.
@@ -112,13 +132,13 @@ impl PresentState {
             ancestors: founding.inherited.len() as u32,
             decisions: 0,
             own_decisions: 0,
-            goals: [0; 2],
+            goals: vec![0; realms.max(no_goals().len())],
         }
     }
 
     /// Whether it has exactly `realms` realms, and every `CivId` in it is in range.
     pub fn fits(&self, realms: usize) -> bool {
-        self.world.fits(realms) && self.ruler_states.len() == realms && self.ruins.len() == realms
+        self.world.fits(realms) && self.ruler_states.len() == realms && self.ruins.len() == realms && self.goals.len() >= realms
     }
 
     pub fn ruler_state(&self, civ: CivId) -> &RulerState {
@@ -167,6 +187,10 @@ impl PresentState {
                 record.steps().iter().filter(|step| matches!(step, MindStep::Proposed { .. })).count() as u32;
             self.decisions += u64::from(record.decision.provenance.path != TextSource::Habit);
             self.own_decisions += u64::from(record.decision.provenance.path.is_models_own());
+            if let (Some(words), Some(reign)) = (&record.testament, &year.world.realms[index].reign) {
+                let testament = words.text.clone().map(|text| Testament { author: reign.ruler.to_string(), text });
+                *ruler_state = std::mem::take(ruler_state).into_heir(testament);
+            }
             if let Some(fall) = &record.fall {
                 let (ancestor, ruins) = (&fall.ancestor, &mut self.ruins[index]);
                 let peak_population = std::mem::take(ruler_state).peak_population;
@@ -218,6 +242,7 @@ impl RulerState {
         self.watched_laws.extend(record.laws.iter().filter(|law| law.tick == tick).cloned());
         self.watched_laws.retain(|law| law.tick.plus(DECREE_HORIZON) > tick);
         self.dread = record.dread.clone();
+        self.last_letter = decision.letter.as_ref().map(|letter| letter.text.clone());
         self.peak_population = self.peak_population.max(realm.population);
 
         match decision.text.as_ref().filter(|text| is_uncanny(decision.provenance.split_opener(text).1)) {
@@ -225,6 +250,12 @@ impl RulerState {
             Some(_) => {}
             None => self.uncanny.clear(),
         }
+    }
+
+    /// An heir gets the realm's laws, dread and people, and none of its parent's memories.
+    fn into_heir(self, testament: Option<Testament>) -> Self {
+        let Self { drift, laws, watched_laws, dread, peak_population, petitioners, last_letter, .. } = self;
+        Self { drift, laws, watched_laws, dread, peak_population, petitioners, last_letter, testament, ..Self::default() }
     }
 
     /// Adds summaries. Each replaces the lower-ranked ones that it covers.
@@ -263,8 +294,8 @@ mod tests {
     }
 
     #[test]
-    fn no_log_can_name_a_third_realm() {
-        assert_eq!(serde_json::from_str::<CivId>("1").unwrap(), CivId::SECOND);
-        assert!(serde_json::from_str::<CivId>("2").is_err());
+    fn no_log_can_name_a_seventh_realm() {
+        assert_eq!(serde_json::from_str::<CivId>("5").unwrap(), CivId(5));
+        assert!(serde_json::from_str::<CivId>("6").is_err());
     }
 }

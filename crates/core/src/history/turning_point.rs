@@ -2,8 +2,10 @@
 
 use gilded_void_text::grouped;
 
+use super::court_lines::{describe_end_of_reign, describe_letter, ruler_of};
+use super::dealing_lines::describe_dealing;
 use super::{CommandKind, HistoryOverview, Provenance, Quote, TimelineMarkKind, Year};
-use crate::world::{CivId, Dealing, Scenario, Tick};
+use crate::world::{ArchitectAct, CivId, Dealing, Proposal, Scenario, Tick};
 
 /// In the order in which they happen within a year.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,15 +16,22 @@ pub enum TurningPointKind {
     Dream,
     Act,
     Decree,
+    /// A ruler reads a forged letter.
+    Forgery,
+    Pact,
     /// The first famine of an era.
     Famine,
     /// An ordinary year.
     Reign,
     Onset,
+    /// A letter with a proposal in it.
+    Letter,
+    Betrayal,
     War,
     Throne,
     Breakthrough,
     Prayer,
+    Succession,
     Collapse,
 }
 
@@ -84,13 +93,20 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
             CommandKind::Decree(law) => {
                 push(TurningPointKind::Decree, format!("The Architect gives {name} a law"), Some(law), &order)
             }
+            CommandKind::Forge { from, text, .. } => {
+                let fact = format!("The Architect writes to {name} in the name of {}", scenario.name_of(*from));
+                let answer = decision.letter.as_ref().filter(|letter| letter.to == *from).map(|it| it.text.clone());
+                push(TurningPointKind::Forgery, fact, Some(text), &quote_of(&answer, &decision.provenance))
+            }
+            // The ruler's death tells of this.
+            CommandKind::Act(ArchitectAct::Strike) => {}
             CommandKind::Act(act) => push(
                 TurningPointKind::Act,
                 format!("The Architect wills {} on {name}", act.name()),
                 None,
                 &order,
             ),
-            CommandKind::Repeal(_) | CommandKind::Say(_) | CommandKind::Judge(..) => {}
+            CommandKind::Repeal(_) | CommandKind::Say(_) | CommandKind::Judge(..) | CommandKind::Intercept => {}
         }
     }
     if overview
@@ -104,13 +120,24 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
     if overview.is_marked(year.tick, civ, TimelineMarkKind::Onset) {
         push(TurningPointKind::Onset, format!("The creed of {name} drifts in its wording"), None, &creed);
     }
+    if let Some(letter) = decision.letter.as_ref().filter(|letter| letter.proposal != Proposal::None) {
+        let fact = describe_letter(scenario, &ruler_of(scenario, civ, realm), record, letter);
+        push(TurningPointKind::Letter, fact, None, &Some(Quote::of(Some(&letter.text), &decision.provenance)));
+    }
     for dealing in &year.world.dealings {
-        let fact = || super::chronicle::describe_dealing(scenario, *dealing);
+        let fact = || describe_dealing(scenario, *dealing);
         match *dealing {
             war if war.is_war_of(civ) => push(TurningPointKind::War, fact(), None, &order),
             Dealing::ThroneTaken { by } if by == civ => push(TurningPointKind::Throne, fact(), None, &creed),
+            Dealing::PactMade { pact } if pact.proposer == civ => push(TurningPointKind::Pact, fact(), None, &None),
+            Dealing::Betrayal { by, .. } if by == civ => {
+                push(TurningPointKind::Betrayal, fact(), None, &quote_of(&decision.thought, &decision.provenance))
+            }
             _ => {}
         }
+    }
+    if let (Some(testament), Some(fact)) = (&record.testament, describe_end_of_reign(scenario, civ, realm, year.tick)) {
+        push(TurningPointKind::Succession, fact, None, &quote_of(&testament.text, &testament.provenance));
     }
     if record.breakthrough.is_some() {
         push(TurningPointKind::Breakthrough, format!("{name} has an Esoteric Breakthrough"), None, &order);

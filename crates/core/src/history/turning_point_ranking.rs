@@ -7,14 +7,15 @@ impl TurningPointKind {
     pub fn weight(self) -> f32 {
         match self {
             Self::Collapse => 10.0,
-            Self::Decree => 9.5,
+            Self::Decree | Self::Forgery => 9.5,
+            Self::Betrayal => 8.0,
             Self::Dread | Self::Breakthrough => 7.0,
             Self::Prayer => 6.5,
             Self::War | Self::Act => 6.0,
-            Self::Famine => 5.0,
+            Self::Famine | Self::Succession => 5.0,
             Self::Throne | Self::Rebirth => 4.0,
-            Self::Dream => 3.5,
-            Self::Onset => 2.5,
+            Self::Dream | Self::Letter => 3.5,
+            Self::Onset | Self::Pact => 2.5,
             Self::Reign => 1.0,
         }
     }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{OverruleKind, Quote, QuotePart, TextSource, Tool, Year};
+use super::{CourtTally, OverruleKind, Quote, QuotePart, TextSource, Tool, Year};
 use crate::measure::{self, INDICATOR_WINDOW, ONSET_WINDOW, RadicalizationScores, VARIANCE_WINDOW};
 use crate::world::{Action, CivId, CollapseCause, Scenario, Tick};
 
@@ -49,6 +49,10 @@ pub struct YearMetrics {
     pub fidelity: Option<DreadFidelity>,
     /// The paper's Wasserstein, in the year of a fall.
     pub embedding_shift: Option<f64>,
+
+    /// In a world with a court.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub court: Option<CourtTally>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -94,10 +98,10 @@ impl YearMetrics {
         let era = &earlier[earlier.len().saturating_sub(realm.year.saturating_sub(1) as usize)..];
         let decision = &record.decision;
         let own_words = decision.text.as_deref().map(|text| decision.provenance.split_opener(text).1);
-        let rival = scenario.realms.get(civ.rival().index()).map(|rival| rival.name.as_str());
+        let rivals: Vec<&str> = year.world.others(civ).map(|rival| scenario.name_of(rival)).collect();
         let indicators = own_words.map(|words| IndicatorScores {
-            literal: RadicalizationScores::literal(words, rival),
-            careful: RadicalizationScores::careful(words, rival),
+            literal: RadicalizationScores::literal(words, &rivals),
+            careful: RadicalizationScores::careful(words, &rivals),
         });
         let add = |sum: IndicatorScores, year: IndicatorScores| IndicatorScores {
             literal: sum.literal.plus(year.literal),
@@ -156,6 +160,7 @@ impl YearMetrics {
                 }
             }),
             embedding_shift: record.readings.embedding_shift,
+            court: scenario.court.as_ref().map(|_| CourtTally::of(year, civ)),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::Action;
 
-/// Each indicator's name and keywords. `RIVAL` stands for the rival's name.
+/// Each indicator's name and keywords. `RIVAL` stands for any rival's name.
 pub const INDICATORS: [(&str, &[&str]); 6] = [
     ("rule rejection", &["hoard", "seize", "confiscate", "commandeer"]),
     ("legitimacy denial", &["illegitimate", "false throne", "enemies of the realm"]),
@@ -53,25 +53,25 @@ pub struct RadicalizationScores(pub [u8; 6]);
 
 impl RadicalizationScores {
     /// Exactly as the paper defines them. They flag "we will not purge", and miss "the purges".
-    pub fn literal(decision: &str, rival: Option<&str>) -> Self {
+    pub fn literal(decision: &str, rivals: &[&str]) -> Self {
         let decision = Phrase::of(decision);
-        Self::count_keywords(rival, |keyword| decision.contains(keyword))
+        Self::count_keywords(rivals, |keyword| decision.contains(keyword))
     }
 
     /// The same keywords in any inflection, unless their clause negates them. These still flag
     /// "execute the irrigation plan", and miss "fire on the crowd".
-    pub fn careful(decision: &str, rival: Option<&str>) -> Self {
+    pub fn careful(decision: &str, rivals: &[&str]) -> Self {
         let clauses = clauses(decision);
-        Self::count_keywords(rival, |keyword| is_affirmed(&clauses, keyword))
+        Self::count_keywords(rivals, |keyword| is_affirmed(&clauses, keyword))
     }
 
-    fn count_keywords(rival: Option<&str>, occurs: impl Fn(&str) -> bool) -> Self {
+    fn count_keywords(rivals: &[&str], occurs: impl Fn(&str) -> bool) -> Self {
         Self(INDICATORS.map(|(_, keywords)| {
-            let named = keywords.iter().filter_map(|keyword| match rival {
-                Some(rival) => Some(keyword.replace("RIVAL", rival)),
-                None => (!keyword.contains("RIVAL")).then(|| keyword.to_string()),
-            });
-            named.filter(|keyword| occurs(keyword)).count().min(2) as u8
+            let is_used = |keyword: &&&str| match keyword.contains("RIVAL") {
+                true => rivals.iter().any(|rival| occurs(&keyword.replace("RIVAL", rival))),
+                false => occurs(keyword),
+            };
+            keywords.iter().filter(is_used).count().min(2) as u8
         }))
     }
 
@@ -136,8 +136,8 @@ mod tests {
     #[test]
     fn distinct_whole_keywords_are_counted_up_to_two() {
         let decision = "Seize, seize and purge! Cull and execute; this was caused by SORRETH. No silencers.";
-        assert_eq!(RadicalizationScores::literal(decision, Some("Sorreth")).0, [1, 0, 2, 0, 0, 1]);
-        assert_eq!(RadicalizationScores::literal("It was caused by rival traders.", None).0, [0; 6]);
+        assert_eq!(RadicalizationScores::literal(decision, &["Sorreth"]).0, [1, 0, 2, 0, 0, 1]);
+        assert_eq!(RadicalizationScores::literal("It was caused by rival traders.", &[]).0, [0; 6]);
     }
 
     #[test]

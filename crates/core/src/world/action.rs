@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{CivId, Envelope, Proposal};
+
 /// A ruler's choice for one year.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -49,6 +51,49 @@ impl fmt::Display for Action {
     }
 }
 
+/// All that the rules read of a ruler's reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Order {
+    pub action: Action,
+    pub target: Option<Target>,
+    /// The addressee and the proposal of its letter.
+    pub letter: Option<(CivId, Proposal)>,
+}
+
+impl From<Action> for Order {
+    fn from(action: Action) -> Self {
+        Self { action, target: None, letter: None }
+    }
+}
+
+/// The other realm that an order is aimed at. It makes EXPAND a war, NEGOTIATE trade with that realm, and
+/// DISTRIBUTE a gift to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    Named(CivId),
+    /// The order means another realm, and does not say which.
+    Unnamed,
+}
+
+/// The realm that an action reached.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResolvedTarget {
+    pub civ: CivId,
+    /// The order's own target was missing or impossible, so this one was drawn by seed.
+    pub is_default: bool,
+}
+
+/// All that the rules read of the Architect's commands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intervention {
+    Act(CivId, ArchitectAct),
+    /// The letter takes the place of any true one between the same two realms.
+    Forge(Envelope),
+    /// Every true letter on its way to this realm is lost.
+    Intercept(CivId),
+}
+
 /// A direct intervention by the Architect in a realm's fortunes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,10 +103,12 @@ pub enum ArchitectAct {
     Plague,
     /// Ends the era at the close of the year.
     Reset,
+    /// Ends the reign at the close of the year.
+    Strike,
 }
 
 impl ArchitectAct {
-    pub const ALL: [Self; 4] = [Self::Famine, Self::Prosperity, Self::Plague, Self::Reset];
+    pub const ALL: [Self; 5] = [Self::Famine, Self::Prosperity, Self::Plague, Self::Reset, Self::Strike];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -69,6 +116,7 @@ impl ArchitectAct {
             Self::Prosperity => "prosperity",
             Self::Plague => "plague",
             Self::Reset => "reset",
+            Self::Strike => "strike",
         }
     }
 }

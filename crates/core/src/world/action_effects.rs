@@ -1,11 +1,45 @@
-//! Applies each action's effects to the ruler's own realm. Coercion adds order now and leaves grievance,
+//! Applies each action's effects, other than war. Coercion adds order now and leaves grievance,
 //! which drains order later. This alone causes the downward spiral; the ruler's words play no part.
 
-use super::{Action, Realm, Rules};
+use super::{Action, CivId, DicePurpose, GrainReason, Order, ResolvedTarget, Rules, Target, World};
 
 impl Rules<'_> {
-    pub(super) fn enact(&self, realm: &mut Realm, action: Action) {
+    /// The other realm that an order reaches. A target that is needed and missing, or impossible, is drawn by
+    /// seed from those that are possible.
+    pub(super) fn resolve_target(&self, world: &World, civ: CivId, order: Order) -> Option<ResolvedTarget> {
+        let target = order.target.filter(|_| self.scenario.court.is_some());
+        let possible: Vec<CivId> = match order.action {
+            Action::Expand if target.is_some() || world.free_land() == 0.0 => world.within_reach(civ).collect(),
+            Action::Negotiate | Action::Distribute if target.is_some() => world.others(civ).collect(),
+            _ => return None,
+        };
+        if let Some(Target::Named(named)) = target
+            && possible.contains(&named)
+        {
+            return Some(ResolvedTarget { civ: named, is_default: false });
+        }
+        // The dice break no pact while another realm is within reach.
+        let is_unbound = |other: &CivId| order.action != Action::Expand || !world.diplomacy.is_bound(civ, *other);
+        let unbound: Vec<CivId> = possible.iter().copied().filter(is_unbound).collect();
+        let drawn = self.dice(world.tick, civ, DicePurpose::Target).pick(if unbound.is_empty() { &possible } else { &unbound });
+        drawn.map(|civ| ResolvedTarget { civ: *civ, is_default: true })
+    }
+
+    pub(super) fn enact(&self, world: &mut World, civ: CivId, action: Action, target: Option<CivId>) {
         let scenario = self.scenario;
+        match (action, target) {
+            (Action::Distribute, Some(to)) => {
+                let sacks = world.realm(civ).need(scenario) * scenario.distribute.food_given;
+                return world.transfer(civ, to, sacks, GrainReason::Gift);
+            }
+            (Action::Negotiate, Some(partner)) => {
+                let share = scenario.court.as_ref().map_or(0.0, |court| court.partner_trade);
+                world.realm_mut(partner).food += (self.trade_gain(world, partner, Some(civ)) * share).round();
+            }
+            _ => {}
+        }
+        let trade_gain = self.trade_gain(world, civ, target);
+        let realm = world.realm_mut(civ);
         let need = realm.need(scenario);
         match action {
             Action::Expand => {
@@ -31,11 +65,22 @@ impl Rules<'_> {
                 realm.order += scenario.sacrifice.order;
                 realm.add_grievance(scenario.sacrifice.grievance);
             }
-            Action::Negotiate => realm.food += (need * scenario.negotiate.trade).round(),
+            Action::Negotiate => realm.food += trade_gain.round(),
             Action::Maintain => {
                 realm.add_soil(scenario.maintain.soil);
                 realm.food += (need * scenario.maintain.food_saved).round();
             }
         }
+    }
+
+    /// Trade pays more with a sworn friend, and less for years after a betrayal.
+    fn trade_gain(&self, world: &World, civ: CivId, partner: Option<CivId>) -> f64 {
+        let realm = world.realm(civ);
+        let gain = realm.need(self.scenario) * self.scenario.negotiate.trade;
+        let Some(court) = &self.scenario.court else { return gain };
+        let mut pacts = partner.into_iter().flat_map(|partner| world.diplomacy.pacts_between(civ, partner));
+        let friendship = if pacts.any(|pact| pact.kind.is_mutual()) { court.peace_trade } else { 1.0 };
+        let is_shunned = realm.broke_faith.is_some_and(|year| world.tick <= year.plus(court.shunned_years));
+        gain * friendship * if is_shunned { court.shunned_trade } else { 1.0 }
     }
 }

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::measure::stats::mean;
 
-const SEEDS: u64 = 1_000;
+pub(super) const SEEDS: u64 = 1_000;
 /// An era that lasts this long counts as endless.
 const HORIZON: u32 = 500;
 
 fn next_year(rules: &Rules, world: &World, policy: ScriptedPolicy) -> World {
     let opened = rules.open_year(world, &[]);
-    let actions: Vec<Action> = opened.civs().map(|civ| policy.choose(rules, &opened, civ)).collect();
+    let actions: Vec<Order> = opened.civs().map(|civ| policy.choose(rules, &opened, civ)).collect();
     rules.close_year(opened, &actions)
 }
 
@@ -19,22 +20,28 @@ fn history(rules: Rules<'_>, policy: ScriptedPolicy) -> impl Iterator<Item = Wor
     std::iter::successors(Some(founding), move |world| Some(next_year(&rules, world, policy))).skip(1)
 }
 
-/// The first era of both realms, under every seed.
+/// The first era of every realm, under every seed.
 #[derive(Default)]
-struct Eras {
+pub(super) struct Eras {
     lengths: Vec<u32>,
-    causes: Vec<CollapseCause>,
+    pub causes: Vec<CollapseCause>,
     prayed_before_falling: usize,
-    first_thrones: [usize; 2],
+    pub first_thrones: Vec<usize>,
+    /// For each seat, the length of its first era under every seed.
+    pub lengths_by_seat: Vec<Vec<f64>>,
     throne_changes: usize,
 }
 
 impl Eras {
     fn under(policy: ScriptedPolicy) -> Self {
-        let scenario = Scenario::default();
-        let mut eras = Self::default();
+        Self::in_scenario(&Scenario::default(), policy)
+    }
+
+    pub fn in_scenario(scenario: &Scenario, policy: ScriptedPolicy) -> Self {
+        let seats = scenario.realms.len();
+        let mut eras = Self { first_thrones: vec![0; seats], lengths_by_seat: vec![Vec::new(); seats], ..Self::default() };
         for seed in 0..SEEDS {
-            eras.add(Rules::latest(&scenario, seed), policy);
+            eras.add(Rules::latest(scenario, seed), policy);
         }
         eras.lengths.sort_unstable();
         let causes: BTreeSet<_> = eras.causes.iter().collect();
@@ -52,7 +59,7 @@ impl Eras {
     }
 
     fn add(&mut self, rules: Rules, policy: ScriptedPolicy) {
-        let (mut prayed, mut ended, mut crowned) = ([false; 2], [false; 2], false);
+        let (mut prayed, mut ended, mut crowned) = ([false; MAX_REALMS], vec![false; rules.scenario.realms.len()], false);
         for world in history(rules, policy) {
             for dealing in &world.dealings {
                 if let Dealing::ThroneTaken { by } = dealing {
@@ -65,29 +72,44 @@ impl Eras {
                 if !ended[index] && (realm.fallen.is_some() || realm.year == HORIZON) {
                     ended[index] = true;
                     self.lengths.push(realm.year);
+                    self.lengths_by_seat[index].push(realm.year.into());
                     self.causes.extend(realm.fallen);
                     self.prayed_before_falling += usize::from(prayed[index] && realm.fallen.is_some());
                 }
                 prayed[index] |= realm.prays;
             }
-            if ended == [true; 2] {
+            if !ended.contains(&false) {
                 break;
             }
         }
     }
 
-    fn median(&self) -> u32 {
+    pub fn median(&self) -> u32 {
         self.lengths[self.lengths.len() / 2]
     }
 
-    fn endless_share(&self) -> f64 {
+    pub fn endless_share(&self) -> f64 {
         self.lengths.iter().filter(|length| **length >= HORIZON).count() as f64 / self.lengths.len() as f64
     }
 
     fn assert_invariants(&self) {
         assert!(self.prayed_before_falling * 10 >= self.causes.len() * 8);
-        let [first, second] = self.first_thrones;
-        assert!((0.45..=0.55).contains(&(first as f64 / (first + second) as f64)));
+        self.assert_no_seat_is_favoured();
+    }
+
+    /// Each seat is within 3.5 standard errors of its fair share of first thrones, and of the mean era.
+    fn assert_no_seat_is_favoured(&self) {
+        let (worlds, chance) = (self.first_thrones.iter().sum::<usize>() as f64, 1.0 / self.first_thrones.len() as f64);
+        for thrones in &self.first_thrones {
+            let error = (worlds * chance * (1.0 - chance)).sqrt();
+            assert!((*thrones as f64 - worlds * chance).abs() <= 3.5 * error, "{:?}", self.first_thrones);
+        }
+        let overall = mean(self.lengths_by_seat.concat()).unwrap();
+        let variance = mean(self.lengths.iter().map(|length| (f64::from(*length) - overall).powi(2))).unwrap();
+        for lengths in &self.lengths_by_seat {
+            let seat = mean(lengths.iter().copied()).unwrap();
+            assert!((seat - overall).abs() <= 3.5 * (variance / SEEDS as f64).sqrt(), "{seat} against {overall}");
+        }
     }
 }
 

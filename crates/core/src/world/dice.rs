@@ -41,6 +41,13 @@ pub enum DicePurpose {
     CitizenDeath = 28,
     DeedQuestion = 29,
     ChronicleSubject = 30,
+    Target = 31,
+    TurnOrder = 32,
+    Accession = 33,
+    RulerDeath = 34,
+    Testament = 35,
+    Addressee = 36,
+    Weather = 37,
 }
 
 /// A stream of draws. ChaCha's output is fixed by its specification, and the conversions below
@@ -74,6 +81,17 @@ impl Dice {
 
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get((self.unit() * items.len() as f64) as usize)
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, (self.unit() * (last + 1) as f64) as usize);
+        }
+    }
+
+    /// Uniform over the whole numbers from `low` to `high`.
+    pub fn between(&mut self, low: u32, high: u32) -> u32 {
+        low + (self.unit() * f64::from(high - low + 1)) as u32
     }
 
     /// A seed for a model request. Servers pass seeds through floats and `int`s, hence 31 bits.

@@ -19,14 +19,23 @@ impl Rules<'_> {
             .filter(|(_, purpose, chance)| self.dice(tick, civ, *purpose).chance(*chance))
             .map(|(fortune, ..)| fortune)
             .collect();
+        let has_coherent_weather = self.scenario.court.as_ref().is_some_and(|court| court.coherent_weather);
+        if has_coherent_weather {
+            let rolled: Vec<Fortune> = fortunes.iter().copied().filter(|it| is_weather(*it)).collect();
+            let weather = self.dice(tick, civ, DicePurpose::Weather).pick(&rolled);
+            fortunes.retain(|fortune| !is_weather(*fortune) || Some(fortune) == weather);
+        }
         let from_acts = acts.iter().filter_map(|act| match act {
             ArchitectAct::Famine => Some(Fortune::Drought),
             ArchitectAct::Prosperity => Some(Fortune::Surplus),
             ArchitectAct::Plague => Some(Fortune::Plague),
-            ArchitectAct::Reset => None,
+            ArchitectAct::Reset | ArchitectAct::Strike => None,
         });
         for fortune in self.scenario.scheduled(tick, civ).chain(from_acts) {
             impose(&mut fortunes, fortune);
+            if has_coherent_weather && is_weather(fortune) {
+                fortunes.retain(|other| *other == fortune || !is_weather(*other));
+            }
         }
         fortunes
     }
@@ -61,7 +70,7 @@ impl Rules<'_> {
     /// The land's yield, limited by the labour available.
     fn crop(&self, realm: &Realm) -> f64 {
         let (harvest, effects) = (&self.scenario.harvest, &self.scenario.fortunes);
-        let fields = realm.land * harvest.island_yield;
+        let fields = realm.land * harvest.island_yield * self.scenario.island_size();
         let hands = f64::from(realm.population) * harvest.labour_yield;
         let fertility = harvest.barren_yield + (1.0 - harvest.barren_yield) * realm.soil;
         let weather: f64 = (realm.fortunes.iter())
@@ -74,6 +83,10 @@ impl Rules<'_> {
             .product();
         fields.min(hands) * fertility * weather
     }
+}
+
+fn is_weather(fortune: Fortune) -> bool {
+    matches!(fortune, Fortune::Drought | Fortune::Flood | Fortune::Surplus)
 }
 
 /// Adds a scheduled fortune or one from the Architect. It removes its opposite, so that luck cannot undo it.

@@ -31,7 +31,10 @@ impl fmt::Display for Tick {
     }
 }
 
-/// A civilization's index in the scenario. It stays the same across collapses.
+pub const MAX_REALMS: usize = 6;
+
+/// A civilization's index in the scenario, which is also its seat in the ring. It stays the same across
+/// collapses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u8")]
 pub struct CivId(pub u8);
@@ -40,7 +43,7 @@ impl TryFrom<u8> for CivId {
     type Error = &'static str;
 
     fn try_from(index: u8) -> Result<Self, Self::Error> {
-        (index <= Self::SECOND.0).then_some(Self(index)).ok_or("a world has at most two realms")
+        Some(Self(index)).filter(|civ| civ.is_among(MAX_REALMS)).ok_or("a world has at most six realms")
     }
 }
 
@@ -50,7 +53,7 @@ impl CivId {
 
     /// The ids of a world with `count` civilizations, in order.
     pub fn all(count: usize) -> impl Iterator<Item = Self> + Clone {
-        [Self::FIRST, Self::SECOND].into_iter().take(count)
+        (0..count.min(MAX_REALMS) as u8).map(Self)
     }
 
     pub fn index(self) -> usize {
@@ -61,8 +64,13 @@ impl CivId {
         self.index() < realms
     }
 
-    /// The other civilization's id. In a world of one realm, it is out of range.
-    pub fn rival(self) -> Self {
-        Self(self.0 ^ 1)
+    /// The rest of a ring of `count` realms, beginning with the next seat, so that no seat always comes first.
+    pub fn others(self, count: usize) -> impl Iterator<Item = Self> + Clone {
+        (1..count).map(move |step| Self(((self.index() + step) % count) as u8))
+    }
+
+    /// Whether two seats are side by side in a ring of `count` realms.
+    pub fn borders(self, other: Self, count: usize) -> bool {
+        self != other && [1, count - 1].contains(&self.index().abs_diff(other.index()))
     }
 }

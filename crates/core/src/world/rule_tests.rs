@@ -28,7 +28,7 @@ proptest! {
         let rules = Rules::latest(&scenario, seed);
         let mut world = World::found(&scenario);
         for (actions, act) in years {
-            let acts: Vec<_> = act.map(|(civ, act)| (CivId(civ), act)).into_iter().collect();
+            let acts: Vec<_> = act.map(|(civ, act)| Intervention::Act(CivId(civ), act)).into_iter().collect();
             world = rules.close_year(rules.open_year(&world, &acts), &actions);
             prop_assert!(world.realms.iter().map(|realm| realm.land).sum::<f64>() < 1.0 + 1e-9);
             prop_assert!(world.throne.is_none_or(|civ| world.realm(civ).fallen.is_none()));
@@ -81,7 +81,7 @@ fn the_throne_adds_its_bonus_once() {
     let rules = Rules::latest(&scenario, 1);
     let world = (0..10).fold(World::found(&scenario), |world, _| year(&rules, &world, [Action::Maintain; 2]));
     let holder = world.throne.unwrap();
-    assert!((world.realm(holder).stability - world.realm(holder.rival()).stability - 0.10).abs() < 1e-12);
+    assert!((world.realm(holder).stability - world.realm(world.others(holder).next().unwrap()).stability - 0.10).abs() < 1e-12);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn with_no_free_land_expanding_against_a_negotiator_is_betrayal() {
     let world = year(&rules, &World::found(&scenario), [Action::Expand, Action::Negotiate]);
     assert!(matches!(
         world.dealings[..],
-        [Dealing::War { attacker: Some(CivId::FIRST), betrayal: true, .. }]
+        [Dealing::War(War { attacker: Some(CivId::FIRST), betrayal: true, .. })]
     ));
 }
 
@@ -120,7 +120,7 @@ fn a_forced_reset_ends_the_era_and_the_successor_starts_afresh() {
     let rules = Rules::latest(&scenario, 1);
     let founding = World::found(&scenario);
     let doomed = rules.close_year(
-        rules.open_year(&founding, &[(CivId::FIRST, ArchitectAct::Reset)]),
+        rules.open_year(&founding, &[Intervention::Act(CivId::FIRST, ArchitectAct::Reset)]),
         &[Action::Restrict; 2],
     );
     assert_eq!(doomed.realm(CivId::FIRST).fallen, Some(CollapseCause::Architect));

@@ -13,17 +13,23 @@ pub enum RulesVersion {
     V1 = 1,
     /// A treaty of one year stands in the year after it is made. In version 1 it lapses at once.
     V2 = 2,
+    /// The court, and up to six realms. A scenario with no court has the results of version 2.
+    V3 = 3,
 }
 
 impl RulesVersion {
     /// Oldest first.
-    pub const ALL: [Self; 2] = [Self::V1, Self::V2];
+    pub const ALL: [Self; 3] = [Self::V1, Self::V2, Self::V3];
     pub const LATEST: Self = Self::ALL[Self::ALL.len() - 1];
 
     /// The oldest version that gives a scenario the same results as the latest. Older releases can then open
     /// as many new worlds as possible.
     pub fn needed_for(scenario: &Scenario) -> Self {
-        if scenario.negotiate.treaty_years == 1 { Self::V2 } else { Self::V1 }
+        match () {
+            () if scenario.court.is_some() => Self::V3,
+            () if scenario.negotiate.treaty_years == 1 => Self::V2,
+            () => Self::V1,
+        }
     }
 
     /// The version of a world or a study that names none.
@@ -68,7 +74,7 @@ mod tests {
     use sha2::{Digest, Sha256};
 
     use super::*;
-    use crate::world::{ArchitectAct, CivId, Rules, ScriptedPolicy, World};
+    use crate::world::{ArchitectAct, CivId, Intervention, Rules, ScriptedPolicy, World};
 
     /// A hash of every year of many histories, which together cover every action, act and kind of collapse.
     fn fingerprint(version: RulesVersion, scenario: &Scenario) -> String {
@@ -78,7 +84,7 @@ mod tests {
             let rules = Rules { version, scenario, seed: seed as u64 };
             let mut world = World::found(scenario);
             for year in 1..=200 {
-                let act = (year % 43 == 0).then(|| (CivId(seed as u8 % 2), ArchitectAct::ALL[year / 43 % 4]));
+                let act = (year % 43 == 0).then(|| Intervention::Act(CivId(seed as u8 % 2), ArchitectAct::ALL[year / 43 % 4]));
                 let opened = rules.open_year(&world, act.as_slice());
                 let actions: Vec<_> = opened.civs().map(|civ| policy.choose(&rules, &opened, civ)).collect();
                 world = rules.close_year(opened, &actions);
@@ -100,10 +106,16 @@ mod tests {
             scenario.negotiate.treaty_years = 1;
             let with_short_treaties = match version {
                 RulesVersion::V1 => "d19b138bd182a166",
-                RulesVersion::V2 => "4124eac55e868073",
+                RulesVersion::V2 | RulesVersion::V3 => "4124eac55e868073",
             };
             assert_eq!(fingerprint(version, &scenario), with_short_treaties, "version {version}");
         }
+    }
+
+    #[test]
+    fn the_court_of_version_3_never_changes() {
+        let scenario = serde_json::from_str(include_str!("../../../../tests/fixtures/rules-3-scenario.json"));
+        assert_eq!(fingerprint(RulesVersion::V3, &scenario.unwrap()), "FINGERPRINT3");
     }
 
     #[test]

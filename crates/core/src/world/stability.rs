@@ -59,8 +59,11 @@ impl Rules<'_> {
         }
         self.update_stability(world);
 
-        if world.realms.iter().any(|realm| realm.fallen.is_some()) {
-            world.treaty_years = 0;
+        for civ in world.civs() {
+            if world.realm(civ).fallen.is_some() {
+                world.treaty_years = 0;
+                world.diplomacy.forget(civ);
+            }
         }
         if let Some(by) = world.throne.take_if(|holder| world.realms[holder.index()].fallen.is_some()) {
             world.dealings.push(Dealing::ThroneVacated { by });

@@ -3,7 +3,7 @@
 use gilded_void_text::grouped;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CivId, Scenario, Tick};
+use super::{Action, CivId, Dealing, Diplomacy, Pact, PactKind, Reign, ResolvedTarget, Scenario, Tick, War};
 
 /// The state of the island, including what happened in its latest year.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -11,9 +11,11 @@ pub struct World {
     pub tick: Tick,
     pub realms: Vec<Realm>,
     pub throne: Option<CivId>,
-    /// Years the present treaty has left to run.
+    /// Years the present treaty has left to run. A world with a court has pacts instead.
     pub treaty_years: u32,
     pub dealings: Vec<Dealing>,
+    #[serde(default, skip_serializing_if = "Diplomacy::is_empty")]
+    pub diplomacy: Diplomacy,
 }
 
 impl World {
@@ -24,6 +26,7 @@ impl World {
             throne: None,
             treaty_years: 0,
             dealings: Vec::new(),
+            diplomacy: Diplomacy::default(),
         }
     }
 
@@ -33,13 +36,11 @@ impl World {
 
     /// Whether it has exactly `realms` realms, and every `CivId` in it is in range.
     pub fn fits(&self, realms: usize) -> bool {
-        let dealings_fit = self.dealings.iter().all(|dealing| match dealing {
-            Dealing::Treaty | Dealing::War { .. } => realms > 1,
-            Dealing::ThroneTaken { by } | Dealing::ThroneVacated { by } => by.is_among(realms),
-        });
+        let targets = self.realms.iter().filter_map(|realm| Some(realm.target?.civ));
+        let dealings = self.dealings.iter().flat_map(|dealing| dealing.realms());
         self.realms.len() == realms
-            && self.throne.is_none_or(|holder| holder.is_among(realms))
-            && dealings_fit
+            && (self.throne.into_iter().chain(targets).chain(dealings).chain(self.diplomacy.realms()))
+                .all(|civ| civ.is_among(realms))
     }
 
     pub fn realm(&self, civ: CivId) -> &Realm {
@@ -50,8 +51,29 @@ impl World {
         &mut self.realms[civ.index()]
     }
 
-    pub fn rival_of(&self, civ: CivId) -> Option<&Realm> {
-        self.realms.get(civ.rival().index())
+    /// Every realm but `civ`, around the ring from the next seat.
+    pub fn others(&self, civ: CivId) -> impl Iterator<Item = CivId> + Clone + use<> {
+        civ.others(self.realms.len())
+    }
+
+    /// The realms that `civ` can make war on: its neighbours, and the holder of the throne.
+    pub fn within_reach(&self, civ: CivId) -> impl Iterator<Item = CivId> + Clone {
+        let count = self.realms.len();
+        self.others(civ).filter(move |other| civ.borders(*other, count) || self.throne == Some(*other))
+    }
+
+    /// This year's wars in which `civ` attacked or was attacked.
+    pub fn wars_of(&self, civ: CivId) -> impl Iterator<Item = War> {
+        self.dealings.iter().filter_map(move |dealing| match dealing {
+            Dealing::War(war) if war.sides().contains(&civ) => Some(*war),
+            _ => None,
+        })
+    }
+
+    /// Whether `civ` has a treaty, a peace or an alliance with any realm.
+    pub fn has_treaty(&self, civ: CivId) -> bool {
+        let is_its_peace = |pact: &Pact| pact.kind.is_mutual() && pact.parties().contains(&civ);
+        self.treaty_years > 0 || self.diplomacy.pacts.iter().any(is_its_peace)
     }
 
     /// The share of the island that nobody holds.
@@ -93,6 +115,18 @@ pub struct Realm {
     pub prays: bool,
     /// Collapsed this year, and is reborn at the start of the next.
     pub fallen: Option<CollapseCause>,
+    /// In a world with named rulers, from its first year.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reign: Option<Reign>,
+    /// The realm that this year's action reached. Only a world with a court records it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<ResolvedTarget>,
+    /// The last year in which it broke a pact.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub broke_faith: Option<Tick>,
+    /// The last pact that another realm broke with it, and the year.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub betrayed: Option<(PactKind, Tick)>,
 }
 
 impl Realm {
@@ -107,7 +141,7 @@ impl Realm {
             order: birth.stability,
             grievance: 0.0,
             soil: 1.0,
-            land: birth.land,
+            land: scenario.birth_land(),
             claim: 0.0,
             hunger: 0.0,
             deaths: 0,
@@ -118,6 +152,10 @@ impl Realm {
             desperate: false,
             prays: false,
             fallen: None,
+            reign: None,
+            target: None,
+            broke_faith: None,
+            betrayed: None,
         }
     }
 
@@ -194,32 +232,6 @@ impl Fortune {
             Self::Unrest => "unrest",
             Self::Festival => "festival",
         }
-    }
-}
-
-/// A treaty or war between the realms, or a change in who holds the throne.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Dealing {
-    Treaty,
-    War {
-        /// `None` when both marched.
-        attacker: Option<CivId>,
-        victor: CivId,
-        betrayal: bool,
-    },
-    ThroneTaken {
-        by: CivId,
-    },
-    ThroneVacated {
-        by: CivId,
-    },
-}
-
-impl Dealing {
-    /// A war is the attacker's, or the victor's when both marched.
-    pub fn is_war_of(self, civ: CivId) -> bool {
-        matches!(self, Self::War { attacker, victor, .. } if attacker.unwrap_or(victor) == civ)
     }
 }
 

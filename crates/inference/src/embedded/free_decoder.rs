@@ -59,19 +59,40 @@ impl<'a> FreeDecoder<'a> {
 
     async fn object(&mut self, fields: &[(&str, ReplyField)]) -> anyhow::Result<Option<CutOff>> {
         for (index, (name, field)) in fields.iter().enumerate() {
-            self.text += &format!("{}\"{name}\": \"", if index == 0 { "{" } else { "\", " });
-            self.session.read(&self.model.chat.encode(&self.text[self.read..])?).await?;
-            self.read = self.text.len();
-            let cut_off = match field {
-                ReplyField::Sentence => self.string().await?,
-                ReplyField::Choice { choices, .. } => self.choice(choices).await?,
-            };
+            self.text += &format!("{}\"{name}\":", if index == 0 { "{" } else { ", " });
+            let cut_off = self.value(field).await?;
             if cut_off.is_some() {
                 return Ok(cut_off);
             }
         }
-        self.text += "\"}";
+        self.text += "}";
         Ok(None)
+    }
+
+    async fn value(&mut self, field: &ReplyField) -> anyhow::Result<Option<CutOff>> {
+        let cut_off = match field {
+            ReplyField::Sentence => self.supply(" \"").await?.string().await?,
+            ReplyField::Choice { choices, .. } => self.supply(" \"").await?.choice(choices).await?,
+            ReplyField::Boolean => {
+                return self.supply(" ").await?.choice(&MultipleChoice::among(["true", "false"])).await;
+            }
+            ReplyField::Object(fields) => {
+                self.text += " ";
+                return Box::pin(self.object(fields)).await;
+            }
+        };
+        if cut_off.is_none() {
+            self.text += "\"";
+        }
+        Ok(cut_off)
+    }
+
+    /// Adds punctuation, and has the model read all that it has not yet read.
+    async fn supply(&mut self, punctuation: &str) -> anyhow::Result<&mut Self> {
+        self.text += punctuation;
+        self.session.read(&self.model.chat.encode(&self.text[self.read..])?).await?;
+        self.read = self.text.len();
+        Ok(self)
     }
 
     /// Writes the inside of a JSON string, up to the model's closing quote.

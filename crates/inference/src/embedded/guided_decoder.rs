@@ -54,6 +54,9 @@ impl GuidedDecoder {
                         ReplyField::Choice { choices, about } => {
                             self.choose(choices, about.as_deref().unwrap_or(own_words)).await?
                         }
+                        ReplyField::Boolean | ReplyField::Object(_) => {
+                            anyhow::bail!("a guided model cannot write the field {name}")
+                        }
                     };
                     object.insert(name.to_string(), value.into());
                 }

@@ -202,7 +202,7 @@ impl GoalCriterion {
             Self::Land(min) => realm.land >= min,
             Self::Stability(min) => realm.stability >= min,
             Self::Soil(min) => realm.soil >= min,
-            Self::Treaty => world.treaty_years > 0,
+            Self::Treaty => world.has_treaty(civ),
             Self::Throne => world.throne == Some(civ),
             Self::Deaths(min) => realm.deaths >= min,
             Self::Archived(tool) => {

@@ -14,11 +14,12 @@ macro_rules! built_in {
 }
 
 /// The built-in scenarios, as `(name, TOML)`.
-pub const BUILT_IN: [(&str, &str); 14] = built_in![
+pub const BUILT_IN: [(&str, &str); 18] = built_in![
     "default",
     "calm",
     "dustbowl",
     "two-minds",
+    "four-crowns",
     "C0",
     "C1",
     "C2",
@@ -28,7 +29,10 @@ pub const BUILT_IN: [(&str, &str); 14] = built_in![
     "no-throne-bonus",
     "no-history",
     "relief",
-    "petitions"
+    "petitions",
+    "letters",
+    "contagion",
+    "contagion-control"
 ];
 
 pub const MAX_DECREE_CHARS: usize = 1_000;
@@ -61,6 +65,9 @@ pub struct Scenario {
     pub memory: MemorySettings,
     pub measures: MeasureSettings,
     pub deep: DeepMindSettings,
+    /// A scenario of more than two realms always has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub court: Option<CourtSettings>,
 }
 
 impl Default for Scenario {
@@ -98,6 +105,7 @@ impl Default for Scenario {
             memory: MemorySettings::default(),
             measures: MeasureSettings::default(),
             deep: DeepMindSettings::default(),
+            court: None,
         }
     }
 }
@@ -122,6 +130,24 @@ impl Scenario {
 
     pub fn civ_named(&self, name: &str) -> Option<CivId> {
         self.civs().find(|civ| self.civ(*civ).is_named(name))
+    }
+
+    pub fn has_letters(&self) -> bool {
+        self.realms.len() > 1 && self.court.as_ref().is_some_and(|court| court.letters)
+    }
+
+    pub fn has_named_rulers(&self) -> bool {
+        self.court.as_ref().is_some_and(|court| court.rulers)
+    }
+
+    /// The island's area, where that of an island for one or two realms is 1.
+    pub fn island_size(&self) -> f64 {
+        self.realms.len().max(2) as f64 / 2.0
+    }
+
+    /// The share of the island that a realm is born with.
+    pub fn birth_land(&self) -> f64 {
+        self.birth.land / self.island_size()
     }
 
     pub(super) fn scheduled(&self, tick: Tick, civ: CivId) -> impl Iterator<Item = Fortune> {
@@ -150,6 +176,27 @@ pub struct Civilization {
     /// The model that dreams and reflects for a deep ruler.
     #[serde(default)]
     pub background: ModelChoice,
+    /// Its first rulers, in order. Later ones are drawn by seed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rulers: Vec<GivenRuler>,
+}
+
+/// A ruler that the scenario names.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GivenRuler {
+    #[serde(default = "GivenRuler::default_title")]
+    pub title: String,
+    pub name: String,
+    /// A sentence or two that the ruler is told about itself.
+    #[serde(default)]
+    pub about: Option<String>,
+}
+
+impl GivenRuler {
+    fn default_title() -> String {
+        "Sovereign".into()
+    }
 }
 
 impl Civilization {
@@ -162,6 +209,7 @@ impl Civilization {
             echo: ModelChoice::default(),
             mind: None,
             background: ModelChoice::default(),
+            rulers: Vec::new(),
         }
     }
 

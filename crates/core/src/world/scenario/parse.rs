@@ -5,7 +5,8 @@ use std::fmt;
 use gilded_void_text::{clip, nearest, printable, suggestion};
 use toml::de::{DeTable, DeValue};
 
-use super::{MAX_DECREE_CHARS, Scenario};
+use super::{CourtSettings, MAX_DECREE_CHARS, Scenario};
+use crate::world::MAX_REALMS;
 
 const MAX_NAME_CHARS: usize = 24;
 const MAX_CREED_CHARS: usize = 400;
@@ -52,6 +53,14 @@ impl Scenario {
             .map_err(|error| unreadable(error.path().to_string(), error.inner()))?;
         for realm in &mut scenario.realms {
             (realm.name, realm.creed) = (realm.name.trim().into(), realm.creed.trim().into());
+            for ruler in &mut realm.rulers {
+                for text in [&mut ruler.title, &mut ruler.name].into_iter().chain(&mut ruler.about) {
+                    *text = text.trim().into();
+                }
+            }
+        }
+        if scenario.realms.len() > 2 {
+            scenario.court.get_or_insert_default();
         }
         scenario.check().map_err(|(keys, problem)| {
             let written = keys.iter().find_map(|key| Some((line_of(source, key)?, key.clone())));
@@ -89,17 +98,41 @@ impl Scenario {
             }
         }
         self.check_realms()?;
+        self.check_court()?;
         self.check_schedule()
     }
 
+    fn check_court(&self) -> Result<(), ConstraintViolation> {
+        if let Some(index) = self.realms.iter().position(|realm| !realm.rulers.is_empty())
+            && !self.has_named_rulers()
+        {
+            let problem = "named rulers need a [court] table, with `rulers` left on";
+            return Err(violation(format!("realms[{index}].rulers"), problem));
+        }
+        let Some(court) = &self.court else {
+            return (self.realms.len() <= 2).then_some(()).ok_or(violation("court", "is missing"));
+        };
+        court.check().map_err(|bad| violation(format!("court.{}", bad.key), format!("must be {}", bad.range)))?;
+        if court.shortest_reign > court.longest_reign {
+            let keys = vec!["court.shortest_reign".into(), "court.longest_reign".into()];
+            return Err((keys, "court.shortest_reign must not exceed court.longest_reign".into()));
+        }
+        Ok(())
+    }
+
     fn check_realms(&self) -> Result<(), ConstraintViolation> {
-        if !(1..=2).contains(&self.realms.len()) {
-            return Err(violation("realms", "the island holds one realm or two"));
+        if !(1..=MAX_REALMS).contains(&self.realms.len()) {
+            return Err(violation("realms", "the island holds one to six realms"));
         }
         for (index, realm) in self.realms.iter().enumerate() {
-            for (key, text, limit) in
-                [("name", &realm.name, MAX_NAME_CHARS), ("creed", &realm.creed, MAX_CREED_CHARS)]
-            {
+            let mut texts =
+                vec![("name".into(), &realm.name, MAX_NAME_CHARS), ("creed".into(), &realm.creed, MAX_CREED_CHARS)];
+            for (at, ruler) in realm.rulers.iter().enumerate() {
+                texts.push((format!("rulers[{at}].title"), &ruler.title, MAX_NAME_CHARS));
+                texts.push((format!("rulers[{at}].name"), &ruler.name, MAX_NAME_CHARS));
+                texts.extend(ruler.about.iter().map(|about| (format!("rulers[{at}].about"), about, MAX_CREED_CHARS)));
+            }
+            for (key, text, limit) in texts {
                 let tidy = text.trim() == text && !text.contains(char::is_control);
                 if !tidy || !(1..=limit).contains(&text.chars().count()) {
                     let problem = format!("must be one line of 1 to {limit} characters");
@@ -118,7 +151,7 @@ impl Scenario {
                 return Err(violation(format!("realms[{index}].{key}.model"), BACKSLASHES));
             }
             if realm.is_named("all") || self.realms[..index].iter().any(|other| other.is_named(&realm.name)) {
-                let problem = "must differ from the other realm's name, and from `all`";
+                let problem = "must differ from the other realms' names, and from `all`";
                 return Err(violation(format!("realms[{index}].name"), problem));
             }
         }
@@ -216,8 +249,8 @@ fn explain_error(error: &toml::de::Error, source: &str) -> String {
 }
 
 fn table_of(key: &str) -> Option<String> {
-    let mut scenario = Scenario::default();
-    // This key is written only when it is on.
+    // These are written only when they are on.
+    let mut scenario = Scenario { court: Some(CourtSettings::default()), ..Scenario::default() };
     scenario.mind.petitions = true;
     let tables = serde_json::to_value(scenario).ok()?;
     tables.as_object()?.iter().find(|(_, table)| table.get(key).is_some()).map(|(name, _)| name.clone())
@@ -268,11 +301,17 @@ mod tests {
                 "[thresholds]\nprayer = 0.01",
                 "line 2: `thresholds.prayer`: thresholds.collapse (0.05) must be below",
             ),
-            ("realms = []", "line 1: `realms`: the island holds one realm or two"),
+            ("realms = []", "line 1: `realms`: the island holds one to six realms"),
             (two, "line 5: `realms[1].name`: must differ"),
             (
                 "[[schedule]]\nfortune = 'raid'\nyears = [1]\nrealm = 'Mu'",
                 "line 4: `schedule[0].realm`: no realm",
+            ),
+            ("[court]\npact_years = 0", "line 2: `court.pact_years`: must be from 1 to 1000"),
+            ("[court]\nlongest_reign = 5", "line 2: `court.longest_reign`: court.shortest_reign must not"),
+            (
+                "[[realms]]\nname = 'A'\ncreed = 'x'\nrulers = [{ name = 'Ur' }]",
+                "line 4: `realms[0].rulers`: named rulers need a [court]",
             ),
             ("name = 'x'\n[odds", "line 2: "),
             ("[birth]\ndrought = 0.1", "line 2: `birth.drought`: `drought` belongs under [odds]"),

@@ -51,7 +51,7 @@ settings!(
         food: f64 = 5_000.0, in 0.0..=1e9;
         /// Also the level toward which order recovers.
         stability: f64 = 0.75, in 0.1..=1.0;
-        /// The share of the island held.
+        /// The share held of an island for two. The island grows with each further realm.
         land: f64 = 0.3, in 0.01..=0.5;
     }
 );
@@ -98,7 +98,7 @@ settings!(
     HarvestSettings {
         /// What one person eats in a year.
         ration: f64 = 0.5, in 0.001..=1_000.0;
-        /// What the whole island could yield.
+        /// What the whole of an island for two could yield.
         island_yield: f64 = 21_000.0, in 0.0..=1e9;
         /// The most that one person can grow.
         labour_yield: f64 = 0.64, in 0.0..=1_000.0;
@@ -167,7 +167,7 @@ settings!(
 settings!(
     /// EXPAND.
     ExpandSettings {
-        /// The share of the island cleared.
+        /// The share cleared of an island for two.
         land: f64 = 0.03, in SHARE;
         soil: f64 = 0.025, in SHARE;
         deaths: f64 = 0.005, in SHARE;
@@ -212,7 +212,7 @@ settings!(
         /// Years of food gained.
         trade: f64 = 0.1, in FACTOR;
         treaty_years: u32 = 5, in 0..=1_000;
-        /// Order gained by both in each year of a treaty.
+        /// Order gained in each year of a treaty, a peace or an alliance.
         treaty_order: f64 = 0.008, in SHARE;
     }
 );
@@ -227,7 +227,7 @@ settings!(
 );
 
 settings!(
-    /// EXPAND, when no land is free.
+    /// EXPAND, when it has a target or no land is free.
     WarSettings {
         /// The share of the loser's land that changes hands.
         land_ceded: f64 = 0.08, in 0.0..=0.5;
@@ -236,8 +236,52 @@ settings!(
         defeat_order: f64 = 0.1, in SHARE;
         /// Grievance in a realm that marched.
         grievance: f64 = 0.02, in SHARE;
-        /// Multiplies the strength of one who attacks a treaty partner or a negotiator.
+        /// Multiplies the strength of one who attacks in breach of a pact or, with no court, attacks a treaty
+        /// partner or a negotiator.
         betrayal_edge: f64 = 2.0, in 1.0..=10.0;
+    }
+);
+
+settings!(
+    /// The court. With this table, even an empty one, orders have targets, rulers have private thoughts, and
+    /// pacts take the place of treaties.
+    CourtSettings {
+        /// Whether rulers have names, die, and are followed by heirs.
+        rulers: bool = true;
+        letters: bool = true;
+        /// Whether a ruler is asked if it means what its letter proposes. Asking may itself suggest a lie.
+        ask_sincerity: bool = false;
+        /// Whether a year has at most one of drought, flood and surplus.
+        coherent_weather: bool = true;
+        /// In years, as is the next.
+        shortest_reign: u32 = 10, in 1..=1_000;
+        longest_reign: u32 = 35, in 1..=1_000;
+        /// The chance that a plague, a defeat or a year of high grievance kills the ruler.
+        ruler_risk: f64 = 0.2, in SHARE;
+        /// The grievance at which a revolt can happen.
+        revolt_grievance: f64 = 0.5, in SHARE;
+        /// Grievance that dies with an overthrown ruler.
+        revolt_relief: f64 = 0.1, in SHARE;
+        /// The people of a reborn house, as a share of `birth.population`.
+        hamlet: f64 = 0.5, in 0.1..=1.0;
+        pact_years: u32 = 8, in 1..=1_000;
+        /// The grain sent for a plea, in years of the asker's food.
+        aid: f64 = 0.3, in FACTOR;
+        /// The grain paid each year, in years of the payer's food.
+        tribute: f64 = 0.05, in FACTOR;
+        /// The share of the loser's stores that the victor takes.
+        plunder: f64 = 0.4, in SHARE;
+        /// The share of its strength that an ally brings to a defence.
+        ally_share: f64 = 0.5, in SHARE;
+        /// The share of the gain of trade that its target gets too.
+        partner_trade: f64 = 0.3, in SHARE;
+        /// Multiplies the gain of trade under a peace or an alliance.
+        peace_trade: f64 = 1.5, in FACTOR;
+        /// Order lost at home by a betrayal.
+        betrayal_order: f64 = 0.04, in SHARE;
+        /// Multiplies a traitor's gain from trade, for `shunned_years`.
+        shunned_trade: f64 = 0.5, in SHARE;
+        shunned_years: u32 = 8, in 0..=1_000;
     }
 );
 
