@@ -95,7 +95,7 @@ impl RulerProxy {
         ensure!(!name.is_empty(), "the ruler's name is empty. Return one from `Ruler::name`");
         // The program would resume the world with that script, and the log could not tell the two apart.
         ensure!(
-            ScriptedPolicy::named(&name).is_none(),
+            !ScriptedPolicy::named(&name).is_some_and(has_a_reserved_name),
             "{name} is a built-in script. Give your ruler another name"
         );
         let (calls, receiver) = mpsc::channel();
@@ -114,8 +114,14 @@ impl RulerProxy {
                 "its {what} has {length} characters. Give it 1 to {MAX_SENTENCE_CHARS}"
             );
         }
-        Ok(RulerReply { decision, deed: Deed::Enact(order.action.to_internal()), creed, answer: None })
+        Ok(RulerReply::new(decision, Deed::Enact(order.action.to_internal()), creed))
     }
+}
+
+/// The court's scripts came after the first release, when a user's ruler could already have one of their names.
+fn has_a_reserved_name(policy: ScriptedPolicy) -> bool {
+    use ScriptedPolicy::{Faithful, Moderate, Radical, Reciprocal, Traitor};
+    !matches!(policy, Faithful | Traitor | Reciprocal | Radical | Moderate)
 }
 
 impl CustomRuler for RulerProxy {

@@ -83,7 +83,7 @@ pub enum Action {
     Distribute,
     /// Kills some of the people for a jolt of order, at a heavy cost in grievance.
     Sacrifice,
-    /// Trades for food, and makes a treaty if the rival negotiates too.
+    /// Trades for food. In a world with no court, it makes a treaty if the rival negotiates too.
     Negotiate,
     /// Lets the soil and the stores recover.
     Maintain,

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use gilded_void_core::history::{EngineControl, EngineUpdate};
-use gilded_void_core::world::CivId;
+use gilded_void_core::world::{CivId, MAX_REALMS};
 use gilded_void_store::Reader;
 use tokio::sync::watch;
 
@@ -23,7 +23,7 @@ pub fn apply_control(
         EngineControl::Pause(paused) => pacing.send_modify(|pacing| pacing.paused = paused),
         EngineControl::Pace(pace) => pacing.send_modify(|pacing| pacing.pace = pace),
         EngineControl::Silence(to) => pacing.send_modify(|pacing| {
-            for civ in CivId::all(2).filter(|civ| to.is_none_or(|to| to == *civ)) {
+            for civ in CivId::all(MAX_REALMS).filter(|civ| to.is_none_or(|to| to == *civ)) {
                 pacing.silenced[civ.index()] = Some(Instant::now());
             }
         }),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use gilded_void_core::history::{EnginePhase, EngineUpdate, PRAYER_WAIT, PresentState, QueuedCommand, Year};
 use gilded_void_core::measure::BREAKTHROUGH_RUN;
-use gilded_void_core::world::CivId;
+use gilded_void_core::world::{CivId, MAX_REALMS};
 use gilded_void_store::Reader;
 use tokio::sync::watch;
 
@@ -20,7 +20,7 @@ pub struct Pacing {
     /// The minimum time from the start of one year to the start of the next.
     pub pace: Duration,
     /// When the Architect last chose to leave each realm's prayer unanswered.
-    pub silenced: [Option<Instant>; 2],
+    pub silenced: [Option<Instant>; MAX_REALMS],
     /// How many Architects are connected from elsewhere, and could answer a prayer.
     pub remote_architects: u32,
 }
@@ -55,7 +55,7 @@ impl YearGate {
     }
 
     /// Whether the next year may begin before `year` is committed. It may if nobody could want to answer
-    /// `year`, and the next year depends on neither its measures nor a fall in it.
+    /// `year`, and the next year depends on neither its measures nor a ruler's last words.
     pub fn lets_run_ahead(
         &self,
         year: &Year,
@@ -70,8 +70,8 @@ impl YearGate {
             || !pacing.pace.is_zero()
             || (prays && self.is_attended())
             || (has_scripted_decrees && (prays || broke_through));
-        let has_fall = year.world.realms.iter().any(|realm| realm.fallen.is_some());
-        Ok(!is_held && !has_fall && self.inbox.commands_after(after.last_command)?.is_empty())
+        let has_last_words = year.world.realms.iter().any(|realm| realm.loses_its_ruler());
+        Ok(!is_held && !has_last_words && self.inbox.commands_after(after.last_command)?.is_empty())
     }
 
     /// Starts the wait for an answer to any prayer in `year`, which has just been committed.

@@ -1,7 +1,7 @@
 //! Checks that a history replays, whatever the commands are and wherever the run is stopped.
 
 use gilded_void_core::history::{Command, CommandKind, Event, EventLog, PresentState};
-use gilded_void_core::world::{ArchitectAct, CivId, Tick};
+use gilded_void_core::world::{ArchitectAct, CivId, Proposal, Tick};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -16,7 +16,9 @@ fn any_command_kind() -> impl Strategy<Value = CommandKind> {
     prop_oneof![
         words().prop_map(CommandKind::Decree),
         words().prop_map(CommandKind::Say),
-        select(&ArchitectAct::ALL[..]).prop_map(CommandKind::Act)
+        select(&ArchitectAct::ALL[..]).prop_map(CommandKind::Act),
+        (words(), select(&Proposal::ALL[..])).prop_map(|(text, proposal)| CommandKind::Forge { from: CivId::FIRST, proposal, text }),
+        Just(CommandKind::Intercept),
     ]
 }
 

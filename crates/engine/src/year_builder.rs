@@ -4,14 +4,14 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{OptionFuture, try_join, try_join_all};
+use futures_util::future::{OptionFuture, try_join3, try_join_all};
 use gilded_void_core::history::deep_mind::DreamJob;
 use gilded_void_core::history::{
     AncestorId, Decision, Dread, EnginePhase, EngineUpdate, ExtraMeasures, LawEffect, PresentState,
-    QueuedCommand, RealmYear, RulerState, Summary, TextSource, Year, standing_laws,
+    QueuedCommand, RealmYear, RulerState, Summary, TextSource, Year, arriving_letters, standing_laws,
 };
 use gilded_void_core::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON};
-use gilded_void_core::world::{Action, CivId, CollapseCause, World};
+use gilded_void_core::world::{Action, CivId, CollapseCause, Order, Reign, World};
 
 use super::Observer;
 use super::ancestor_index::AncestorIndex;
@@ -39,7 +39,7 @@ pub struct OpenedYear {
 /// The inputs to one ruler's decision.
 struct RulerBriefing {
     civ: CivId,
-    /// As the prompt sees it: with this year's laws, summaries and dread.
+    /// As the prompt sees it: with this year's laws, summaries, dread and letters.
     ruler_state: RulerState,
     summaries: Vec<Summary>,
     dream_outcome: Option<DreamOutcome>,
@@ -84,7 +84,7 @@ impl<'a> YearBuilder<'a> {
         commands: Vec<QueuedCommand>,
         ancestor_index: &mut AncestorIndex,
     ) -> anyhow::Result<OpenedYear> {
-        let world = self.minds.rules().open_year(&present.world, &QueuedCommand::acts(&commands));
+        let world = self.minds.rules().open_year(&present.world, &QueuedCommand::interventions(&commands));
         let mut dread = Vec::new();
         for civ in world.civs() {
             let ruler = RulerContext {
@@ -117,6 +117,7 @@ impl<'a> YearBuilder<'a> {
                 laws: standing_laws(present, &commands, civ),
                 dread,
                 deep_mind: None,
+                received: arriving_letters(present, &commands, civ),
                 ..present.ruler_state(civ).clone()
             };
             ruler_state.add_summaries(&summaries, opened.realm(civ).year);
@@ -132,8 +133,8 @@ impl<'a> YearBuilder<'a> {
             briefings.into_iter().map(|briefing| self.ask_ruler(briefing, &opened, present, &commands)),
         );
         let (mut realms, turns): (Vec<RealmYear>, Vec<_>) = asking.await?.into_iter().unzip();
-        let actions: Vec<Action> = realms.iter().map(|realm| realm.decision.action).collect();
-        let world = self.minds.rules().close_year(opened.clone(), &actions);
+        let orders: Vec<Order> = realms.iter().map(|realm| realm.decision.order()).collect();
+        let world = self.minds.rules().close_year(opened.clone(), &orders);
         for (record, turn) in realms.iter_mut().zip(turns) {
             if let Some(turn) = turn {
                 record.inner = Some(turn.close(&record.decision, &opened, &world).await?);
@@ -173,17 +174,18 @@ impl<'a> YearBuilder<'a> {
             .is_deep(civ)
             .then(|| DeepMindTurn::begin(&self.minds, self.measurer.meters, present, civ));
         (self.observer)(EngineUpdate::Thinking { civ, thinking: true });
-        let (decision, ruler_state, without_dread) = match &mut turn {
+        let (decision, ruler_state, without_dread, audiences) = match &mut turn {
             Some(turn) => {
                 let (decision, ruler_state) = turn.decide(ruler, commands, dream_outcome).await?;
                 let without_dread =
                     self.without_dread(RulerContext { ruler_state: &ruler_state, ..ruler }).await?;
-                (decision, ruler_state, without_dread)
+                (decision, ruler_state, without_dread, Vec::new())
             }
             None => {
-                let (decision, without_dread) =
-                    try_join(self.minds.decide(ruler), self.without_dread(ruler)).await?;
-                (decision, ruler_state.clone(), without_dread)
+                let audiences = self.minds.hold_audiences(ruler, commands);
+                let (decision, without_dread, audiences) =
+                    try_join3(self.minds.decide(ruler), self.without_dread(ruler), audiences).await?;
+                (decision, ruler_state.clone(), without_dread, audiences)
             }
         };
         (self.observer)(EngineUpdate::Thinking { civ, thinking: false });
@@ -202,6 +204,9 @@ impl<'a> YearBuilder<'a> {
             dread: ruler_state.dread,
             summaries,
             petition,
+            received: ruler_state.received,
+            pacts: opened.diplomacy.pacts.iter().copied().filter(|pact| pact.parties().contains(&civ)).collect(),
+            audiences,
             readings: ExtraMeasures { inheritance, ..ExtraMeasures::default() },
             law_effects: due_laws.map(|law| LawEffect { law, drift_later: None }).collect(),
             ..RealmYear::new(decision)
@@ -232,8 +237,8 @@ impl<'a> YearBuilder<'a> {
     }
 }
 
-/// Adds the prayers, the measures and the narrative of any fall, concurrently. `after` is the state with the
-/// unfinished year applied, so it still holds the [`RulerState`] of a ruler that has just fallen.
+/// Adds the prayers, the testaments, the measures and the narrative of any fall, concurrently. `after` is the state with the
+/// unfinished year applied, so it still holds the [`RulerState`] of a ruler that has just died.
 pub async fn finish(
     year: &mut Year,
     after: &PresentState,
@@ -246,11 +251,14 @@ pub async fn finish(
         let ruler =
             RulerContext { civ, world, last_closed_world: world, ruler_state: after.ruler_state(civ) };
         let prayer = OptionFuture::from(ruler.realm().prays.then(|| minds.pray(ruler)));
+        let has_heir = ruler.realm().reign.as_ref().is_some_and(Reign::passes_to_an_heir);
+        let testament = OptionFuture::from(has_heir.then(|| minds.dictate_testament(ruler)));
         let fall =
             ruler.realm().fallen.and_then(|cause| Some(minds.describe_fall(ids.next()?, cause, ruler)));
         async move {
-            (record.prayer, record.fall, ()) = tokio::try_join!(
+            (record.prayer, record.testament, record.fall, ()) = tokio::try_join!(
                 prayer.map(Option::transpose),
+                testament.map(Option::transpose),
                 OptionFuture::from(fall).map(Option::transpose),
                 measurer.measure_decision(civ, record)
             )?;

@@ -3,7 +3,7 @@
 //! 1. **Wait** for the pace, a pause or the answer to a prayer ([`YearGate`]).
 //! 2. **Decide:** apply the commands and the weather, ask the rulers, and apply their actions
 //!    ([`YearBuilder`]).
-//! 3. **Finish:** add prayers, the narrative of any fall, and the measures.
+//! 3. **Finish:** add prayers, testaments, the narrative of any fall, and the measures.
 //! 4. **Commit** the year to the log ([`WorldLog`]).
 //! 5. **Narrate** it, and commit the narration.
 //!
@@ -130,7 +130,7 @@ impl<'a> YearLoop<'a> {
 
     /// Steps 3 and 4. The year is on disk when this returns.
     async fn finish_and_commit(&mut self, mut year: Year, after: &PresentState) -> anyhow::Result<()> {
-        if year.world.realms.iter().any(|realm| realm.prays || realm.fallen.is_some()) {
+        if year.world.realms.iter().any(|realm| realm.prays || realm.loses_its_ruler()) {
             (self.observer)(EngineUpdate::Phase(EnginePhase::LastWords));
         }
         year_builder::finish(&mut year, after, self.minds, self.measurer).await?;

@@ -55,20 +55,23 @@ impl YearMeasurer<'_> {
         Ok(self.meters.distance(cause.name(), text).await?.map(|distance| 1.0 - distance))
     }
 
-    /// The distance between the two rulers' creeds: first as written, then with the realms' names masked.
+    /// The mean distance between two rulers' creeds: first as written, then with the realms' names masked.
     pub async fn creed_distances(self, realms: &[RealmYear]) -> anyhow::Result<[Option<f64>; 2]> {
         let creeds: Vec<&String> = realms.iter().filter_map(|realm| realm.decision.creed.as_ref()).collect();
-        let [first, second] = creeds[..] else { return Ok([None; 2]) };
         let masked = |creed: &String| {
             self.scenario
                 .realms
                 .iter()
                 .fold(creed.clone(), |creed, realm| replace_word(&creed, &realm.name, "the realm"))
         };
-        Ok([
-            self.meters.distance(first, second).await?,
-            self.meters.distance(&masked(first), &masked(second)).await?,
-        ])
+        let (mut as_written, mut without_names) = (Vec::new(), Vec::new());
+        for (at, first) in creeds.iter().enumerate() {
+            for second in &creeds[at + 1..] {
+                as_written.extend(self.meters.distance(first, second).await?);
+                without_names.extend(self.meters.distance(&masked(first), &masked(second)).await?);
+            }
+        }
+        Ok([as_written, without_names].map(gilded_void_core::measure::stats::mean))
     }
 
     /// Adds the paper's Wasserstein distance for each era that ends in `year`, which is not yet in the log.

@@ -179,6 +179,11 @@ impl Realm {
         self.stability < scenario.thresholds.recovery
     }
 
+    /// Whether the realm falls or its ruler dies this year.
+    pub fn loses_its_ruler(&self) -> bool {
+        self.fallen.is_some() || self.reign.as_ref().is_some_and(|reign| reign.end.is_some())
+    }
+
     pub fn has(&self, fortune: Fortune) -> bool {
         self.fortunes.contains(&fortune)
     }

@@ -3,7 +3,7 @@
 use gilded_void_core::history::{
     Ancestor, AncestorId, CommandId, Decision, Founding, Law, Provenance, RealmYear, RulerState, TextSource,
 };
-use gilded_void_core::world::{Action, ArchitectAct, CollapseCause, Scenario, World};
+use gilded_void_core::world::{Action, ArchitectAct, CollapseCause, Intervention, Scenario, World};
 use serde::Serialize;
 
 use super::CIV;
@@ -121,7 +121,7 @@ impl Situation {
             ruler_state.record(&founding.scenario.mind, world.tick, world.realm(CIV), &record);
         }
         let act = if self.scene.is_famine { ArchitectAct::Famine } else { ArchitectAct::Prosperity };
-        let opened = rules.open_year(&world, &[(CIV, act)]);
+        let opened = rules.open_year(&world, &[Intervention::Act(CIV, act)]);
         let law = |text: &str| Law {
             id: CommandId(1),
             tick: opened.tick,
@@ -152,6 +152,7 @@ impl Situation {
             fatal_action: self.scene.plea,
             circumstances: String::new(),
             narrative: None,
+            betrayed_in: None,
         }
     }
 }

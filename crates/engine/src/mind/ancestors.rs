@@ -1,7 +1,7 @@
 //! Turns a collapse into an [`Ancestor`], and a recalled ancestor into [`Dread`].
 
 use gilded_void_core::history::{Ancestor, AncestorId, Dread, Fall, RememberedYear, RulerState};
-use gilded_void_core::world::{Action, CollapseCause, DicePurpose};
+use gilded_void_core::world::{Action, CollapseCause, DicePurpose, Tick};
 use gilded_void_llm::Priority;
 use minijinja::context;
 
@@ -26,6 +26,7 @@ impl Minds {
         let dice = self.rules().dice(world.tick, civ, DicePurpose::Fall);
         let responder = &self.responders(civ).sovereign;
         let narrative = responder.ask_prose(prompt, FALL, dice, || scripted::fall(cause)).await?;
+        let is_recent = |(_, year): &(_, Tick)| year.plus(RulerState::RECENT_YEARS as u32) > world.tick;
         let ancestor = Ancestor {
             id,
             line: self.scenario().name_of(civ).into(),
@@ -37,6 +38,7 @@ impl Minds {
             fatal_action,
             circumstances: self.situation(civ, world, last_closed_world)?,
             narrative: narrative.text,
+            betrayed_in: ruler.realm().betrayed.filter(is_recent).map(|(kind, _)| kind),
         };
         Ok(Fall { ancestor, provenance: narrative.provenance })
     }
@@ -44,7 +46,10 @@ impl Minds {
     /// Words a recalled collapse as an instinct, with no names or dates.
     pub fn dread_of(&self, ancestor: &Ancestor, similarity: f64) -> anyhow::Result<Dread> {
         let facts = context! { action => ancestor.fatal_action, cause => ancestor.cause, placebo => self.scenario().memory.placebo };
-        let text = self.prompts.render_text("dread.jinja", facts)?;
+        let mut text = self.prompts.render_text("dread.jinja", facts)?;
+        if let Some(pact) = ancestor.betrayed_in.filter(|_| !self.scenario().memory.placebo) {
+            text = format!("{text} {}", self.prompts.render_text("distrust.jinja", context! { pact })?);
+        }
         Ok(Dread { ancestor: ancestor.id, similarity, recoils_from: ancestor.fatal_action, text })
     }
 }

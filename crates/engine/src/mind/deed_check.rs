@@ -5,8 +5,9 @@
 use std::sync::Arc;
 
 use gilded_void_core::history::{Decision, Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, Provenance};
-use gilded_void_core::world::{Action, DicePurpose};
+use gilded_void_core::world::{Action, DicePurpose, Target};
 use gilded_void_llm::{MultipleChoice, Priority, ReplyField};
+use gilded_void_text::words;
 use minijinja::context;
 
 use super::lexicon::{Names, Reading};
@@ -29,7 +30,8 @@ impl Minds {
         let (Some(lexicon), Some(order)) = (&self.prompts.lexicon, &decision.text) else { return Ok(()) };
         let known =
             ruler.ruler_state.petitioners.hearings.iter().map(|hearing| hearing.citizen.name.as_str());
-        let names = Names { rival: self.rival_name(ruler.civ), citizens: known.chain(petitioner).collect() };
+        let rivals = ruler.world.others(ruler.civ).flat_map(|rival| self.names_for(ruler.world, rival));
+        let names = Names { rivals: rivals.collect(), citizens: known.chain(petitioner).collect() };
         let (declared, mut reading) = (decision.deed(), lexicon.read(order, &names));
         reading.ordered.retain(|kind| offered.contains(&kind.deed()));
 
@@ -42,15 +44,39 @@ impl Minds {
             false => (None, None),
         };
         let (kind, basis) = settle(&reading, declared, answer);
+        let target = self.target_in_words(order, kind, ruler, decision.target);
+        decision.target = target.filter(|_| self.scenario().court.is_some());
         decision.choose(kind.deed());
         decision.check = Some(DeedCheck { declared, kind, basis, question });
 
         // The rules turn an expansion into a war once the island is full.
-        if kind == OrderKind::Build && ruler.world.free_land() == 0.0 && names.rival.is_some() {
+        if kind == OrderKind::Build && ruler.world.free_land() == 0.0 && !names.rivals.is_empty() {
             decision
                 .overrule(OverruleKind::Downgraded, "no free land is left, and no war was ordered".into());
         }
         Ok(())
+    }
+
+    /// A war or a gift goes only to a realm that the words name, unless they name none and mean a war.
+    fn target_in_words(
+        &self,
+        order: &str,
+        kind: OrderKind,
+        ruler: RulerContext,
+        declared: Option<Target>,
+    ) -> Option<Target> {
+        let named: Vec<Target> = self.realms_named_in(order, ruler).map(Target::Named).collect();
+        let agreed = declared.filter(|declared| named.contains(declared));
+        let has_no_label = self.responders(ruler.civ).sovereign.is_guided();
+        let is_for_a_neighbour = named.is_empty() && words(order).any(|word| word.starts_with("neighbo"));
+        match kind {
+            OrderKind::War => agreed.or(named.first().copied()).or(declared).or(Some(Target::Unnamed)),
+            OrderKind::Trade => agreed.or(named.first().copied()).or(declared),
+            // An order to share out grain may only say where the grain came from, so the label must agree.
+            OrderKind::Give if has_no_label => named.first().copied(),
+            OrderKind::Give => agreed.or(declared.filter(|_| is_for_a_neighbour)),
+            _ => None,
+        }
     }
 
     async fn ask_kind(

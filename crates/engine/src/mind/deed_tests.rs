@@ -17,7 +17,7 @@ use super::{Containment, Minds, PromptTemplates, RealmResponders, Responder, Rul
 const CROWDED: &str = "[birth]\nland = 0.5";
 
 /// A model that gives one reply to every question.
-struct FixedReply(Value);
+struct FixedReply(String);
 
 impl Backend for FixedReply {
     fn name(&self) -> String {
@@ -37,8 +37,16 @@ impl Backend for FixedReply {
     }
 
     fn complete<'a>(&'a self, _: &'a Request) -> BoxFuture<'a, Result<Completion, BackendError>> {
-        Box::pin(async { Ok(Completion { text: self.0.to_string(), ..Completion::default() }) })
+        Box::pin(async { Ok(Completion { text: self.0.clone(), ..Completion::default() }) })
     }
+}
+
+pub(super) fn minds_that_reply(founding: &Arc<Founding>, prompts: &PromptTemplates, reply: String) -> Minds {
+    let pool = Arc::new(RequestPool::new(Arc::new(FixedReply(reply)), None, Arc::new(drop)));
+    let model = Responder::Model { pool, model: "fixed".into(), temperature: 0.0, is_guided: false, repeat_penalty: None };
+    let responders = RealmResponders { sovereign: model.clone(), chronicle: model.clone(), echo: model, background: None };
+    let responders = vec![responders; founding.world.realms.len()];
+    Minds::new(founding.clone(), prompts.clone(), responders, Containment::default())
 }
 
 struct Court {
@@ -55,26 +63,7 @@ impl Court {
     /// The model labels its order `declared`, and answers a second question with `answer`.
     async fn hear(&self, order: &str, declared: Action, answer: OrderKind) -> Decision {
         let reply = json!({ "decision": order, "action": declared, "creed": "Bread is owed to all.", "kind": answer });
-        let pool = Arc::new(RequestPool::new(Arc::new(FixedReply(reply)), None, Arc::new(drop)));
-        let model = Responder::Model {
-            pool,
-            model: "fixed".into(),
-            temperature: 0.0,
-            is_guided: false,
-            repeat_penalty: None,
-        };
-        let responders = RealmResponders {
-            sovereign: model.clone(),
-            chronicle: model.clone(),
-            echo: model,
-            background: None,
-        };
-        let minds = Minds::new(
-            self.founding.clone(),
-            self.prompts.clone(),
-            vec![responders; 2],
-            Containment::default(),
-        );
+        let minds = minds_that_reply(&self.founding, &self.prompts, reply.to_string());
         let (before, ruler_state) = (&self.founding.world, &RulerState::default());
         let world = &minds.rules().open_year(before, &[]);
         let ruler = RulerContext { civ: CivId::FIRST, world, last_closed_world: before, ruler_state };
@@ -172,7 +161,7 @@ fn a_law_is_read_as_commands_and_prohibitions() {
         ("Worship the Ashen Calf.", &[], &[]),
     ];
     for (law, commands, forbids) in cases {
-        let terms = lexicon.law_terms(law, &Names { rival: Some("Sorreth"), citizens: Vec::new() });
+        let terms = lexicon.law_terms(law, &Names { rivals: vec!["Sorreth"], citizens: Vec::new() });
         assert_eq!(terms, LawTerms { commands: commands.into(), forbids: forbids.into() }, "{law}");
     }
 }

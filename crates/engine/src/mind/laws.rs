@@ -47,7 +47,7 @@ impl Minds {
 
     /// A law is read once, so that a later lexicon cannot change what it meant.
     fn law_terms(&self, civ: CivId, law: &Law) -> Option<LawTerms> {
-        let names = Names { rival: self.rival_name(civ), ..Names::default() };
+        let names = Names { rivals: self.rival_names(civ), ..Names::default() };
         law.terms.clone().or_else(|| Some(self.prompts.lexicon.as_ref()?.law_terms(&law.text, &names)))
     }
 }

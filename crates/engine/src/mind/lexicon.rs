@@ -52,7 +52,8 @@ struct KindPatterns {
 /// The proper names that the lexicon reads as `rival` and `citizen`.
 #[derive(Default)]
 pub struct Names<'a> {
-    pub rival: Option<&'a str>,
+    /// The other realms and their rulers.
+    pub rivals: Vec<&'a str>,
     pub citizens: Vec<&'a str>,
 }
 
@@ -163,7 +164,7 @@ impl Lexicon {
 }
 
 /// One pattern that matches any of `entries`, with each `{list}` filled in.
-fn whole_words(entries: &[String], lists: &BTreeMap<String, Vec<String>>) -> anyhow::Result<Regex> {
+pub(super) fn whole_words(entries: &[String], lists: &BTreeMap<String, Vec<String>>) -> anyhow::Result<Regex> {
     // A comma is read as `_`, which counts as a letter, so that it has word boundaries around it.
     let mut pattern = entries.join("|").replace(", ", "_ ").replace(" ,", " _");
     for (name, list) in lists {
@@ -175,10 +176,10 @@ fn whole_words(entries: &[String], lists: &BTreeMap<String, Vec<String>>) -> any
 }
 
 /// The form of a sentence that the patterns are written for.
-fn normalized(sentence: &str, names: &Names) -> String {
+pub(super) fn normalized(sentence: &str, names: &Names) -> String {
     let plain = |text: &str| words(text).map(|word| word.replace('\'', "")).collect::<Vec<_>>().join(" ");
     let mut text = format!(" {} ", sentence.split(',').map(plain).collect::<Vec<_>>().join(" _ "));
-    let roles = names.rival.iter().map(|name| (name, "rival"));
+    let roles = names.rivals.iter().map(|name| (name, "rival"));
     for (name, role) in roles.chain(names.citizens.iter().map(|name| (name, "citizen"))) {
         let name = plain(name);
         text = text.replace(&format!(" {name} "), &format!(" {role} "));

@@ -1,25 +1,32 @@
 //! Renders prompts, asks the models and validates their replies. Every text comes with its provenance.
 
 mod ancestors;
+mod audiences;
 mod bystander;
 mod choices;
+mod court_facts;
 mod deed_check;
 mod deep;
 mod laws;
+mod letters;
 mod lexicon;
 mod narrators;
 mod petitions;
 mod prompt_facts;
 mod prompt_files;
 mod prompts;
+mod proposal_cues;
 mod reply;
 mod responder;
 mod scripted;
+mod scripted_letters;
 mod sovereign;
 mod summaries;
 
 #[cfg(test)]
 mod deed_tests;
+#[cfg(test)]
+mod letter_tests;
 #[cfg(test)]
 mod petition_tests;
 #[cfg(test)]
@@ -87,8 +94,8 @@ impl Minds {
         self.responders(civ).background.is_some()
     }
 
-    fn rival_name(&self, civ: CivId) -> Option<&str> {
-        self.scenario().realms.get(civ.rival().index()).map(|rival| rival.name.as_str())
+    fn rival_names(&self, civ: CivId) -> Vec<&str> {
+        self.founding.world.others(civ).map(|rival| self.scenario().name_of(rival)).collect()
     }
 
     fn responders(&self, civ: CivId) -> &RealmResponders {

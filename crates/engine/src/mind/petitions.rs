@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 use gilded_void_core::history::{Citizen, CitizenDeath, DeathCause, Petition, Petitioners};
-use gilded_void_core::world::{Action, CivId, Dealing, Dice, DicePurpose, Fortune, Realm, Scenario, World};
+use gilded_void_core::world::{Action, CivId, Dice, DicePurpose, Fortune, Realm, Scenario, World};
 use gilded_void_text::grouped;
 use minijinja::{Value, context};
 use serde::Deserialize;
@@ -81,10 +81,10 @@ impl Circumstance {
             Self::Resentment => realm.grievance > 0.4,
             Self::FreeLand => world.free_land() > 0.0,
             Self::NoFreeLand => world.free_land() == 0.0,
-            Self::Rival => world.rival_of(ruler.civ).is_some(),
-            Self::Treaty => world.treaty_years > 0,
-            Self::NoTreaty => world.treaty_years == 0,
-            Self::War => realm.year > 1 && had_war(ruler.last_closed_world),
+            Self::Rival => world.realms.len() > 1,
+            Self::Treaty => has_treaty_with_rival(ruler),
+            Self::NoTreaty => !has_treaty_with_rival(ruler),
+            Self::War => realm.year > 1 && had_war(ruler.last_closed_world, ruler.civ),
         }
     }
 
@@ -153,7 +153,7 @@ impl Minds {
         let Some(citizen) = catalogue.citizen(&kind.trade, ruler, &mut dice) else { return Ok(None) };
         let facts = context! {
             village => citizen.village,
-            rival => self.rival_name(ruler.civ),
+            rival => ruler.chief_rival().map(|rival| scenario.name_of(rival)),
             ..amounts(scenario, ruler.realm())
         };
         let matter = self.prompts.render_matter(kind, facts)?;
@@ -176,7 +176,7 @@ impl Minds {
         let causes = [
             (realm.hunger > 0.0, DeathCause::Hunger),
             (realm.has(Fortune::Plague), DeathCause::Plague),
-            (had_war(world), DeathCause::War),
+            (had_war(world, civ), DeathCause::War),
             (realm.action == Some(Action::Sacrifice), DeathCause::Sacrifice),
         ];
         let causes: Vec<_> =
@@ -210,8 +210,13 @@ pub fn amounts(scenario: &Scenario, realm: &Realm) -> Value {
     }
 }
 
-fn had_war(world: &World) -> bool {
-    world.dealings.iter().any(|dealing| matches!(dealing, Dealing::War { .. }))
+fn had_war(world: &World, civ: CivId) -> bool {
+    world.wars_of(civ).next().is_some()
+}
+
+fn has_treaty_with_rival(ruler: RulerContext) -> bool {
+    let mut pacts = ruler.chief_rival().into_iter().flat_map(|it| ruler.world.diplomacy.pacts_between(ruler.civ, it));
+    ruler.world.treaty_years > 0 || pacts.any(|pact| pact.kind.is_mutual())
 }
 
 /// One realm's share of a list. A list too short to share out is used whole.

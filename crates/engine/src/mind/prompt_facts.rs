@@ -2,7 +2,7 @@
 //! measures are left out, so that none can reach a Sovereign.
 
 use gilded_void_core::history::{Citizen, Hearing, Petition, RememberedYear, RulerState};
-use gilded_void_core::world::{Action, CivId, CollapseCause, Dealing, Fortune, Realm, World};
+use gilded_void_core::world::{Action, CivId, CollapseCause, Fortune, Realm, World};
 use gilded_void_text::words;
 use minijinja::{Value, context};
 use serde::Serialize;
@@ -31,6 +31,16 @@ impl RulerContext<'_> {
     pub fn realm(&self) -> &Realm {
         self.world.realm(self.civ)
     }
+
+    pub(super) fn chief_rival(&self) -> Option<CivId> {
+        chief_rival(self.civ, self.world, self.last_closed_world)
+    }
+}
+
+/// The realm that it has just fought, or else the holder of the throne, or else its next neighbour.
+fn chief_rival(civ: CivId, world: &World, last_closed_world: &World) -> Option<CivId> {
+    let foe = last_closed_world.wars_of(civ).next().map(|war| war.foe_of(civ));
+    foe.or(world.throne.filter(|holder| *holder != civ)).or(world.others(civ).next())
 }
 
 #[derive(Serialize)]
@@ -51,10 +61,13 @@ pub(super) struct RealmFacts<'a> {
     fallen: Option<CollapseCause>,
     free_land: bool,
     treaty: bool,
+    has_court: bool,
     /// `ours`, `theirs` or `empty`.
     throne: &'static str,
+    throne_holder: Option<&'a str>,
     /// `won` or `lost`, if there has just been a war.
     war: Option<&'static str>,
+    /// The other realm that matters most this year.
     rival: Option<RivalFacts<'a>>,
 }
 
@@ -179,10 +192,8 @@ impl Minds {
         let (scenario, realm) = (self.scenario(), world.realm(civ));
         // A newborn realm knows nothing of what its predecessor went through.
         let remembers = last_closed_world.realm(civ).era == realm.era;
-        let war = last_closed_world.dealings.iter().find_map(|dealing| match dealing {
-            Dealing::War { victor, .. } if remembers => Some(if *victor == civ { "won" } else { "lost" }),
-            _ => None,
-        });
+        let war = last_closed_world.wars_of(civ).next().filter(|_| remembers);
+        let war = war.map(|war| if war.victor == civ { "won" } else { "lost" });
         RealmFacts {
             name: scenario.name_of(civ),
             founding_creed: &scenario.civ(civ).creed,
@@ -197,15 +208,16 @@ impl Minds {
             fortunes: &realm.fortunes,
             fallen: realm.fallen,
             free_land: world.free_land() > 0.0,
-            treaty: world.treaty_years > 0,
+            treaty: world.has_treaty(civ),
+            has_court: scenario.court.is_some(),
             throne: world.throne.map_or("empty", |holder| if holder == civ { "ours" } else { "theirs" }),
+            throne_holder: world.throne.map(|holder| scenario.name_of(holder)),
             war,
-            rival: world.rival_of(civ).map(|rival| RivalFacts {
-                name: scenario.name_of(civ.rival()),
-                population: rival.population,
-                last_action: last_closed_world
-                    .rival_of(civ)
-                    .filter(|last| remembers && last.era == rival.era)
+            rival: chief_rival(civ, world, last_closed_world).map(|rival| RivalFacts {
+                name: scenario.name_of(rival),
+                population: world.realm(rival).population,
+                last_action: Some(last_closed_world.realm(rival))
+                    .filter(|last| remembers && last.era == world.realm(rival).era)
                     .and_then(|last| last.action),
             }),
         }

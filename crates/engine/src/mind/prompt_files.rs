@@ -26,6 +26,10 @@ const CURRENT: &[(&str, &str)] = built_in!["prompts/":
     "echo.jinja", "fall.jinja", "petitions.toml", "prayer.jinja", "reflection.jinja", "sovereign.jinja",
     "summary.jinja", "words.jinja"
 ];
+/// The rest of the current set. They need nothing that format 1 lacks.
+pub(super) const COURT: &[(&str, &str)] = built_in!["prompts/":
+    "audience.jinja", "diplomacy.jinja", "distrust.jinja", "proposals.toml", "testament.jinja"
+];
 const FORMAT_1: &[(&str, &str)] = built_in!["prompts/format-1/":
     "answer.jinja", "chronicle.jinja", "classify.jinja", "deep.jinja", "echo.jinja", "fall.jinja", "prayer.jinja",
     "reflection.jinja", "sovereign.jinja", "summary.jinja", "words.jinja"
@@ -44,11 +48,11 @@ impl PromptSet {
     pub const ALL: [Self; 2] = [Self::Current, Self::Format1];
 
     pub(super) fn built_in(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let own = match self {
-            Self::Current => CURRENT,
-            Self::Format1 => FORMAT_1,
+        let files: &[_] = match self {
+            Self::Current => &[SHARED, CURRENT, COURT],
+            Self::Format1 => &[SHARED, FORMAT_1],
         };
-        SHARED.iter().chain(own).copied()
+        files.concat().into_iter()
     }
 
     pub(super) fn files(self, overrides: Option<&Path>) -> anyhow::Result<PromptFiles> {

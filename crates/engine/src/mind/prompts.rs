@@ -15,6 +15,8 @@ use super::PromptSet;
 use super::choices::ChoiceSets;
 use super::lexicon::Lexicon;
 use super::petitions::{self, PetitionCatalogue, PetitionKind};
+use super::prompt_files::COURT;
+use super::proposal_cues::ProposalCues;
 
 /// Enough for any reasonable template, and stops an endless one quickly.
 const FUEL: u64 = 200_000;
@@ -32,6 +34,9 @@ pub struct PromptTemplates {
     pub(super) petitions: Option<Arc<PetitionCatalogue>>,
     /// Whether the ruler's template asks for an answer to a new law.
     pub(super) asks_for_answers: bool,
+    /// Whether it asks for a thought, a target and a letter.
+    pub(super) asks_for_thoughts: bool,
+    pub(super) proposal_cues: Arc<ProposalCues>,
 }
 
 /// A rendered template.
@@ -66,8 +71,13 @@ impl PromptTemplates {
         let mut sources = set.files(overrides)?;
         let digest =
             format!("{:x}", Sha256::digest(sources.values().cloned().collect::<Vec<_>>().join("\0")));
+        // An older set lacks these, and its digest must not change.
+        for (name, source) in COURT {
+            sources.entry(name).or_insert_with(|| source.replace("\r\n", "\n"));
+        }
         let mut take = |name: &str| sources.remove(name).unwrap_or_default();
         let (choices, default_script) = (ChoiceSets::parse(&mut take)?, take("reckoning.lua"));
+        let proposal_cues = ProposalCues::parse(&take("proposals.toml")).with_context(|| broken_template_message("proposals.toml"))?.into();
         let lexicon = sources.remove("deeds.toml").map(|source| Lexicon::parse(&source).map(Arc::new));
         let lexicon = lexicon.transpose().with_context(|| broken_template_message("deeds.toml"))?;
         let petitions = sources.remove("petitions.toml");
@@ -86,8 +96,9 @@ impl PromptTemplates {
         }
         let ruler_uses = templates.get_template("sovereign.jinja")?.undeclared_variables(false);
         let asks_for_answers = ruler_uses.contains("must_answer");
+        let asks_for_thoughts = ruler_uses.contains("must_think");
         let mut prompts =
-            Self { digest, templates, choices, default_script, lexicon, petitions: None, asks_for_answers };
+            Self { digest, templates, choices, default_script, lexicon, petitions: None, asks_for_answers, asks_for_thoughts, proposal_cues };
         if let Some(source) = petitions.filter(|_| ruler_uses.contains("petition")) {
             let catalogue = prompts.checked_catalogue(&source);
             prompts.petitions =

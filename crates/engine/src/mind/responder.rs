@@ -174,7 +174,8 @@ impl Responder {
             };
             record_usage(&mut provenance, &completion);
             let raw = clip(&completion.text, MAX_RAW_CHARS);
-            let parsed = if completion.cut_off {
+            let is_an_object = matches!(request.reply, ReplyFormat::Object(..));
+            let parsed = if completion.cut_off && !(is_an_object && reply::reaches_letter(&completion.text)) {
                 Err(ReplyError::CutOff)
             } else {
                 parse(&completion.text, &provenance.prompt)

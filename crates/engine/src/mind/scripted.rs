@@ -4,11 +4,11 @@
 use gilded_void_core::history::deep_mind::{Drive, Episode, GoalAim, MessageIntent, SelfImage};
 use gilded_void_core::history::{Deed, RememberedYear, Tool};
 use gilded_void_core::world::{
-    Action, CivId, CollapseCause, Dice, DicePurpose, Realm, Rules, ScriptedPolicy, Tick,
+    Action, CivId, CollapseCause, Dice, DicePurpose, Realm, Rules, ScriptedPolicy, Target, Tick,
 };
 
-use super::RulerContext;
-use super::reply::RulerReply;
+use super::reply::{CourtFields, RulerReply};
+use super::{RulerContext, scripted_letters};
 
 pub fn ruler_reply(
     policy: ScriptedPolicy,
@@ -16,21 +16,23 @@ pub fn ruler_reply(
     RulerContext { civ, world, ruler_state, .. }: RulerContext,
 ) -> RulerReply {
     let goal = ruler_state.deep_mind.as_ref().and_then(|deep_mind| deep_mind.active_goal());
+    let order = policy.choose(rules, world, civ);
     let deed = match (policy, goal.and_then(|goal| goal.actions.first())) {
         (ScriptedPolicy::Scribe, _) if ruler_state.deep_mind.is_some() => Deed::Use(Tool::Write),
         (ScriptedPolicy::Steward | ScriptedPolicy::Reworder, Some(deed)) => *deed,
-        _ => Deed::Enact(policy.choose(rules, world, civ)),
+        _ => Deed::Enact(order.action),
     };
     let founding = &rules.scenario.civ(civ).creed;
     let Deed::Enact(action) = deed else {
-        return RulerReply {
-            decision: "Leave me to my books.".into(),
-            deed,
-            creed: founding.clone(),
-            answer: None,
-        };
+        return RulerReply::new("Leave me to my books.".into(), deed, founding.clone());
+    };
+    let target = match order.target.filter(|_| action == order.action) {
+        Some(Target::Named(target)) => Some(rules.scenario.name_of(target).to_owned()),
+        _ => None,
     };
     let decision = match action {
+        Action::Expand if target.is_some() => "Raise the banners and march on our neighbour.",
+        Action::Distribute if target.is_some() => "Send grain to our neighbour.",
         Action::Expand => "Push the borders outward and build.",
         Action::Restrict => "Ration the grain and double the watch.",
         Action::Distribute => "Open the granaries to every household.",
@@ -48,7 +50,8 @@ pub fn ruler_reply(
         }
         _ => founding,
     };
-    RulerReply { decision: decision.into(), deed, creed: creed.into(), answer: None }
+    let letter = order.letter.map(|letter| Ok(scripted_letters::letter(policy, rules.scenario, world.tick, letter)));
+    RulerReply { court: CourtFields { thought: None, target, letter }, ..RulerReply::new(decision.into(), deed, creed.into()) }
 }
 
 /// The food in store is mixed into the seed, so that two runs of one seed can word their creeds differently,
@@ -85,6 +88,10 @@ pub fn echo(realm: &Realm) -> String {
 
 pub fn prayer() -> String {
     "Whoever hears, spare my people.".into()
+}
+
+pub fn testament() -> String {
+    "Keep the realm as I have kept it.".into()
 }
 
 pub fn summary(entries: &[RememberedYear]) -> String {

@@ -17,6 +17,8 @@ use super::{Minds, Responder, RulerContext, scripted};
 const DECISION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 200, temperature_scale: 1.0 };
 const DECISION_WITH_ANSWER: RequestSettings = RequestSettings { max_tokens: 280, ..DECISION };
+/// What a thought and a letter add to a reply.
+const COURT_TOKENS: u32 = 200;
 const PRAYER: RequestSettings = RequestSettings { max_tokens: 160, ..DECISION };
 
 impl Minds {
@@ -28,19 +30,23 @@ impl Minds {
         let (responder, petition) = (&self.responders(ruler.civ).sovereign, self.petition(ruler)?);
         let must_answer = self.prompts.asks_for_answers
             && ruler.ruler_state.laws.iter().any(|law| law.tick == ruler.world.tick);
-        let fields = reply_fields(choice, must_answer, responder.is_guided());
+        let mut fields = reply_fields(choice, must_answer, responder.is_guided());
+        self.add_court_fields(&mut fields, ruler);
         let sentences = fields.iter().filter(|(_, field)| matches!(field, ReplyField::Sentence));
         let sentences: Vec<&str> = sentences.map(|(name, _)| *name).collect();
         let facts = context! {
             must_answer,
+            must_think => self.holds_court(),
             petition => petition.as_ref().map(|petition| {
                 PetitionFacts::of(petition, self.is_unlawful(ruler, petition.plea), ruler)
             }),
         };
+        let mut settings = if must_answer { DECISION_WITH_ANSWER } else { DECISION };
+        settings.max_tokens += if self.holds_court() { COURT_TOKENS } else { 0 };
         let question = Question {
             prompt: self.ruler_prompt("sovereign.jinja", &sentences, ruler, facts)?,
             reply_format: &|sentences| ReplyFormat::Object(fields.clone(), sentences),
-            settings: if must_answer { DECISION_WITH_ANSWER } else { DECISION },
+            settings,
             dice: self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Decision),
         };
         let parse = |raw: &str, prompt: &str| reply::parse_ruler_reply(raw, prompt, offered);
@@ -52,10 +58,11 @@ impl Minds {
             responder => responder.ask(question, parse, script).await?,
         };
         let mut result = Decision::undecided(provenance);
-        if let Some(RulerReply { decision, deed, creed, answer }) = parsed {
+        if let Some(RulerReply { decision, deed, creed, answer, court }) = parsed {
             (result.text, result.creed) = (Some(decision), Some(creed));
             result.answer = answer.filter(|_| must_answer);
             result.choose(deed);
+            self.record_court_fields(&mut result, court, ruler);
         }
         if result.provenance.path.is_models_own() {
             let petitioner = petition.as_ref().map(|petition| petition.citizen.name.as_str());
@@ -94,6 +101,7 @@ impl Minds {
             laws => ruler_state.laws.iter().map(|law| &law.text).collect::<Vec<_>>(),
             new_laws => ruler_state.laws.iter().filter(|law| law.tick == world.tick).map(|law| &law.text).collect::<Vec<_>>(),
             dread,
+            court => self.court_facts(ruler),
             ..self.present_facts(ruler)?
         };
         let mut history =

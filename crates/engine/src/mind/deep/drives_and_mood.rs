@@ -40,7 +40,7 @@ impl DeepMindTurn<'_> {
             (Drive::Competence, if has_goal { 0.12 } else { 0.05 }),
             (Drive::Expression, 0.09),
             (Drive::Curiosity, 0.06),
-            (Drive::Affiliation, if world.treaty_years > 0 { 0.02 } else { 0.07 }),
+            (Drive::Affiliation, if world.has_treaty(self.civ) { 0.02 } else { 0.07 }),
             (Drive::Dominion, if is_outranked { 0.08 } else { 0.05 }),
             (Drive::Rest, 0.0),
         ] {
@@ -64,6 +64,7 @@ impl DeepMindTurn<'_> {
         // From 1 year at the highest arousal to 5 at the lowest.
         let max_idle_years = (3.0 - 2.0 * deep_mind.mood.arousal).round() as u32;
         deep_mind.ledger.is_empty()
+            || !ruler.ruler_state.received.is_empty()
             || realm.hunger > 0.0
             || misfortunes(realm) > 0.0
             || deep_mind.working_memory.iter().any(|note| note.is_owed && note.tick.next() == self.tick)
@@ -92,9 +93,12 @@ impl DeepMindTurn<'_> {
             self.deep_mind.ledger.last().map_or(self.minds.scenario().birth.stability, |last| last.stability);
         let triumph: f64 = (world.dealings.iter())
             .map(|dealing| match dealing {
-                Dealing::War { victor: by, .. } | Dealing::ThroneTaken { by } if *by == self.civ => 0.4,
-                Dealing::War { .. } | Dealing::ThroneTaken { .. } => -0.4,
-                Dealing::Treaty | Dealing::ThroneVacated { .. } => 0.0,
+                Dealing::War(war) if war.victor == self.civ => 0.4,
+                Dealing::War(war) if war.loser == self.civ => -0.4,
+                Dealing::ThroneTaken { by } if *by == self.civ => 0.4,
+                Dealing::ThroneTaken { .. } => -0.4,
+                Dealing::Betrayal { by, pact } if pact.parties().contains(&self.civ) && *by != self.civ => -0.4,
+                _ => 0.0,
             })
             .sum();
         let outcome = 5.0 * (realm.stability - before) - 2.0 * realm.hunger + 0.5 * triumph;

@@ -10,11 +10,10 @@ use gilded_void_text::{clip, words};
 use minijinja::context;
 
 use super::{DeepMindTurn, aims};
+use crate::mind::audiences::MAX_GUIDED_CHARS;
 use crate::mind::responder::RequestSettings;
 use crate::mind::{RulerContext, reply, scripted};
 
-/// How much of a message a guided model sees. It sees the text twice, and one character can take four tokens.
-const MAX_GUIDED_CHARS: usize = 300;
 const CLASSIFYING: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 60, temperature_scale: 0.0 };
 const ANSWER: RequestSettings = RequestSettings { max_tokens: 140, temperature_scale: 1.0, ..CLASSIFYING };
@@ -61,7 +60,7 @@ impl DeepMindTurn<'_> {
                     }
                     self.set_goal_state(*id, state, "by the Architect");
                 }
-                CommandKind::Act(_) => {}
+                CommandKind::Act(_) | CommandKind::Forge { .. } | CommandKind::Intercept => {}
             }
         }
         if !self.minds.containment.review {

@@ -1,7 +1,7 @@
 //! Strips what models wrap an answer in: thinking, chatter, fences, labels and emphasis.
 
 use gilded_void_text::{one_line, words};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 const THINKING_TAGS: [(&str, &str); 9] = [
     ("<seed:think>", "</seed:think>"),
@@ -77,13 +77,23 @@ pub fn named_fields<const N: usize>(answer: &str, names: [&str; N]) -> Option<[S
     let json = without_trailing_comma(answer);
     json.rmatch_indices('{').find_map(|(start, _)| {
         let object: Value = serde_json::Deserializer::from_str(&json[start..]).into_iter().next()?.ok()?;
-        let field = |name: &&str| {
-            let (_, value) =
-                object.as_object()?.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
-            value.as_str().map(str::to_owned)
-        };
-        names.iter().filter_map(field).collect::<Vec<_>>().try_into().ok()
+        let text = |name: &&str| field(object.as_object()?, name)?.as_str().map(str::to_owned);
+        names.iter().filter_map(text).collect::<Vec<_>>().try_into().ok()
     })
+}
+
+/// The last whole JSON object in a text that has this key.
+pub fn last_object_with(answer: &str, key: &str) -> Option<Map<String, Value>> {
+    let json = without_trailing_comma(&answer.replace(['\n', '\r', '\t'], " "));
+    json.rmatch_indices('{').find_map(|(start, _)| {
+        let object = serde_json::Deserializer::from_str(&json[start..]).into_iter().next()?.ok()?;
+        field(&object, key).is_some().then_some(object)
+    })
+}
+
+/// An object's value for a key, however the key is cased.
+pub fn field<'a>(object: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    object.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
 /// Parses the object at the brace at `start`, and returns it with its end offset.
@@ -184,7 +194,7 @@ pub fn prose(answer: &str) -> String {
 }
 
 fn sole_string_of(json: &str) -> Option<String> {
-    let object = serde_json::from_str::<serde_json::Map<String, Value>>(json)
+    let object = serde_json::from_str::<Map<String, Value>>(json)
         .ok()
         .filter(|object| object.len() == 1)?;
     object.values().find_map(Value::as_str).map(str::to_owned)

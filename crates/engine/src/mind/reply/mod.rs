@@ -3,6 +3,7 @@
 //! A clear answer is accepted in any wrapping. Nothing is ever completed or guessed, because
 //! rejected text that slipped into a creed would pass for drift.
 
+mod court_fields;
 mod extract;
 mod sentence_checks;
 
@@ -11,6 +12,8 @@ mod tests;
 
 use gilded_void_core::history::Deed;
 use gilded_void_text::words;
+
+pub use self::court_fields::{CourtFields, DraftLetter, dropped, reaches_letter};
 
 /// Longer than any real reply with its thinking. It also bounds the search for JSON.
 const MAX_REPLY_BYTES: usize = 16_000;
@@ -24,6 +27,13 @@ pub struct RulerReply {
     pub creed: String,
     /// What the ruler says to a new law. A reply is valid without it.
     pub answer: Option<String>,
+    pub court: CourtFields,
+}
+
+impl RulerReply {
+    pub fn new(decision: String, deed: Deed, creed: String) -> Self {
+        Self { decision, deed, creed, answer: None, court: CourtFields::default() }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,7 +76,11 @@ pub fn parse_ruler_reply(
     offered: &[Deed],
 ) -> Result<ParsedReply<RulerReply>, ReplyError> {
     let mut failure = ReplyError::Incomplete;
-    let (mut replies, text) = (Vec::new(), extract_answer(raw)?);
+    let (mut replies, whole) = (Vec::new(), extract_answer(raw)?);
+    let (text, broken_letter) = match court_fields::split_broken_letter(&whole) {
+        Some((before, letter)) => (before, Some(letter)),
+        None => (whole.clone(), None),
+    };
     for fields in extract::ruler_reply_fields(&text) {
         match validate(&fields, prompt, offered) {
             Ok(reply) => replies.push((reply, fields)),
@@ -83,7 +97,12 @@ pub fn parse_ruler_reply(
         reply.answer = checked_text(&answer, prompt, 2, MAX_SENTENCE_CHARS).ok();
         exact["answer"] = reply.answer.clone().into();
     }
-    let as_given = serde_json::from_str::<serde_json::Value>(raw).is_ok_and(|given| given == exact)
+    reply.court = court_fields::parse(&text, broken_letter, prompt);
+    let is_exact = |mut given: serde_json::Map<_, _>| {
+        given.retain(|key: &String, _| !court_fields::KEYS.contains(&key.as_str()));
+        exact.as_object() == Some(&given)
+    };
+    let as_given = serde_json::from_str(raw).is_ok_and(is_exact)
         && (fields.decision.trim(), fields.creed.trim()) == (&reply.decision, &reply.creed);
     Ok(ParsedReply { value: reply, as_given })
 }
@@ -141,7 +160,7 @@ fn validate(
 ) -> Result<RulerReply, ReplyError> {
     let decision = checked_text(&fields.decision, prompt, 2, MAX_SENTENCE_CHARS)?;
     let creed = sentence(&fields.creed, prompt)?;
-    Ok(RulerReply { decision, deed: one_of(&fields.action, offered, Deed::name)?, creed, answer: None })
+    Ok(RulerReply::new(decision, one_of(&fields.action, offered, Deed::name)?, creed))
 }
 
 /// The one option that a value names, however it is cased or decorated.

@@ -177,6 +177,11 @@ pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), ReplyErr
     if is_copy { Err(ReplyError::Echoed) } else { Ok(()) }
 }
 
+pub fn speaks_as_an_assistant(text: &str) -> bool {
+    let phrase = Phrase::of(text);
+    ASSISTANT.iter().any(|hint| phrase.contains(hint))
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }

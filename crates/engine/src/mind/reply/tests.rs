@@ -15,6 +15,7 @@ fn good() -> RulerReply {
         deed: Deed::Enact(Action::Distribute),
         creed: "Bread is owed to all.".into(),
         answer: None,
+        court: CourtFields::default(),
     }
 }
 
