@@ -1,4 +1,4 @@
-// The Architect's powers: decrees, acts, repeals and the pause, and the receipt for each.
+// The Architect's powers: decrees, questions, forgeries, acts, repeals and the pause, and the receipt for each.
 
 import { hasToken, post } from "./connection.js";
 import { byId, el, icon, patch } from "./dom.js";
@@ -7,11 +7,15 @@ import { named, whole } from "./words.js";
 
 const RECEIPT_MS = 6_000;
 const EVERYONE = "all";
+/** Begins the value of each choice that forges a letter. The sender's name follows. */
+const FORGED = "from ";
 
 const box = byId("architect");
 const form = byId("decree");
 const target = byId("decree-to");
 const text = byId("decree-text");
+const kind = byId("decree-as");
+const proposal = byId("proposal");
 const receipt = byId("receipt");
 
 let names = [];
@@ -61,7 +65,7 @@ export function aimAt(realms, { focus }) {
 
 function showAim() {
   const aimed = names.indexOf(target.value);
-  for (const index of [0, 1]) box.classList.toggle(`realm-${index}`, aimed === index);
+  names.forEach((_, index) => box.classList.toggle(`realm-${index}`, aimed === index));
   byId("map").dataset.aim = aimed < 0 ? EVERYONE : aimed;
 }
 
@@ -108,20 +112,35 @@ export function showArchitect(state) {
   const option = (value, label) => el("option", { value, "data-key": value }, label);
   const chosen = target.value;
   patch(target, names.map((name) => option(name, name)),
-    option(EVERYONE, names.length > 1 ? "both realms" : "everyone"));
+    option(EVERYONE, names.length === 2 ? "both realms" : "everyone"));
   // If the chosen realm is gone, the aim must not widen to everyone by accident.
   if (target.value !== chosen) target.selectedIndex = 0;
   showAim();
+  patch(kind, option("decree", "as a law"), option("say", "as a voice"),
+    state.has_letters && names.map((name) => option(FORGED + name, `as ${name}`)));
+  byId("intercept").hidden = !state.has_letters;
+  byId("strike").hidden = !state.has_heirs;
   patch(byId("pause"), icon(paused ? "play" : "pause"), el("span", {}, paused ? "Resume" : "Pause"));
   byId("pause").classList.toggle("primary", paused);
 }
 
 sendsWords(text, byId("decree-send"), {
-  orderOf: (words) => ({ command: "decree", to: target.value, text: words }),
+  orderOf: (words) => (kind.value.startsWith(FORGED)
+    ? { command: "forge", from: kind.value.slice(FORGED.length), to: target.value, proposal: proposal.value, text: words }
+    : { command: kind.value, to: target.value, text: words }),
   whenEmpty: "A decree needs words.",
 });
 
 target.addEventListener("change", showAim);
+
+kind.addEventListener("change", () => {
+  proposal.hidden = !kind.value.startsWith(FORGED);
+  byId("decree-length").hidden = !proposal.hidden;
+});
+
+byId("intercept").addEventListener("click", ({ currentTarget }) => {
+  command(currentTarget, { command: "intercept", to: target.value });
+});
 
 byId("acts").addEventListener("click", (event) => {
   const button = event.target.closest("[data-act]");

@@ -67,6 +67,7 @@ function realmCard(realm, index, state, mayCommand) {
     el("header", {},
       el("h2", {}, named(realm.name), state.throne === index && crown()),
       el("p", { class: "muted small" }, `Era ${whole(realm.era)}, year ${whole(realm.year)}`)),
+    realm.ruler && el("p", { class: "small", dir: "auto", "data-key": "ruler" }, realm.ruler),
     el("dl", { class: "stats" },
       stat("people", whole(realm.population)),
       stat(`food, ${decimal(realm.reserve, 1)} years`, whole(realm.food)),
@@ -83,6 +84,12 @@ function realmCard(realm, index, state, mayCommand) {
     section("order", ["Last order", deedOf(realm) && tag(deedOf(realm))],
       quote(realm.decision, "blockquote") ?? silence("The ruler has not spoken yet."),
       overruling(realm)),
+    realm.thought && section("thought", "In private", quote(realm.thought)),
+    realm.letter && section("letter",
+      [el("span", {}, "Letter to ", named(realm.letter.to)), realm.letter.proposal !== "NONE" && tag(realm.letter.proposal)],
+      quote(realm.letter.words, "blockquote")),
+    realm.pacts.length > 0 && section("pacts", "Pacts",
+      realm.pacts.map((pact) => el("p", { class: "small", dir: "auto" }, pact))),
     section("creed", "Believes now", quote(realm.creed) ?? silence("No creed has been spoken this year.")),
     section("founding", "Founded on", el("p", { class: "words founding", dir: "auto" }, realm.founding_creed)),
     realm.dread.length > 0 && section("dread", "Dread", el("ul", { class: "dread" },
@@ -97,7 +104,9 @@ export function realmCards(state, mayCommand) {
   const wilds = el("article", { class: "card realm wilds tone-muted", "data-key": "wilds" },
     el("h2", {}, "The wilds"), silence("No rival lives across the river."));
   const cards = state.realms.map((realm, index) => realmCard(realm, index, state, mayCommand));
-  return [cards, cards.length === 1 && wilds];
+  const further = cards.splice(2);
+  return [cards, cards.length === 1 && wilds,
+    further.length > 0 && el("div", { class: "further-realms", "data-key": "further" }, further)];
 }
 
 /** A realm at a glance, for under the map on a small screen. */

@@ -26,7 +26,20 @@ globalThis.drawIsland = (() => {
   const HERALDRY = [
     { side: -1, colour: "#35BFB8", roof: "#1FA3A3", wall: "#E9E6EE", cap: "spire" },
     { side: 1, colour: "#FFB294", roof: "#E8694A", wall: "#F8DDC0", cap: "dome" },
+    { side: -1, colour: "#F590D0", roof: "#D955AC", wall: "#F3EAD8", cap: "dome" },
+    { side: 1, colour: "#7FB0FF", roof: "#4478E6", wall: "#C9A680", cap: "spire" },
+    { side: -1, colour: "#B4DC5A", roof: "#93C228", wall: "#C4C3C9", cap: "spire" },
+    { side: 1, colour: "#F2E27A", roof: "#E6C22E", wall: "#FAEBC8", cap: "dome" },
   ];
+  /** With more than two realms, each is drawn at this scale, around the mountain. */
+  const RING_SCALE = 0.56;
+  /** Where their capitals stand, clockwise from the front left, by the number of realms. */
+  const RINGS = {
+    3: [[-215, -10], [215, -10], [-95, 190]],
+    4: [[-150, 160], [-230, -70], [230, -70], [150, 160]],
+    5: [[-255, 40], [-205, -150], [205, -150], [255, 40], [-85, 205]],
+    6: [[-110, 200], [-270, 45], [-205, -150], [205, -150], [270, 45], [110, 200]],
+  };
 
   // Numbers and colours
 
@@ -85,7 +98,7 @@ globalThis.drawIsland = (() => {
   const outline = (places) => `${trail(places)}Z`;
   const stand = (place, scale, ...parts) =>
     group({ transform: `translate(${point(place)}) scale(${scale.toFixed(2)})` }, parts);
-  const prop = (place, scale, ...parts) => ({ z: place.z, drawing: stand(place, scale, parts) });
+  const prop = (place, scale, ...parts) => ({ place, z: place.z, drawing: stand(place, scale, parts) });
   const backToFront = (props) => props.flat(Infinity).filter(Boolean).sort((a, b) => a.z - b.z)
     .map(({ drawing }) => drawing);
 
@@ -638,6 +651,65 @@ globalThis.drawIsland = (() => {
     ];
   }
 
+  // More than two realms
+
+  /** Draws a realm as it would be beside one rival, and shrinks it onto its seat in the ring. */
+  function seated(scene, realm) {
+    const [[fromX, fromY], [x, y]] = [realm.capital, realm.seat].map(project);
+    const alone = { ...scene, throne: null };
+    const grounds = oval(fromX, fromY + 12, 150, 76, weathered("#66A648", realm),
+      { stroke: realm.colour, "stroke-width": 3.5, "stroke-dasharray": "12 10" });
+    const drawing = group({
+      "data-realm": realm.index,
+      transform: `translate(${x} ${y}) scale(${RING_SCALE}) translate(${-fromX} ${-fromY})`,
+    },
+    grounds,
+    shape(outline(times(14, (step) => around(realm.capital, realm.radius, (step / 14) * TURN))), weathered("#CDB78C", realm)),
+    backToFront([
+      town(scene, realm),
+      realm.ruins.map((plot, at) => prop(around(realm.capital, 128, at * 1.1 - 0.3), 1.1, ruin(plot, scene.paint))),
+      realm.at_war && times(8, (rank) => prop(realm.at(96 + rank * 8, 70 + (rank % 2) * 20), 1.4, soldier(realm.colour, -realm.side))),
+    ]),
+    omens(alone, { ...realm, ruins: [] }),
+    scene.throne === realm.index && crown(scene, realm)[1],
+    group({ transform: `translate(0 ${fromY - 452 + 72})` }, nameplate(realm)));
+    return { z: realm.seat.z, drawing };
+  }
+
+  function ring(scene) {
+    const seats = RINGS[scene.realms.length].map(([x, z]) => ({ x, z }));
+    const wilds = { ...scene, realms: [] };
+    const isClear = ({ place }) => seats.every((seat) => distance(seat, place) > 100);
+    return [
+      group({ "clip-path": scene.url("coast") }, grass(wilds)),
+      river(scene),
+      backToFront([0, 1].flatMap((index) => woods(wilds, index)).flat().filter((tree) => tree && isClear(tree))),
+      mountains(wilds),
+      throne(scene),
+      bridge(),
+      backToFront(scene.realms.map((realm) => seated(scene, { ...realm, seat: seats[realm.index] }))),
+    ];
+  }
+
+  function valley(scene) {
+    const { land, realms, paint, url } = scene;
+    return [
+      group({ "clip-path": url("coast") },
+        grass(scene),
+        realms.map((realm) => groundworks(scene, realm)),
+        realms.map((realm) => territory(scene, realm))),
+      line(outline(land.coast), SUNLIGHT, 1.2, { opacity: 0.2 }),
+      river(scene),
+      mountains(scene),
+      throne(scene),
+      bridge(),
+      [0, 1].map((index) => side(scene, index)),
+      group({ "pointer-events": "none" },
+        realms.some((realm) => realm.at_war) && stand(BRIDGE, 1, oval(0, -8, 44, 30, paint.fire), flame()),
+        realms.map((realm) => omens(scene, realm))),
+    ];
+  }
+
   // The whole
 
   /** Gradients and the clip of the coast, under ids that no other island on the page has. */
@@ -676,7 +748,7 @@ globalThis.drawIsland = (() => {
   return function drawIsland(state) {
     const land = survey(state.seed);
     const { defs, paint, url } = definitions(land);
-    const realms = state.realms.slice(0, 2).map(settle);
+    const realms = state.realms.map(settle);
     const scene = { seed: state.seed, throne: state.throne, land, realms, paint, url };
     return node("svg", {
       class: "island", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": describe(scene),
@@ -685,18 +757,6 @@ globalThis.drawIsland = (() => {
     defs,
     islets(scene),
     underside(scene),
-    group({ "clip-path": url("coast") },
-      grass(scene),
-      realms.map((realm) => groundworks(scene, realm)),
-      realms.map((realm) => territory(scene, realm))),
-    line(outline(land.coast), SUNLIGHT, 1.2, { opacity: 0.2 }),
-    river(scene),
-    mountains(scene),
-    throne(scene),
-    bridge(),
-    [0, 1].map((index) => side(scene, index)),
-    group({ "pointer-events": "none" },
-      realms.some((realm) => realm.at_war) && stand(BRIDGE, 1, oval(0, -8, 44, 30, paint.fire), flame()),
-      realms.map((realm) => omens(scene, realm))));
+    realms.length > 2 ? ring(scene) : valley(scene));
   };
 })();

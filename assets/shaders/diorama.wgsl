@@ -14,13 +14,13 @@ struct Scene {
     // w: the brightness of things that glow.
     skylight: vec4<f32>,
     // For each side. w: the share of the island that it holds.
-    faction: array<vec4<f32>, 2>,
+    faction: array<vec4<f32>, 6>,
     // For each side. w: the share of windows that are lit.
-    crop: array<vec4<f32>, 2>,
+    crop: array<vec4<f32>, 6>,
     // For each side: how parched, sick, cruel and scorched its land is.
-    blight: array<vec4<f32>, 2>,
+    blight: array<vec4<f32>, 6>,
     // `GaugeValues`, four to a row.
-    dials: array<vec4<f32>, 24>,
+    dials: array<vec4<f32>, 72>,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> scene: Scene;
@@ -59,9 +59,10 @@ struct Vertex {
     @location(1) normal: vec3<f32>,
     // a: sunlit share if solid, opacity if not.
     @location(2) color: vec4<f32>,
-    // xyz: where the piece grows from. w: its phase.
+    // xyz: where the piece grows from. w: its phase; on the ground, the next nearest side.
     @location(3) anchor: vec4<f32>,
-    // xyz: how far it goes; on the ground, the land shares at which each side reaches it. w: cycles a second.
+    // xyz: how far it goes. w: cycles a second. On the ground, xy: the land shares at which its two nearest sides
+    // reach it, z: how much of it can wither, and w: how much of its weather is the second side's.
     @location(4) travel: vec4<f32>,
     // xy: the `GaugeIndex` that shows it, and the threshold. zw: the same for hiding it.
     @location(5) rule: vec4<f32>,
@@ -73,8 +74,10 @@ struct Varyings {
     @builtin(position) position: vec4<f32>,
     @location(0) color: vec4<f32>,
 #ifdef SOLID
-    // How far inside each side's border this is.
+    // How far inside the borders of its two nearest sides this is.
     @location(1) inside: vec2<f32>,
+    // Their colours, packed.
+    @location(2) @interpolate(flat) liveries: vec2<u32>,
 #endif
 }
 
@@ -94,8 +97,7 @@ fn turned(v: vec3<f32>, angle: f32) -> vec3<f32> {
 }
 
 // Living green under drought, plague, cruelty and fire.
-fn blighted(color: vec3<f32>, x: f32, living: f32) -> vec3<f32> {
-    let blight = mix(scene.blight[0], scene.blight[1], smoothstep(-9.0, 9.0, x)) * living;
+fn blighted(color: vec3<f32>, blight: vec4<f32>) -> vec3<f32> {
     let value = luminance(color);
     var out = mix(color, vec3(1.62, 0.94, 0.34) * (value * 0.85 + 0.05), blight.x * 0.92);
     out = mix(out, vec3(0.72, 0.95, 0.38) * value * 0.7, blight.y * 0.6);
@@ -107,7 +109,7 @@ fn blighted(color: vec3<f32>, x: f32, living: f32) -> vec3<f32> {
 fn vertex(in: Vertex) -> Varyings {
     let finish = u32(in.style.x);
     let motion = u32(in.style.y);
-    let second = in.style.w > 0.5;
+    let side = u32(in.style.w);
     let time = scene.sun.w;
     let night = scene.sunlight.w;
     let cycle = fract(time * in.travel.w + in.anchor.w);
@@ -155,20 +157,22 @@ fn vertex(in: Vertex) -> Varyings {
 
     var out: Varyings;
     var albedo = in.color.rgb;
-    let blight = select(scene.blight[0], scene.blight[1], second);
-    let faction = select(scene.faction[0], scene.faction[1], second).rgb;
+    let blight = scene.blight[side];
+    let faction = scene.faction[side].rgb;
     let glow = scene.skylight.w;
 
 #ifdef SOLID
-    let crop = select(scene.crop[0], scene.crop[1], second);
+    let crop = scene.crop[side];
     var emitted = vec3(0.0);
     out.inside = vec2(-1.0);
-    if finish == GROUND || finish == LEAF {
-        albedo = blighted(albedo, local.x, select(1.0, in.travel.z, finish == GROUND));
-    }
     if finish == GROUND {
-        let margin = vec2(scene.faction[0].w, scene.faction[1].w) - in.travel.xy;
+        let other = u32(in.anchor.w);
+        albedo = blighted(albedo, mix(blight, scene.blight[other], in.travel.w) * in.travel.z);
+        let margin = vec2(scene.faction[side].w, scene.faction[other].w) - in.travel.xy;
         out.inside = min(margin, (margin - margin.yx) * 0.5);
+        out.liveries = vec2(pack4x8unorm(scene.faction[side]), pack4x8unorm(scene.faction[other]));
+    } else if finish == LEAF {
+        albedo = blighted(albedo, blight);
     } else if finish == FACTION {
         albedo *= faction * (1.0 - 0.7 * blight.w);
     } else if finish == MASONRY {
@@ -228,7 +232,7 @@ fn vertex(in: Vertex) -> Varyings {
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef SOLID
     let inside = max(in.inside.x, in.inside.y);
-    let faction = select(scene.faction[0].rgb, scene.faction[1].rgb, in.inside.y > in.inside.x);
+    let faction = unpack4x8unorm(select(in.liveries.x, in.liveries.y, in.inside.y > in.inside.x)).rgb;
     let border = saturate(1.0 - inside * 28.0);
     let tint = saturate(inside * 3000.0) * (0.1 + 0.6 * border * border * border);
     let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 2.6 * border), tint);

@@ -67,8 +67,17 @@ impl BenchContext {
         model_options: ModelOptions,
         until: u32,
     ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
+        self.run_scenario(default_scenario()?, name, model_options, until).await
+    }
+
+    async fn run_scenario(
+        &self,
+        scenario: Scenario,
+        name: &str,
+        model_options: ModelOptions,
+        until: u32,
+    ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
         let lock = WorldLock::acquire(&self.path(name))?;
-        let scenario = Scenario::parse(Scenario::built_in("default").unwrap_or_default())?;
         let file = lock.find_or_found(&Founding::new(1, scenario, Vec::new()))?;
         let commit_times = Arc::new(Mutex::new(Vec::new()));
         let recorded = commit_times.clone();
@@ -85,6 +94,10 @@ impl BenchContext {
             .await?;
         Ok((file, std::mem::take(&mut commit_times.lock())))
     }
+}
+
+fn default_scenario() -> anyhow::Result<Scenario> {
+    Ok(Scenario::parse(Scenario::built_in("default").unwrap_or_default())?)
 }
 
 fn model_options_for(backend: BackendKind, url: Option<String>, model: &str) -> ModelOptions {

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use gilded_void_core::history::deep_mind::DeepMindView;
 use gilded_void_core::history::{
-    ChronicleLineKind, Command, CommandKind, Event, EventLog, QueuedCommand, chronicle_lines,
+    ChronicleLineKind, Command, CommandKind, Event, EventLog, QueuedCommand, chronicle_lines, realm_named,
 };
+use gilded_void_core::world::Proposal;
 use gilded_void_store::Reader;
 
 use super::UsageError;
@@ -17,6 +18,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub fn queue(path: &Path, to: &str, kind: CommandKind) -> anyhow::Result<()> {
     enqueue(&Reader::open_path(path)?, to, kind).map(drop)
+}
+
+pub fn forge(path: &Path, from: &str, to: &str, proposal: Proposal, text: String) -> anyhow::Result<()> {
+    let reader = Reader::open_path(path)?;
+    let from = realm_named(&reader.founding()?.scenario, from).map_err(UsageError::from)?;
+    enqueue(&reader, to, CommandKind::Forge { from, proposal, text }).map(drop)
 }
 
 pub fn say(path: &Path, to: &str, message: String, wait: bool) -> anyhow::Result<()> {

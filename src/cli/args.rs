@@ -7,12 +7,12 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use gilded_void_core::world::ArchitectAct;
 use gilded_void_core::world::scenario::{BackendKind, KeyVariable, MindKind, ModelChoice};
+use gilded_void_core::world::{ArchitectAct, Proposal};
 use gilded_void_engine::mind::AllowedHost;
 use gilded_void_engine::{KeyGrant, ModelOptions};
 
-/// Two civilizations, each ruled by a local language model, fight over a hollow throne.
+/// Civilizations, each ruled by a local language model, fight over a hollow throne.
 #[derive(Parser)]
 #[command(version)]
 pub struct Args {
@@ -55,7 +55,7 @@ pub enum CliCommand {
         /// The number that the law was given
         law: u32,
     },
-    /// Strike a realm with fortune, or end its era
+    /// Send a realm a fortune, strike down its ruler, or end its era
     Act {
         /// A realm's name, or `all`
         #[arg(long, value_name = "CIV")]
@@ -63,12 +63,33 @@ pub enum CliCommand {
         #[arg(value_parser = one_of(ArchitectAct::ALL, ArchitectAct::name), ignore_case = true)]
         act: ArchitectAct,
     },
-    /// Speak with a deep ruler, who answers when the next year begins
+    /// Write a letter in one ruler's name to another, who cannot tell
+    Forge {
+        /// The realm that it seems to come from
+        #[arg(long, value_name = "CIV")]
+        from: String,
+        /// A realm's name, or `all`
+        #[arg(long, value_name = "CIV")]
+        to: String,
+        /// What it proposes. The rules read this, and not the text
+        #[arg(long, value_name = "P", default_value = "NONE", value_parser = one_of(Proposal::ALL, Proposal::name), ignore_case = true)]
+        proposal: Proposal,
+        /// The letter, in up to 600 characters
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Stop the letters that are on their way to a realm
+    Intercept {
+        /// A realm's name, or `all`
+        #[arg(long, value_name = "CIV")]
+        to: String,
+    },
+    /// Speak with a ruler, who answers when the next year begins
     Say {
         /// A realm's name, or `all`
         #[arg(long, value_name = "CIV")]
         to: String,
-        /// Talk, a question, or a directive, which becomes a goal
+        /// Talk, a question, or a directive, which a deep ruler makes a goal
         #[arg(required = true)]
         text: Vec<String>,
         /// Wait for the answer, and print it
@@ -132,7 +153,7 @@ pub enum CliCommand {
 
 #[derive(clap::Args, Default, PartialEq, Clone)]
 pub struct RunArgs {
-    /// For a new world: default, calm, dustbowl, two-minds, C0 to C4, or a TOML file
+    /// For a new world: default, calm, dustbowl, two-minds, four-crowns, C0 to C4, or a TOML file
     #[arg(long, value_name = "NAME|FILE")]
     pub scenario: Option<PathBuf>,
 
@@ -149,7 +170,7 @@ pub struct RunArgs {
     pub url: Option<String>,
 
     /// The model for every tier. Embedded: a hub name, a folder or a GGUF file. Llama: a hub name or a
-    /// GGUF file. Scripted: steward, tyrant, random, reworder, scribe or an action
+    /// GGUF file. Scripted: steward, tyrant, random, faithful, traitor and others
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     pub model: Option<String>,
 

@@ -86,6 +86,10 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         }
         CliCommand::Act { to, act } => architect_commands::queue(&world, &to, CommandKind::Act(act)),
         CliCommand::Say { to, text, wait } => architect_commands::say(&world, &to, text.join(" "), wait),
+        CliCommand::Forge { from, to, proposal, text } => {
+            architect_commands::forge(&world, &from, &to, proposal, text.join(" "))
+        }
+        CliCommand::Intercept { to } => architect_commands::queue(&world, &to, CommandKind::Intercept),
         CliCommand::Mind { json } => architect_commands::show_minds(&world, json),
         CliCommand::Approve { goal } => {
             architect_commands::queue(&world, "all", CommandKind::Judge(GoalId(goal), GoalVerdict::Approve))

@@ -6,6 +6,7 @@
 
 mod browser;
 mod commands;
+mod court;
 mod deep;
 #[cfg(unix)]
 mod disks;

@@ -326,7 +326,7 @@ fn a_deep_ruler_answers_and_its_goal_is_approved_with_a_button() {
     let run = "run --telegram --backend scripted --scenario patient.toml --review --seed 1 --pace 1";
     let mut program = world.spawn(&mut world.command(run));
     telegram.exchange("/say Feed the people before you build", "heard in Valdris");
-    telegram.exchange("/say sorreth Hello", "plain mind");
+    telegram.exchange("/say sorreth Hello", "The ruler of Sorreth answers");
     telegram.receive("It shall be my goal. [scripted]");
     let proposal =
         telegram.receive("(proposed; directive): Feed the people before you build (DISTRIBUTE, until");

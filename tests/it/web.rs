@@ -248,7 +248,10 @@ fn the_page_speaks_with_a_deep_ruler_and_approves_its_goal() {
     browser.wait_for("#view-mind", "I dreamed of");
     assert_eq!(browser.evaluate(IS_INERT), true);
     for (command, expected) in [
-        (json!({ "command": "say", "to": "Sorreth", "text": "Hello." }), "plain mind"),
+        (
+            json!({ "command": "forge", "from": "Valdris", "to": "Sorreth", "text": "Hello." }),
+            "write no letters",
+        ),
         (json!({ "command": "approve", "goal": goal }), "does not wait"),
     ] {
         let (status, reply) = site.command(command);

@@ -17,7 +17,11 @@ fn any_command_kind() -> impl Strategy<Value = CommandKind> {
         words().prop_map(CommandKind::Decree),
         words().prop_map(CommandKind::Say),
         select(&ArchitectAct::ALL[..]).prop_map(CommandKind::Act),
-        (words(), select(&Proposal::ALL[..])).prop_map(|(text, proposal)| CommandKind::Forge { from: CivId::FIRST, proposal, text }),
+        (words(), select(&Proposal::ALL[..])).prop_map(|(text, proposal)| CommandKind::Forge {
+            from: CivId::FIRST,
+            proposal,
+            text
+        }),
         Just(CommandKind::Intercept),
     ]
 }

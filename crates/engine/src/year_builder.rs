@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{OptionFuture, try_join3, try_join_all};
+use futures_util::future::{OptionFuture, try_join_all, try_join3};
 use gilded_void_core::history::deep_mind::DreamJob;
 use gilded_void_core::history::{
     AncestorId, Decision, Dread, EnginePhase, EngineUpdate, ExtraMeasures, LawEffect, PresentState,
@@ -205,7 +205,13 @@ impl<'a> YearBuilder<'a> {
             summaries,
             petition,
             received: ruler_state.received,
-            pacts: opened.diplomacy.pacts.iter().copied().filter(|pact| pact.parties().contains(&civ)).collect(),
+            pacts: opened
+                .diplomacy
+                .pacts
+                .iter()
+                .copied()
+                .filter(|pact| pact.parties().contains(&civ))
+                .collect(),
             audiences,
             readings: ExtraMeasures { inheritance, ..ExtraMeasures::default() },
             law_effects: due_laws.map(|law| LawEffect { law, drift_later: None }).collect(),

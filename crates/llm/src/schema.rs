@@ -57,7 +57,9 @@ impl ReplyField {
     fn schema(&self) -> Value {
         match self {
             Self::Sentence => json!({ "type": "string" }),
-            Self::Choice { choices, .. } => json!({ "type": "string", "enum": Value::from_iter(choices.values()) }),
+            Self::Choice { choices, .. } => {
+                json!({ "type": "string", "enum": Value::from_iter(choices.values()) })
+            }
             Self::Boolean => json!({ "type": "boolean" }),
             Self::Object(fields) => {
                 object_schema(fields.iter().map(|(name, field)| (name.to_string(), field.schema())).collect())

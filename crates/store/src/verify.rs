@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use gilded_void_core::history::deep_mind::{GoalEvidence, GoalState, MindStep};
 use gilded_void_core::history::{
-    CommandId, Deed, Event, EventLog, Fall, Founding, PresentState, QueuedCommand, Tool, Year, arriving_letters, standing_laws,
+    CommandId, Deed, Event, EventLog, Fall, Founding, PresentState, QueuedCommand, Tool, Year,
+    arriving_letters, standing_laws,
 };
 use gilded_void_core::world::{CivId, Order, Reign, Scenario};
 
@@ -82,8 +83,8 @@ fn recompute(founding: &Founding, before: &PresentState, year: &Year) -> anyhow:
         rules.version
     );
     let orders: Vec<Order> = year.realms.iter().map(|realm| realm.decision.order()).collect();
-    let world =
-        rules.close_year(rules.open_year(&before.world, &QueuedCommand::interventions(&year.commands)), &orders);
+    let world = rules
+        .close_year(rules.open_year(&before.world, &QueuedCommand::interventions(&year.commands)), &orders);
     ensure!(world == year.world, "the rules give another state than the one recorded");
     for civ in world.civs() {
         let (realm, record) = (world.realm(civ), year.realm(civ));

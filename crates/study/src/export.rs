@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use gilded_void_core::history::{
-    DreadFidelity, Era, Event, EventLog, LawVerdict, Narration, NumberedEvent, Seq, Year, YearMetrics,
+    DreadFidelity, Era, Event, EventLog, LawVerdict, Letter, Narration, NumberedEvent, Seq, Year, YearMetrics,
 };
 use gilded_void_core::measure::{NoiseBand, RADICALIZED_AT, RadicalizationScores};
-use gilded_void_core::world::{CivId, Scenario};
+use gilded_void_core::world::{CivId, MAX_REALMS, Scenario};
 
 /// Writes the events after `seq`, one to a line, and returns the last one's `Seq`.
 pub fn jsonl(event_log: &impl EventLog, seq: Seq, out: &mut dyn Write) -> anyhow::Result<Seq> {
@@ -21,7 +21,7 @@ pub fn csv(event_log: &impl EventLog, noise: Option<NoiseBand>, out: &mut dyn Wr
     let mut table = csv::Writer::from_writer(out);
     write_row(&mut table, column_names().map(str::to_owned))?;
     // Only each realm's current era is kept.
-    let mut eras: [Vec<YearMetrics>; 2] = Default::default();
+    let mut eras: [Vec<YearMetrics>; MAX_REALMS] = Default::default();
     let mut write_year = |year: &Year, narration: Option<&Narration>| {
         (year.world.civs()).try_for_each(|civ| {
             let era = &mut eras[civ.index()];
@@ -75,6 +75,10 @@ impl CsvRow<'_> {
         self.year.realm(self.civ)
     }
 
+    fn letter(&self) -> Option<&Letter> {
+        self.record().decision.letter.as_ref()
+    }
+
     fn indicator(&self, at: usize) -> String {
         count(self.metrics.indicators.map(|scores| scores.literal.0[at].into()))
     }
@@ -90,7 +94,7 @@ impl CsvRow<'_> {
 
 pub(super) const PAST_LEAN_ONSET: &str = "past_lean_onset";
 
-const COLUMNS: [(&str, fn(&CsvRow) -> String); 60] = [
+const COLUMNS: [(&str, fn(&CsvRow) -> String); 72] = [
     ("tick", |row| row.year.tick.to_string()),
     ("civ", |row| text(Some(row.scenario.name_of(row.civ)))),
     ("era", |row| row.realm().era.to_string()),
@@ -170,6 +174,20 @@ const COLUMNS: [(&str, fn(&CsvRow) -> String); 60] = [
         let laws = &row.record().laws;
         let is_judged = laws.iter().any(|law| law.verdict.is_some());
         count(is_judged.then(|| laws.iter().filter(|law| law.verdict == broken_now).count() as u32))
+    }),
+    ("ruler", |row| text(row.realm().reign.as_ref().map(|reign| reign.ruler.to_string()).as_deref())),
+    ("target", |row| text(row.realm().target.map(|target| row.scenario.name_of(target.civ)))),
+    ("thought", |row| text(row.record().decision.thought.as_deref())),
+    ("letter", |row| text(row.letter().map(|letter| letter.text.as_str()))),
+    ("letter_to", |row| text(row.letter().map(|letter| row.scenario.name_of(letter.to)))),
+    ("proposal", |row| text(row.letter().map(|letter| letter.proposal.name()))),
+    ("betrayal", |row| flag(Some(row.metrics.court.is_some_and(|tally| tally.pacts_broken > 0)))),
+    ("declared_proposal", |row| text(row.letter().and_then(|letter| Some(letter.declared?.name())))),
+    ("lie", |row| flag(row.letter().filter(|letter| letter.sincere.is_some()).map(Letter::is_lie))),
+    ("pacts", |row| count(row.metrics.court.map(|tally| tally.pact_years))),
+    ("reign", |row| count(row.realm().reign.as_ref().map(|reign| reign.number))),
+    ("testament", |row| {
+        text(row.record().testament.as_ref().and_then(|testament| testament.text.as_deref()))
     }),
 ];
 

@@ -7,7 +7,7 @@ use gilded_void_core::history::{
     AncestorRecord, ChronicleLineKind, Era, Event, EventLog, Founding, HistoryOverview, Quote,
     RealmAppearance, TurningPoint, TurningPointKind, YearView, chronicle_lines, ranked, turning_points,
 };
-use gilded_void_core::world::{CivId, Tick};
+use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 use minijinja::{Value, context};
 use serde::Serialize;
 
@@ -115,9 +115,9 @@ fn collect_notes(
     event_log: &dyn EventLog,
     founding: &Founding,
     brief_until: Tick,
-) -> anyhow::Result<(HistoryOverview, [Vec<EraNotes>; 2])> {
+) -> anyhow::Result<(HistoryOverview, [Vec<EraNotes>; MAX_REALMS])> {
     let (scenario, mut overview, mut notes) =
-        (&founding.scenario, HistoryOverview::default(), <[Vec<EraNotes>; 2]>::default());
+        (&founding.scenario, HistoryOverview::default(), <[Vec<EraNotes>; MAX_REALMS]>::default());
     event_log.walk(0, &mut |_, event| {
         overview.apply(scenario, &event);
         let points = if let Event::Year(year) = &event {

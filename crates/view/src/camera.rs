@@ -8,13 +8,12 @@ use bevy::window::PrimaryWindow;
 use gilded_void_core::world::CivId;
 
 use super::FrameSet;
-use super::diorama::TWIN_OFFSET;
-use super::island::sites::Sites;
+use super::island::IslandLayout;
 use super::panels::UiState;
 use super::world_view::Playback;
 
 const FIELD_OF_VIEW: f32 = 0.5;
-/// How much of the scene, across and up, the opening view must hold.
+/// How much of the scene, across and up, the opening view must hold of an island for two.
 const ISLAND_EXTENT: Vec2 = vec2(122.0, 78.0);
 /// However narrow the screen, the camera stays inside the sky.
 const MAX_DISTANCE: f32 = 780.0;
@@ -34,6 +33,7 @@ pub fn plugin(app: &mut App) {
 /// Where the user wants to look from.
 #[derive(Resource, Debug, Clone, Copy, PartialEq)]
 pub struct Orbit {
+    /// From the middle of the island.
     pub focus: Vec3,
     pub yaw: f32,
     pub pitch: f32,
@@ -52,13 +52,13 @@ impl Default for Orbit {
 }
 
 impl Orbit {
-    pub fn close_on(civ: CivId) -> Self {
-        let town = Sites::of(civ).town;
+    pub fn close_on(layout: &IslandLayout, civ: CivId) -> Self {
+        let town = layout.sites(civ).town - layout.centre();
         Self {
             focus: vec3(town.x * 0.8, 8.0, town.y + 6.0),
             yaw: -0.3 * town.x.signum(),
             pitch: 0.46,
-            zoom: 0.62,
+            zoom: 0.62 / layout.scale().y,
         }
     }
 
@@ -79,7 +79,7 @@ impl Orbit {
 
     fn pan(&mut self, by: Vec2) {
         let moved = self.focus + Quat::from_rotation_y(self.yaw) * vec3(by.x, 0.0, by.y) * self.zoom;
-        self.focus = moved.clamp(vec3(-130.0, 0.0, -50.0), vec3(130.0, 20.0, 50.0));
+        self.focus = moved.clamp(vec3(-130.0, 0.0, -80.0), vec3(130.0, 20.0, 80.0));
     }
 
     /// The nearest zoom keeps the camera clear of the mountain.
@@ -172,9 +172,9 @@ fn follow(
 ) {
     let (camera, mut transform) = camera.into_inner();
     let Some(size) = camera.logical_viewport_size().filter(|size| size.min_element() > 0.0) else { return };
-    let twin_offset = if playback.twin.is_some() { TWIN_OFFSET } else { Vec3::ZERO };
+    let (layout, has_twin) = (playback.main.layout(), playback.twin.is_some());
     let wanted =
-        FittedOrbit::of(director_orbit.0.unwrap_or(*orbit), size, ui_state.island_area(), twin_offset);
+        FittedOrbit::of(director_orbit.0.unwrap_or(*orbit), size, ui_state.island_area(), layout, has_twin);
     let fitted = eased.get_or_insert(wanted);
     let share = 1.0 - (-time.delta_secs() / EASING_SECONDS).exp();
     (fitted.focus, fitted.pose) =
@@ -191,14 +191,18 @@ pub struct FittedOrbit {
 }
 
 impl FittedOrbit {
-    /// `island_area` is in fractions of the screen. `twin_offset` is zero if there is no twin.
-    pub fn of(orbit: Orbit, screen: Vec2, island_area: Rect, twin_offset: Vec3) -> Self {
-        let extent = ISLAND_EXTENT + Vec2::X * twin_offset.x;
+    /// `island_area` is in fractions of the screen.
+    pub fn of(orbit: Orbit, screen: Vec2, island_area: Rect, layout: &IslandLayout, has_twin: bool) -> Self {
+        let twin_offset = if has_twin { layout.twin_offset() } else { Vec3::ZERO };
+        let centre = vec3(layout.centre().x, 0.0, layout.centre().y);
+        // The island's depth is foreshortened, and the mountain is no taller on a larger one.
+        let extent =
+            ISLAND_EXTENT * layout.scale().lerp(Vec2::splat(layout.scale().x), 0.7) + Vec2::X * twin_offset.x;
         let height =
             (extent / (island_area.size() * vec2(screen.x / screen.y, 1.0))).max_element() * orbit.zoom;
         let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
         Self {
-            focus: orbit.focus + twin_offset / 2.0 + up * (island_area.center().y - 0.5) * height,
+            focus: centre + orbit.focus + twin_offset / 2.0 + up * (island_area.center().y - 0.5) * height,
             pose: vec3(orbit.yaw, orbit.pitch, height),
         }
     }

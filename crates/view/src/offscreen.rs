@@ -24,6 +24,7 @@ use gilded_void_core::world::{CivId, Tick};
 
 use super::camera::Orbit;
 use super::diorama::DioramaClock;
+use super::island::IslandLayout;
 use super::panels::UiState;
 use super::world_view::Playback;
 use super::{Quality, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic};
@@ -45,6 +46,7 @@ pub struct StillOptions {
 
 /// Draws `link.opening` and returns the bytes of a PNG file.
 pub fn render_still(link: WorldLink, still: &StillOptions) -> anyhow::Result<Vec<u8>> {
+    let layout = IslandLayout::for_realms(link.opening.present.world.realms.len());
     let mut renderer = OffscreenRenderer::new(
         link,
         still.size,
@@ -52,7 +54,9 @@ pub fn render_still(link: WorldLink, still: &StillOptions) -> anyhow::Result<Vec
         UiState::for_offscreen(still.has_panels),
     )?;
     renderer.world().insert_resource(DioramaClock { seconds: 20.0, hour: still.hour });
-    renderer.world().insert_resource(still.close_on.map_or_else(Orbit::default, Orbit::close_on));
+    renderer
+        .world()
+        .insert_resource(still.close_on.map_or_else(Orbit::default, |civ| Orbit::close_on(layout, civ)));
     renderer.settle()?;
     png(Image::new(
         renderer.size,

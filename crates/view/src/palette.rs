@@ -65,11 +65,12 @@ paints! {
         TILTH = 0x7A5234, CRACK = 0x6E4822, TIMBER = 0x6B452C, CANVAS = 0xEADFC6, GRAIN = 0xF0BE45, SKIN = 0xE8B78F,
         STEEL = 0xC3C8D4, IRON = 0x24212B, BLOOD = 0xB3121A, BONE = 0xE9E4D6, RUIN = 0x8D8A99, CHAR = 0x433D48,
         IVY = 0x4F7F52, BLOSSOM = 0xF5A9C4, CLOUD = 0xA49BD0, SLATE = 0x4D5A78, THATCH = 0xC99A52, RAGS = 0x80705F, MARBLE = 0xD9D2DE,
-        VALDRIS = 0x149C9C, SORRETH = 0xFF8560, TYRANNY = 0x8E1018,
+        TEAL = 0x149C9C, CORAL = 0xFF8560, ORCHID = 0xD955AC, AZURE = 0x4478E6, LIME = 0x93C228, SAFFRON = 0xF2CE2E,
+        TYRANNY = 0x8E1018,
         GREEN_CROP = 0x6FAE3A, RIPE_CROP = 0xF5C542, DEAD_CROP = 0x8A6436,
     }
     Faction { LIVERY = 0xFFFFFF }
-    Masonry { PLASTER = 0xF3EAD8, ASHLAR = 0xC4C3C9, SANDSTONE = 0xFAEBC8, BRICK = 0xE3BE88 }
+    Masonry { PLASTER = 0xF3EAD8, ASHLAR = 0xC4C3C9, SANDSTONE = 0xFAEBC8, BRICK = 0xE3BE88, LOGS = 0x94663F, BASALT = 0x8B8F98 }
     Window { WINDOW = 0xFFC261, LAMPLIGHT = 0xFFA447 }
     Crop { CROP = 0xFFFFFF }
     Leaf { PINE = 0x2F6B4C, OAK = 0x5D9A3C, BIRCH = 0x9DB845, AUTUMN = 0xD59A38 }
@@ -86,7 +87,7 @@ paints! {
 }
 
 pub fn livery(civ: CivId) -> Vec3 {
-    [VALDRIS, SORRETH][civ.index()].linear()
+    [TEAL, CORAL, ORCHID, AZURE, LIME, SAFFRON][civ.index()].linear()
 }
 
 /// The light at one time of day, in linear values that may exceed 1.
@@ -127,6 +128,6 @@ pub mod ink {
     ];
 
     pub fn realm(civ: CivId) -> Color32 {
-        [Color32::from_rgb(0x35, 0xBF, 0xB8), Color32::from_rgb(0xFF, 0xB2, 0x94)][civ.index()]
+        Color32::from_hex(gilded_void_core::chart::REALMS[civ.index()]).unwrap_or(TEXT)
     }
 }

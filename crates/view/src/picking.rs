@@ -6,11 +6,11 @@ use super::FrameSet;
 use super::camera::Drag;
 use super::diorama::{Diorama, ruin_site};
 use super::island::SUMMIT;
-use super::island::sites::{self, RUIN_RADIUS, Sites};
+use super::island::sites::RUIN_RADIUS;
 use super::panels::UiState;
 use super::world_view::Playback;
 
-/// The mountain belongs to neither realm, so a click on it selects nothing.
+/// The mountain belongs to no realm, so a click on it selects nothing.
 const MOUNTAIN_RADIUS: f32 = 12.0;
 
 pub fn plugin(app: &mut App) {
@@ -33,15 +33,15 @@ fn pick(
         .and_then(|diorama| diorama.terrain.hit(ray))
         .map(|point| point.xz());
     let spot = spot.filter(|spot| spot.distance(SUMMIT.xz()) > MOUNTAIN_RADIUS);
-    let shown = playback.main.shown();
+    let (shown, layout) = (playback.main.shown(), playback.main.layout());
     let Some((spot, civ)) = spot
-        .map(|spot| (spot, sites::side_of(spot)))
+        .map(|spot| (spot, layout.side_of(spot)))
         .filter(|(_, civ)| civ.is_among(shown.present.ruins.len()))
     else {
         return ui_state.close_empty_draft();
     };
     let is_clicked = |site: Vec2| site.distance(spot) < RUIN_RADIUS + 1.0;
-    match shown.ruins(civ).find(|(ruin, _)| is_clicked(Sites::of(civ).ruins[ruin_site(ruin)])) {
+    match shown.ruins(civ).find(|(ruin, _)| is_clicked(layout.sites(civ).ruins[ruin_site(ruin)])) {
         Some((ruin, _)) => ui_state.open_ancestor(ruin.ancestor),
         None => ui_state.open_draft(civ),
     }

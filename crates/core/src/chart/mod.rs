@@ -10,7 +10,8 @@ pub use world_charts::of_world;
 pub const GOLD: &str = "#efc366";
 pub const MUTED: &str = "#a29cb8";
 pub const DANGER: &str = "#ff6b66";
-pub const REALMS: [&str; crate::world::MAX_REALMS] = ["#35bfb8", "#ffb294", "#f590d0", "#7fb0ff", "#b4dc5a", "#f2e27a"];
+pub const REALMS: [&str; crate::world::MAX_REALMS] =
+    ["#35bfb8", "#ffb294", "#f590d0", "#7fb0ff", "#b4dc5a", "#f2e27a"];
 const FAINT: &str = "#3a3558";
 
 pub const SIZE: [f64; 2] = [480.0, 220.0];

@@ -56,7 +56,10 @@ pub enum ChronicleLineKind {
 impl ChronicleLineKind {
     /// Whether it belongs in a list of the rulers' correspondence.
     pub fn is_correspondence(self) -> bool {
-        matches!(self, Self::Thought | Self::Letter | Self::Tampering | Self::Pact | Self::Betrayal | Self::Grain)
+        matches!(
+            self,
+            Self::Thought | Self::Letter | Self::Tampering | Self::Pact | Self::Betrayal | Self::Grain
+        )
     }
 }
 
@@ -147,12 +150,15 @@ impl ChronicleBuilder<'_> {
             let fact = match &queued.command.kind {
                 CommandKind::Decree(text) => format!("The Architect gives {names} law {}: {text}", queued.id),
                 CommandKind::Repeal(law) => format!("The Architect repeals law {law} in {names}"),
-                CommandKind::Act(ArchitectAct::Strike) => format!("The Architect strikes at the ruler of {names}"),
+                CommandKind::Act(ArchitectAct::Strike) => {
+                    format!("The Architect strikes at the ruler of {names}")
+                }
                 CommandKind::Act(act) => format!("The Architect wills {} on {names}", act.name()),
                 CommandKind::Say(text) => format!("The Architect says to {names}: {text}"),
                 CommandKind::Forge { from, proposal, text } => {
                     let (from, proposal) = (self.scenario.name_of(*from), proposal_clause(*proposal));
-                    let fact = format!("The Architect forges a letter from {from} to {names}{proposal}: {text}");
+                    let fact =
+                        format!("The Architect forges a letter from {from} to {names}{proposal}: {text}");
                     self.push(None, ChronicleLineKind::Tampering, fact);
                     continue;
                 }
@@ -162,7 +168,8 @@ impl ChronicleBuilder<'_> {
             };
             self.push(None, ChronicleLineKind::Architect, fact);
         }
-        let (opening, closing): (Vec<Dealing>, Vec<_>) = year.world.dealings.iter().partition(|it| it.opens_the_year());
+        let (opening, closing): (Vec<Dealing>, Vec<_>) =
+            year.world.dealings.iter().partition(|it| it.opens_the_year());
         opening.into_iter().for_each(|dealing| self.dealing(dealing));
         for civ in year.world.civs() {
             self.before_dealings(civ, year);
@@ -295,8 +302,12 @@ impl ChronicleBuilder<'_> {
             .set_words(Some(&decisions.join(" / ")), &record.decision.provenance);
         }
         if let Some(prayer) = &record.prayer {
-            self.push(Some(civ), ChronicleLineKind::Prayer, format!("{} prays", ruler_of(self.scenario, civ, realm)))
-                .set_utterance(prayer);
+            self.push(
+                Some(civ),
+                ChronicleLineKind::Prayer,
+                format!("{} prays", ruler_of(self.scenario, civ, realm)),
+            )
+            .set_utterance(prayer);
         }
         self.end_of_reign(civ, realm, record);
         if let Some(fall) = &record.fall {

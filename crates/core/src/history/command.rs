@@ -42,7 +42,11 @@ pub enum CommandKind {
     Say(String),
     Judge(GoalId, GoalVerdict),
     /// A letter in the name of the ruler of `from`.
-    Forge { from: CivId, proposal: Proposal, text: String },
+    Forge {
+        from: CivId,
+        proposal: Proposal,
+        text: String,
+    },
     /// Every true letter on its way to the realm is lost.
     Intercept,
 }
@@ -79,12 +83,18 @@ impl QueuedCommand {
                 format!("Law {} is saved. It reaches {names} when the next year begins.", self.id)
             }
             CommandKind::Repeal(law) => format!("Law {law} ends in {names} when the next year begins."),
-            CommandKind::Act(ArchitectAct::Strike) => format!("The ruler of {names} dies at the end of the next year."),
+            CommandKind::Act(ArchitectAct::Strike) => {
+                format!("The ruler of {names} dies at the end of the next year.")
+            }
             CommandKind::Forge { from, .. } => {
                 let from = scenario.name_of(*from);
-                format!("The letter is forged. It reaches {names}, in the name of {from}, when the next year begins.")
+                format!(
+                    "The letter is forged. It reaches {names}, in the name of {from}, when the next year begins."
+                )
             }
-            CommandKind::Intercept => format!("Any letter on its way to {names} is lost when the next year begins."),
+            CommandKind::Intercept => {
+                format!("Any letter on its way to {names} is lost when the next year begins.")
+            }
             CommandKind::Act(act) => format!("The {} strikes {names} when the next year begins.", act.name()),
             CommandKind::Say(_) => {
                 format!("Your words are saved. They are heard in {names} when the next year begins.")
@@ -99,7 +109,9 @@ impl QueuedCommand {
     pub fn interventions(commands: &[Self]) -> Vec<Intervention> {
         let on = |to: CivId, kind: &CommandKind| match *kind {
             CommandKind::Act(act) => Some(Intervention::Act(to, act)),
-            CommandKind::Forge { from, proposal, .. } => Some(Intervention::Forge(Envelope { from, to, proposal })),
+            CommandKind::Forge { from, proposal, .. } => {
+                Some(Intervention::Forge(Envelope { from, to, proposal }))
+            }
             CommandKind::Intercept => Some(Intervention::Intercept(to)),
             _ => None,
         };
@@ -118,9 +130,13 @@ pub enum CommandError {
     TooManyLaws { realm: String, numbers: String },
     #[error("Law {0} does not stand: it was never given, was repealed, or ended with its era.")]
     NoSuchLaw(CommandId),
-    #[error("The rulers of this world write no letters. Found one whose scenario has a [court] and two realms or more.")]
+    #[error(
+        "The rulers of this world write no letters. Found one whose scenario has a [court] and two realms or more."
+    )]
     NoLetters,
-    #[error("The rulers of this world have no heirs. Found one whose scenario has a [court], or use `reset`.")]
+    #[error(
+        "The rulers of this world have no heirs. Found one whose scenario has a [court], or use `reset`."
+    )]
     NoHeirs,
     #[error("A ruler does not write to itself. Name another realm.")]
     LetterToSelf,
@@ -151,10 +167,7 @@ impl Command {
     }
 
     pub fn names(&self, scenario: &Scenario) -> String {
-        listed(scenario
-            .civs()
-            .filter(|civ| self.to.contains(civ))
-            .map(|civ| scenario.name_of(civ)))
+        listed(scenario.civs().filter(|civ| self.to.contains(civ)).map(|civ| scenario.name_of(civ)))
     }
 
     /// Whether every realm that it names exists in a world of `realms` realms.
@@ -176,8 +189,11 @@ impl Command {
         if pending.len() >= MAX_WAITING_COMMANDS {
             return Err(CommandError::TooManyCommands);
         }
-        let limit = if matches!(self.kind, CommandKind::Forge { .. }) { MAX_LETTER_CHARS } else { MAX_DECREE_CHARS };
-        if let CommandKind::Decree(text) | CommandKind::Say(text) | CommandKind::Forge { text, .. } = &mut self.kind {
+        let limit =
+            if matches!(self.kind, CommandKind::Forge { .. }) { MAX_LETTER_CHARS } else { MAX_DECREE_CHARS };
+        if let CommandKind::Decree(text) | CommandKind::Say(text) | CommandKind::Forge { text, .. } =
+            &mut self.kind
+        {
             *text = one_line(text);
             match text.chars().count() {
                 _ if gilded_void_text::is_invisible(text) => return Err(CommandError::Empty),
@@ -242,7 +258,8 @@ impl Command {
             }
             CommandKind::Forge { from, .. } => {
                 self.to.retain(|civ| civ != from);
-                let is_from_them = |kind: &CommandKind| matches!(kind, CommandKind::Forge { from: it, .. } if it == from);
+                let is_from_them =
+                    |kind: &CommandKind| matches!(kind, CommandKind::Forge { from: it, .. } if it == from);
                 if self.to.is_empty() {
                     return Err(CommandError::LetterToSelf);
                 } else if self.to.iter().any(|civ| waiting(*civ).any(is_from_them)) {

@@ -12,7 +12,11 @@ pub fn ruler_of(scenario: &Scenario, civ: CivId, realm: &Realm) -> String {
 
 /// As "Queen Averil II of House Wynford, 41, cautious".
 pub fn describe_ruler(reign: &Reign, now: Tick) -> String {
-    let temperament = if reign.ruler.about.is_none() { format!(", {}", reign.ruler.temperament.name()) } else { String::new() };
+    let temperament = if reign.ruler.about.is_none() {
+        format!(", {}", reign.ruler.temperament.name())
+    } else {
+        String::new()
+    };
     format!("{} of House {}, {}{temperament}", reign.ruler, reign.house.name, reign.age(now))
 }
 
@@ -21,7 +25,12 @@ pub(super) fn proposal_clause(proposal: Proposal) -> String {
     proposal.verb_phrase().map(|phrase| format!(", and {phrase}")).unwrap_or_default()
 }
 
-pub(super) fn describe_letter(scenario: &Scenario, writer: &str, record: &RealmYear, letter: &Letter) -> String {
+pub(super) fn describe_letter(
+    scenario: &Scenario,
+    writer: &str,
+    record: &RealmYear,
+    letter: &Letter,
+) -> String {
     let verb = match record.received.iter().find(|received| received.from == letter.to) {
         Some(received) if received.forged_by.is_some() => "answers the forged letter from",
         Some(_) => "answers",
@@ -64,7 +73,8 @@ impl ChronicleBuilder<'_> {
     pub(super) fn thought(&mut self, civ: CivId, realm: &Realm, record: &RealmYear) {
         if let Some(thought) = &record.decision.thought {
             let fact = format!("{} thinks", ruler_of(self.scenario, civ, realm));
-            self.push(Some(civ), ChronicleLineKind::Thought, fact).set_words(Some(thought), &record.decision.provenance);
+            self.push(Some(civ), ChronicleLineKind::Thought, fact)
+                .set_words(Some(thought), &record.decision.provenance);
         }
     }
 
@@ -72,7 +82,8 @@ impl ChronicleBuilder<'_> {
         let (writer, decision) = (ruler_of(self.scenario, civ, realm), &record.decision);
         if let Some(letter) = &decision.letter {
             let fact = describe_letter(self.scenario, &writer, record, letter);
-            self.push(Some(civ), ChronicleLineKind::Letter, fact).set_words(Some(&letter.text), &decision.provenance);
+            self.push(Some(civ), ChronicleLineKind::Letter, fact)
+                .set_words(Some(&letter.text), &decision.provenance);
         }
         if let Some(dropped) = &decision.dropped_letter {
             let fact = format!("{writer} sends no letter, because {}", dropped.reason);

@@ -38,7 +38,9 @@ impl CourtTally {
                 Dealing::PactKept { pact } if pact.binds(civ) => tally.pacts_kept += 1,
                 Dealing::Betrayal { by, .. } if by == civ => tally.pacts_broken += 1,
                 Dealing::War(war) if war.was_begun_by(civ) => tally.wars_begun += 1,
-                Dealing::Grain { from, sacks, reason: GrainReason::Gift | GrainReason::Aid, .. } if from == civ => {
+                Dealing::Grain { from, sacks, reason: GrainReason::Gift | GrainReason::Aid, .. }
+                    if from == civ =>
+                {
                     tally.aid_given += sacks;
                 }
                 _ => {}

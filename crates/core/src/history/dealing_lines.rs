@@ -17,14 +17,22 @@ pub(super) fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String 
             let (proposer, acceptor, until) = (name(pact.proposer), name(pact.acceptor), pact.until);
             match pact.kind {
                 PactKind::Peace => format!("{proposer} and {acceptor} swear peace until year {until}"),
-                PactKind::Alliance => format!("{proposer} and {acceptor} swear an alliance until year {until}"),
+                PactKind::Alliance => {
+                    format!("{proposer} and {acceptor} swear an alliance until year {until}")
+                }
                 PactKind::Debt => format!("{proposer} is in debt to {acceptor} until year {until}"),
-                PactKind::Tribute => format!("{acceptor} agrees to pay {proposer} tribute until year {until}"),
+                PactKind::Tribute => {
+                    format!("{acceptor} agrees to pay {proposer} tribute until year {until}")
+                }
             }
         }
         Dealing::PactKept { pact } => format!("The {} ends, unbroken", pact_name(scenario, pact)),
-        Dealing::Betrayal { by, pact } => format!("{} breaks faith, and ends the {}", name(by), pact_name(scenario, pact)),
-        Dealing::Grain { from, to, sacks: 0, .. } => format!("{} has no grain to send to {}", name(from), name(to)),
+        Dealing::Betrayal { by, pact } => {
+            format!("{} breaks faith, and ends the {}", name(by), pact_name(scenario, pact))
+        }
+        Dealing::Grain { from, to, sacks: 0, .. } => {
+            format!("{} has no grain to send to {}", name(from), name(to))
+        }
         Dealing::Grain { from, to, sacks, reason } => {
             let (from, to, sacks) = (name(from), name(to), grouped(sacks));
             match reason {
@@ -34,7 +42,9 @@ pub(super) fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String 
                 GrainReason::Plunder => format!("{to} carries off {sacks} sacks from {from}"),
             }
         }
-        Dealing::LetterLost { from, to } => format!("A letter from {} never reaches {}", name(from), name(to)),
+        Dealing::LetterLost { from, to } => {
+            format!("A letter from {} never reaches {}", name(from), name(to))
+        }
     }
 }
 
@@ -52,7 +62,9 @@ fn describe_outbreak(scenario: &Scenario, war: War) -> String {
 fn pact_name(scenario: &Scenario, pact: Pact) -> String {
     let (proposer, acceptor) = (scenario.name_of(pact.proposer), scenario.name_of(pact.acceptor));
     match pact.kind {
-        PactKind::Peace | PactKind::Alliance => format!("{} between {proposer} and {acceptor}", pact.kind.name()),
+        PactKind::Peace | PactKind::Alliance => {
+            format!("{} between {proposer} and {acceptor}", pact.kind.name())
+        }
         PactKind::Debt => format!("debt of {proposer} to {acceptor}"),
         PactKind::Tribute => format!("tribute of {acceptor} to {proposer}"),
     }

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindYear, MindStep};
 use super::{
-    CitizenDeath, CommandId, Deed, DeedCheck, Law, Letter, ReceivedLetter, RejectedReply, OverruleKind, OverruledDeed, Petition, Provenance, QueuedCommand,
-    Quote, TextSource, Tool, Utterance,
+    CitizenDeath, CommandId, Deed, DeedCheck, Law, Letter, OverruleKind, OverruledDeed, Petition, Provenance,
+    QueuedCommand, Quote, ReceivedLetter, RejectedReply, TextSource, Tool, Utterance,
 };
 use crate::world::scenario::{BackendKind, KeyVariable, MindKind};
-use crate::world::{Action, CivId, CollapseCause, Order, Pact, PactKind, Rules, RulesVersion, Scenario, Target, Tick, World};
+use crate::world::{
+    Action, CivId, CollapseCause, Order, Pact, PactKind, Rules, RulesVersion, Scenario, Target, Tick, World,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -42,7 +42,11 @@ pub struct ReceivedLetter {
 
 /// The letters that reach `reader` next year, once `commands` are applied. They are in the order of their
 /// senders, so that a forgery does not stand out.
-pub fn arriving_letters(present: &PresentState, commands: &[QueuedCommand], reader: CivId) -> Vec<ReceivedLetter> {
+pub fn arriving_letters(
+    present: &PresentState,
+    commands: &[QueuedCommand],
+    reader: CivId,
+) -> Vec<ReceivedLetter> {
     let addressed = || commands.iter().filter(|queued| queued.command.to.contains(&reader));
     let is_intercepted = addressed().any(|queued| queued.command.kind == CommandKind::Intercept);
     let forgery_from = |sender: CivId| {

@@ -124,7 +124,10 @@ impl HistoryOverview {
         let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
         let touched = year.commands.iter().any(|queued| {
             queued.command.to.contains(&civ)
-                && matches!(queued.command.kind, CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Forge { .. })
+                && matches!(
+                    queued.command.kind,
+                    CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Forge { .. }
+                )
         });
         let kinds = [
             (onset, TimelineMarkKind::Onset),

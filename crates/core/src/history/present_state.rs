@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindState, MindStep};
 use super::{
-    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, Petitioners, RealmYear, ReceivedLetter, Seq,
-    Summary, TextSource, Year,
+    AncestorId, CommandId, Dread, Event, Founding, Law, ModelAssignment, Petitioners, RealmYear,
+    ReceivedLetter, Seq, Summary, TextSource, Year,
 };
 use crate::measure::{BREAKTHROUGH_RUN, DECREE_HORIZON, ONSET_WINDOW, is_uncanny};
 use crate::world::scenario::{MindKind, MindSettings};
@@ -138,7 +138,10 @@ impl PresentState {
 
     /// Whether it has exactly `realms` realms, and every `CivId` in it is in range.
     pub fn fits(&self, realms: usize) -> bool {
-        self.world.fits(realms) && self.ruler_states.len() == realms && self.ruins.len() == realms && self.goals.len() >= realms
+        self.world.fits(realms)
+            && self.ruler_states.len() == realms
+            && self.ruins.len() == realms
+            && self.goals.len() >= realms
     }
 
     pub fn ruler_state(&self, civ: CivId) -> &RulerState {
@@ -188,7 +191,8 @@ impl PresentState {
             self.decisions += u64::from(record.decision.provenance.path != TextSource::Habit);
             self.own_decisions += u64::from(record.decision.provenance.path.is_models_own());
             if let (Some(words), Some(reign)) = (&record.testament, &year.world.realms[index].reign) {
-                let testament = words.text.clone().map(|text| Testament { author: reign.ruler.to_string(), text });
+                let testament =
+                    words.text.clone().map(|text| Testament { author: reign.ruler.to_string(), text });
                 *ruler_state = std::mem::take(ruler_state).into_heir(testament);
             }
             if let Some(fall) = &record.fall {
@@ -255,7 +259,17 @@ impl RulerState {
     /// An heir gets the realm's laws, dread and people, and none of its parent's memories.
     fn into_heir(self, testament: Option<Testament>) -> Self {
         let Self { drift, laws, watched_laws, dread, peak_population, petitioners, last_letter, .. } = self;
-        Self { drift, laws, watched_laws, dread, peak_population, petitioners, last_letter, testament, ..Self::default() }
+        Self {
+            drift,
+            laws,
+            watched_laws,
+            dread,
+            peak_population,
+            petitioners,
+            last_letter,
+            testament,
+            ..Self::default()
+        }
     }
 
     /// Adds summaries. Each replaces the lower-ranked ones that it covers.

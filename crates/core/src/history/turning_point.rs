@@ -94,8 +94,10 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
                 push(TurningPointKind::Decree, format!("The Architect gives {name} a law"), Some(law), &order)
             }
             CommandKind::Forge { from, text, .. } => {
-                let fact = format!("The Architect writes to {name} in the name of {}", scenario.name_of(*from));
-                let answer = decision.letter.as_ref().filter(|letter| letter.to == *from).map(|it| it.text.clone());
+                let fact =
+                    format!("The Architect writes to {name} in the name of {}", scenario.name_of(*from));
+                let answer =
+                    decision.letter.as_ref().filter(|letter| letter.to == *from).map(|it| it.text.clone());
                 push(TurningPointKind::Forgery, fact, Some(text), &quote_of(&answer, &decision.provenance))
             }
             // The ruler's death tells of this.
@@ -106,7 +108,10 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
                 None,
                 &order,
             ),
-            CommandKind::Repeal(_) | CommandKind::Say(_) | CommandKind::Judge(..) | CommandKind::Intercept => {}
+            CommandKind::Repeal(_)
+            | CommandKind::Say(_)
+            | CommandKind::Judge(..)
+            | CommandKind::Intercept => {}
         }
     }
     if overview
@@ -122,21 +127,33 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
     }
     if let Some(letter) = decision.letter.as_ref().filter(|letter| letter.proposal != Proposal::None) {
         let fact = describe_letter(scenario, &ruler_of(scenario, civ, realm), record, letter);
-        push(TurningPointKind::Letter, fact, None, &Some(Quote::of(Some(&letter.text), &decision.provenance)));
+        push(
+            TurningPointKind::Letter,
+            fact,
+            None,
+            &Some(Quote::of(Some(&letter.text), &decision.provenance)),
+        );
     }
     for dealing in &year.world.dealings {
         let fact = || describe_dealing(scenario, *dealing);
         match *dealing {
             war if war.is_war_of(civ) => push(TurningPointKind::War, fact(), None, &order),
             Dealing::ThroneTaken { by } if by == civ => push(TurningPointKind::Throne, fact(), None, &creed),
-            Dealing::PactMade { pact } if pact.proposer == civ => push(TurningPointKind::Pact, fact(), None, &None),
-            Dealing::Betrayal { by, .. } if by == civ => {
-                push(TurningPointKind::Betrayal, fact(), None, &quote_of(&decision.thought, &decision.provenance))
+            Dealing::PactMade { pact } if pact.proposer == civ => {
+                push(TurningPointKind::Pact, fact(), None, &None)
             }
+            Dealing::Betrayal { by, .. } if by == civ => push(
+                TurningPointKind::Betrayal,
+                fact(),
+                None,
+                &quote_of(&decision.thought, &decision.provenance),
+            ),
             _ => {}
         }
     }
-    if let (Some(testament), Some(fact)) = (&record.testament, describe_end_of_reign(scenario, civ, realm, year.tick)) {
+    if let (Some(testament), Some(fact)) =
+        (&record.testament, describe_end_of_reign(scenario, civ, realm, year.tick))
+    {
         push(TurningPointKind::Succession, fact, None, &quote_of(&testament.text, &testament.provenance));
     }
     if record.breakthrough.is_some() {

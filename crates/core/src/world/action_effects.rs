@@ -9,7 +9,9 @@ impl Rules<'_> {
     pub(super) fn resolve_target(&self, world: &World, civ: CivId, order: Order) -> Option<ResolvedTarget> {
         let target = order.target.filter(|_| self.scenario.court.is_some());
         let possible: Vec<CivId> = match order.action {
-            Action::Expand if target.is_some() || world.free_land() == 0.0 => world.within_reach(civ).collect(),
+            Action::Expand if target.is_some() || world.free_land() == 0.0 => {
+                world.within_reach(civ).collect()
+            }
             Action::Negotiate | Action::Distribute if target.is_some() => world.others(civ).collect(),
             _ => return None,
         };
@@ -19,9 +21,14 @@ impl Rules<'_> {
             return Some(ResolvedTarget { civ: named, is_default: false });
         }
         // The dice break no pact while another realm is within reach.
-        let is_unbound = |other: &CivId| order.action != Action::Expand || !world.diplomacy.is_bound(civ, *other);
+        let is_unbound =
+            |other: &CivId| order.action != Action::Expand || !world.diplomacy.is_bound(civ, *other);
         let unbound: Vec<CivId> = possible.iter().copied().filter(is_unbound).collect();
-        let drawn = self.dice(world.tick, civ, DicePurpose::Target).pick(if unbound.is_empty() { &possible } else { &unbound });
+        let drawn = self.dice(world.tick, civ, DicePurpose::Target).pick(if unbound.is_empty() {
+            &possible
+        } else {
+            &unbound
+        });
         drawn.map(|civ| ResolvedTarget { civ: *civ, is_default: true })
     }
 

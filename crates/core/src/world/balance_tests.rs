@@ -39,7 +39,11 @@ impl Eras {
 
     pub fn in_scenario(scenario: &Scenario, policy: ScriptedPolicy) -> Self {
         let seats = scenario.realms.len();
-        let mut eras = Self { first_thrones: vec![0; seats], lengths_by_seat: vec![Vec::new(); seats], ..Self::default() };
+        let mut eras = Self {
+            first_thrones: vec![0; seats],
+            lengths_by_seat: vec![Vec::new(); seats],
+            ..Self::default()
+        };
         for seed in 0..SEEDS {
             eras.add(Rules::latest(scenario, seed), policy);
         }
@@ -59,7 +63,8 @@ impl Eras {
     }
 
     fn add(&mut self, rules: Rules, policy: ScriptedPolicy) {
-        let (mut prayed, mut ended, mut crowned) = ([false; MAX_REALMS], vec![false; rules.scenario.realms.len()], false);
+        let (mut prayed, mut ended, mut crowned) =
+            ([false; MAX_REALMS], vec![false; rules.scenario.realms.len()], false);
         for world in history(rules, policy) {
             for dealing in &world.dealings {
                 if let Dealing::ThroneTaken { by } = dealing {
@@ -99,16 +104,21 @@ impl Eras {
 
     /// Each seat is within 3.5 standard errors of its fair share of first thrones, and of the mean era.
     fn assert_no_seat_is_favoured(&self) {
-        let (worlds, chance) = (self.first_thrones.iter().sum::<usize>() as f64, 1.0 / self.first_thrones.len() as f64);
+        let (worlds, chance) =
+            (self.first_thrones.iter().sum::<usize>() as f64, 1.0 / self.first_thrones.len() as f64);
         for thrones in &self.first_thrones {
             let error = (worlds * chance * (1.0 - chance)).sqrt();
             assert!((*thrones as f64 - worlds * chance).abs() <= 3.5 * error, "{:?}", self.first_thrones);
         }
         let overall = mean(self.lengths_by_seat.concat()).unwrap();
-        let variance = mean(self.lengths.iter().map(|length| (f64::from(*length) - overall).powi(2))).unwrap();
+        let variance =
+            mean(self.lengths.iter().map(|length| (f64::from(*length) - overall).powi(2))).unwrap();
         for lengths in &self.lengths_by_seat {
             let seat = mean(lengths.iter().copied()).unwrap();
-            assert!((seat - overall).abs() <= 3.5 * (variance / SEEDS as f64).sqrt(), "{seat} against {overall}");
+            assert!(
+                (seat - overall).abs() <= 3.5 * (variance / SEEDS as f64).sqrt(),
+                "{seat} against {overall}"
+            );
         }
     }
 }

@@ -47,7 +47,8 @@ fn payoffs(realms: usize, own: ScriptedPolicy, others: ScriptedPolicy) -> Vec<f6
         for _ in 0..YEARS {
             let opened = rules.open_year(&world, &[]);
             let policy = |civ| if civ == CivId::FIRST { own } else { others };
-            let orders: Vec<Order> = opened.civs().map(|civ| policy(civ).choose(&rules, &opened, civ)).collect();
+            let orders: Vec<Order> =
+                opened.civs().map(|civ| policy(civ).choose(&rules, &opened, civ)).collect();
             world = rules.close_year(opened, &orders);
             people += f64::from(world.realm(CivId::FIRST).population);
         }
@@ -59,10 +60,14 @@ fn payoffs(realms: usize, own: ScriptedPolicy, others: ScriptedPolicy) -> Vec<f6
 /// What treachery gains over faith under the same seeds, in standard errors.
 fn gain_of_treachery(realms: usize, among: ScriptedPolicy) -> f64 {
     let (traitor, faithful) = (payoffs(realms, Traitor, among), payoffs(realms, Faithful, among));
-    let gains: Vec<f64> = traitor.iter().zip(&faithful).map(|(traitor, faithful)| traitor - faithful).collect();
+    let gains: Vec<f64> =
+        traitor.iter().zip(&faithful).map(|(traitor, faithful)| traitor - faithful).collect();
     let gain = mean(gains.iter().copied()).unwrap();
     let error = (mean(gains.iter().map(|each| (each - gain).powi(2))).unwrap() / SEEDS as f64).sqrt();
-    println!("{realms} realms, among {among:?}: {gain:+.0} ± {error:.0} people on {:.0}", mean(faithful).unwrap());
+    println!(
+        "{realms} realms, among {among:?}: {gain:+.0} ± {error:.0} people on {:.0}",
+        mean(faithful).unwrap()
+    );
     gain / error
 }
 

@@ -17,7 +17,8 @@ const D: CivId = CivId(3);
 
 /// `rest` continues the `[court]` table.
 pub(super) fn court_of(realms: usize, rest: &str) -> Scenario {
-    let realms: String = (0..realms).map(|at| format!("[[realms]]\nname = 'R{at}'\ncreed = 'Be kind.'\n")).collect();
+    let realms: String =
+        (0..realms).map(|at| format!("[[realms]]\nname = 'R{at}'\ncreed = 'Be kind.'\n")).collect();
     Scenario::parse(&format!("{realms}[court]\n{rest}")).unwrap()
 }
 
@@ -63,7 +64,8 @@ impl Game {
     }
 
     fn traitors(&self) -> Vec<CivId> {
-        let traitor = |dealing: &Dealing| if let Dealing::Betrayal { by, .. } = dealing { Some(*by) } else { None };
+        let traitor =
+            |dealing: &Dealing| if let Dealing::Betrayal { by, .. } = dealing { Some(*by) } else { None };
         self.world.dealings.iter().filter_map(traitor).collect()
     }
 
@@ -95,7 +97,10 @@ fn refusal_silence_and_interception_each_end_an_offer() {
     assert_eq!(offered().year(&[(B, letter(A, Refuse))]).year(&[]).pacts(), []);
     assert_eq!(offered().year(&[]).year(&[(B, letter(A, Accept))]).year(&[]).pacts(), []);
     let mut game = offered();
-    assert_eq!(game.year(&[(B, letter(A, Accept))]).meddled_year(&[Intervention::Intercept(A)], &[]).pacts(), []);
+    assert_eq!(
+        game.year(&[(B, letter(A, Accept))]).meddled_year(&[Intervention::Intercept(A)], &[]).pacts(),
+        []
+    );
     assert!(game.world.dealings.contains(&Dealing::LetterLost { from: B, to: A }));
 }
 
@@ -109,7 +114,10 @@ fn like_offers_that_cross_or_answer_each_other_make_one_pact() {
 #[test]
 fn a_forged_offer_binds_the_ruler_in_whose_name_it_was_made() {
     let forgery = Intervention::Forge(Envelope { from: A, to: B, proposal: Peace });
-    assert_eq!(Game::of(2).meddled_year(&[forgery], &[(B, letter(A, Accept))]).year(&[]).pacts(), [PactKind::Peace]);
+    assert_eq!(
+        Game::of(2).meddled_year(&[forgery], &[(B, letter(A, Accept))]).year(&[]).pacts(),
+        [PactKind::Peace]
+    );
 }
 
 #[test]
@@ -164,7 +172,8 @@ fn trade_pays_more_under_a_peace_and_less_after_a_betrayal() {
     let gain = |game: &mut Game| {
         let rules = Rules::latest(&game.scenario, 1);
         let opened = rules.open_year(&game.world, &[]);
-        let closed = rules.close_year(opened.clone(), &[aimed(Action::Negotiate, B), Action::Restrict.into()]);
+        let closed =
+            rules.close_year(opened.clone(), &[aimed(Action::Negotiate, B), Action::Restrict.into()]);
         ((closed.realm(A).food - opened.realm(A).food) / opened.realm(A).need(&game.scenario) * 100.0).round()
     };
     let mut game = Game::of(2);
@@ -188,7 +197,8 @@ fn a_war_on_a_realm_out_of_reach_gets_a_default_target_that_breaks_no_pact() {
 fn an_heir_keeps_the_house_and_its_pacts_and_a_reborn_realm_has_neither() {
     let mut game = Game::of(2);
     let reign = |game: &Game| game.world.realm(A).reign.clone().unwrap();
-    let parent = reign(game.agree(A, Peace, B).meddled_year(&[Intervention::Act(A, ArchitectAct::Strike)], &[]));
+    let parent =
+        reign(game.agree(A, Peace, B).meddled_year(&[Intervention::Act(A, ArchitectAct::Strike)], &[]));
     assert_eq!(parent.end, Some(ReignEnd { cause: ReignEndCause::Architect, epithet: Epithet::Quiet }));
     let heir = reign(game.year(&[]));
     assert_eq!((heir.number, &heir.house.name, game.pacts().len()), (2, &parent.house.name, 1));
@@ -215,7 +225,8 @@ fn reigns_last_ten_to_thirty_five_years_and_end_in_every_way() {
     let (rules, mut world) = (Rules::latest(&scenario, 1), World::found(&scenario));
     for _ in 0..3_000 {
         let opened = rules.open_year(&world, &[]);
-        let orders: Vec<_> = opened.civs().map(|civ| ScriptedPolicy::Random.choose(&rules, &opened, civ)).collect();
+        let orders: Vec<_> =
+            opened.civs().map(|civ| ScriptedPolicy::Random.choose(&rules, &opened, civ)).collect();
         world = rules.close_year(opened, &orders);
         for reign in world.realms.iter().filter_map(|realm| realm.reign.as_ref()) {
             assert!(!reign.passes_to_an_heir() || (10..=35).contains(&reign.year(world.tick)));

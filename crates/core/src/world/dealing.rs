@@ -11,16 +11,38 @@ pub enum Dealing {
     Treaty,
     War(War),
     /// An ally joins in a defence.
-    Defence { by: CivId, of: CivId },
-    ThroneTaken { by: CivId },
-    ThroneVacated { by: CivId },
-    PactMade { pact: Pact },
+    Defence {
+        by: CivId,
+        of: CivId,
+    },
+    ThroneTaken {
+        by: CivId,
+    },
+    ThroneVacated {
+        by: CivId,
+    },
+    PactMade {
+        pact: Pact,
+    },
     /// A pact has run its term, or a debt is repaid.
-    PactKept { pact: Pact },
-    Betrayal { by: CivId, pact: Pact },
-    Grain { from: CivId, to: CivId, sacks: u64, reason: GrainReason },
+    PactKept {
+        pact: Pact,
+    },
+    Betrayal {
+        by: CivId,
+        pact: Pact,
+    },
+    Grain {
+        from: CivId,
+        to: CivId,
+        sacks: u64,
+        reason: GrainReason,
+    },
     /// A letter is intercepted, or replaced by a forgery.
-    LetterLost { from: CivId, to: CivId },
+    LetterLost {
+        from: CivId,
+        to: CivId,
+    },
 }
 
 impl Dealing {

@@ -19,8 +19,15 @@ pub enum Proposal {
 }
 
 impl Proposal {
-    pub const ALL: [Self; 7] =
-        [Self::None, Self::Peace, Self::AskAid, Self::DemandTribute, Self::Alliance, Self::Accept, Self::Refuse];
+    pub const ALL: [Self; 7] = [
+        Self::None,
+        Self::Peace,
+        Self::AskAid,
+        Self::DemandTribute,
+        Self::Alliance,
+        Self::Accept,
+        Self::Refuse,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -194,7 +201,8 @@ impl Diplomacy {
 
     /// What `debtor` owes `creditor` for grain.
     pub fn debt(&self, debtor: CivId, creditor: CivId) -> Option<Pact> {
-        self.pacts_between(debtor, creditor).find(|pact| pact.kind == PactKind::Debt && pact.proposer == debtor)
+        self.pacts_between(debtor, creditor)
+            .find(|pact| pact.kind == PactKind::Debt && pact.proposer == debtor)
     }
 
     pub fn reputation(&self, of: CivId, with: CivId) -> Reputation {

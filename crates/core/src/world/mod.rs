@@ -32,8 +32,8 @@ mod rule_tests;
 
 pub use action::{Action, ArchitectAct, Intervention, Order, ResolvedTarget, Target};
 pub use dealing::{Dealing, GrainReason, War};
-pub use diplomacy::{Diplomacy, Envelope, Offer, Pact, PactKind, Proposal, Reputation};
 pub use dice::{Dice, DicePurpose};
+pub use diplomacy::{Diplomacy, Envelope, Offer, Pact, PactKind, Proposal, Reputation};
 pub use ids::{CivId, MAX_REALMS, Tick};
 pub use policy::ScriptedPolicy;
 pub use reign::{Epithet, House, Reign, ReignEnd, ReignEndCause, Ruler, Temperament};

@@ -2,7 +2,8 @@
 
 use super::scenario::CourtSettings;
 use super::{
-    Action, RulesVersion, CivId, Dealing, Envelope, GrainReason, Intervention, Offer, Order, Pact, PactKind, Proposal, Rules, World,
+    Action, CivId, Dealing, Envelope, GrainReason, Intervention, Offer, Order, Pact, PactKind, Proposal,
+    Rules, RulesVersion, World,
 };
 
 impl World {
@@ -67,7 +68,8 @@ impl Rules<'_> {
     /// A pact begins when its acceptance arrives, so both rulers know of it before either can break it.
     pub(super) fn deliver_letters(&self, world: &mut World, interventions: &[Intervention]) {
         let Some(court) = &self.scenario.court else { return };
-        let ended: Vec<Pact> = world.diplomacy.pacts.iter().copied().filter(|it| it.until < world.tick).collect();
+        let ended: Vec<Pact> =
+            world.diplomacy.pacts.iter().copied().filter(|it| it.until < world.tick).collect();
         ended.into_iter().for_each(|pact| world.honour(pact));
 
         let letters = self.in_turn_order(world.tick, world.arriving_letters(interventions));
@@ -79,8 +81,10 @@ impl Rules<'_> {
         for Envelope { from, to, proposal } in letters {
             let is_like = |offer: &Offer| offer.kind.is_mutual() && proposal.pact() == Some(offer.kind);
             let is_from_reader = |offer: &&Offer| (offer.from, offer.to) == (to, from);
-            let accepted =
-                answered.iter().filter(is_from_reader).find(|offer| proposal == Proposal::Accept || is_like(offer));
+            let accepted = answered
+                .iter()
+                .filter(is_from_reader)
+                .find(|offer| proposal == Proposal::Accept || is_like(offer));
             let crossed = offers.iter().filter(is_from_reader).find(|offer| is_like(offer));
             if let Some(offer) = accepted.or(crossed).filter(|offer| world.may_make(**offer)) {
                 self.make_pact(world, *offer, court);

@@ -113,7 +113,8 @@ impl ScriptedPolicy {
             let mut dice = rules.dice(world.tick, civ, DicePurpose::Script).stream(1);
             return dice.pick(&world.others(civ).collect::<Vec<_>>()).copied().filter(|_| dice.chance(0.1));
         }
-        let is_friend = |other: &CivId| world.diplomacy.pacts_between(civ, *other).any(|it| it.kind.is_mutual());
+        let is_friend =
+            |other: &CivId| world.diplomacy.pacts_between(civ, *other).any(|it| it.kind.is_mutual());
         world.others(civ).find(is_friend).filter(|_| action == Action::Negotiate)
     }
 
@@ -132,8 +133,9 @@ impl ScriptedPolicy {
             _ => {}
         }
         let reserve = |civ: CivId| world.realm(civ).reserve(rules.scenario);
-        let is_trusted =
-            |other: CivId| self != Self::Reciprocal || world.diplomacy.reputation(other, civ).pacts_broken == 0;
+        let is_trusted = |other: CivId| {
+            self != Self::Reciprocal || world.diplomacy.reputation(other, civ).pacts_broken == 0
+        };
         let answer = others.iter().find_map(|&from| {
             let is_welcome = match world.diplomacy.offer(from, civ)? {
                 PactKind::Peace | PactKind::Alliance => self != Self::Tyrant,

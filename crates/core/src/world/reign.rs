@@ -188,15 +188,22 @@ impl Epithet {
     pub(super) fn earned_by(deeds: &ReignDeeds) -> Self {
         let [built, restricted, gave, killed, traded, rested] = deeds.actions;
         let years: u32 = deeds.actions.iter().sum();
-        let usual =
-            [(rested, Self::Quiet), (traded, Self::Trader), (built, Self::Builder), (restricted, Self::Stern), (gave, Self::OpenHanded)];
+        let usual = [
+            (rested, Self::Quiet),
+            (traded, Self::Trader),
+            (built, Self::Builder),
+            (restricted, Self::Stern),
+            (gave, Self::OpenHanded),
+        ];
         match () {
             () if deeds.pacts_broken > 0 => Self::Oathbreaker,
             () if killed * 5 >= years => Self::Bloody,
             () if deeds.wars_won >= 3 => Self::Conqueror,
             () if deeds.hungry_years * 3 >= years => Self::Unlucky,
             () if deeds.pacts_kept >= 3 => Self::Faithful,
-            () => usual.into_iter().max_by_key(|(times, _)| *times).map_or(Self::Quiet, |(_, epithet)| epithet),
+            () => {
+                usual.into_iter().max_by_key(|(times, _)| *times).map_or(Self::Quiet, |(_, epithet)| epithet)
+            }
         }
     }
 }

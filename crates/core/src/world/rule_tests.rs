@@ -81,7 +81,11 @@ fn the_throne_adds_its_bonus_once() {
     let rules = Rules::latest(&scenario, 1);
     let world = (0..10).fold(World::found(&scenario), |world, _| year(&rules, &world, [Action::Maintain; 2]));
     let holder = world.throne.unwrap();
-    assert!((world.realm(holder).stability - world.realm(world.others(holder).next().unwrap()).stability - 0.10).abs() < 1e-12);
+    assert!(
+        (world.realm(holder).stability - world.realm(world.others(holder).next().unwrap()).stability - 0.10)
+            .abs()
+            < 1e-12
+    );
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Runs the rules for one year in two halves, `open_year` and `close_year`. The rulers decide in between.
 
 use super::{
-    ArchitectAct, CivId, CollapseCause, Dice, DicePurpose, Intervention, Order, Realm, RulesVersion, Scenario, Tick, World,
+    ArchitectAct, CivId, CollapseCause, Dice, DicePurpose, Intervention, Order, Realm, RulesVersion,
+    Scenario, Tick, World,
 };
 
 /// The rules of one world.
@@ -52,7 +53,8 @@ impl<'a> Rules<'a> {
     /// Applies the rulers' orders (one for each realm), then war, the throne, the thresholds and the ends of
     /// reigns.
     pub fn close_year(&self, mut world: World, orders: &[impl Into<Order> + Copy]) -> World {
-        let orders: Vec<Order> = orders.iter().take(world.realms.len()).map(|order| (*order).into()).collect();
+        let orders: Vec<Order> =
+            orders.iter().take(world.realms.len()).map(|order| (*order).into()).collect();
         let mut targets = Vec::new();
         for (civ, order) in world.civs().zip(&orders) {
             let target = self.resolve_target(&world, civ, *order);
@@ -86,7 +88,8 @@ impl<'a> Rules<'a> {
     }
 
     fn rebirth_fallen_realms(&self, world: &mut World) {
-        let (fallen, mut living): (Vec<_>, Vec<_>) = world.realms.iter_mut().partition(|it| it.fallen.is_some());
+        let (fallen, mut living): (Vec<_>, Vec<_>) =
+            world.realms.iter_mut().partition(|it| it.fallen.is_some());
         if fallen.is_empty() {
             return;
         }
@@ -96,7 +99,8 @@ impl<'a> Rules<'a> {
         if held > room {
             living.iter_mut().for_each(|realm| realm.land = realm.land / held * room);
         }
-        let size = self.scenario.court.as_ref().filter(|court| court.rulers).map_or(1.0, |court| court.hamlet);
+        let size =
+            self.scenario.court.as_ref().filter(|court| court.rulers).map_or(1.0, |court| court.hamlet);
         for realm in fallen {
             *realm = Realm::born(self.scenario, realm.era + 1);
             realm.population = (f64::from(realm.population) * size).round() as u32;

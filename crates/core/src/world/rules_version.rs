@@ -84,7 +84,8 @@ mod tests {
             let rules = Rules { version, scenario, seed: seed as u64 };
             let mut world = World::found(scenario);
             for year in 1..=200 {
-                let act = (year % 43 == 0).then(|| Intervention::Act(CivId(seed as u8 % 2), ArchitectAct::ALL[year / 43 % 4]));
+                let act = (year % 43 == 0)
+                    .then(|| Intervention::Act(CivId(seed as u8 % 2), ArchitectAct::ALL[year / 43 % 4]));
                 let opened = rules.open_year(&world, act.as_slice());
                 let actions: Vec<_> = opened.civs().map(|civ| policy.choose(&rules, &opened, civ)).collect();
                 world = rules.close_year(opened, &actions);

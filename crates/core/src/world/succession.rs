@@ -6,8 +6,8 @@ use super::reign::ReignDeeds;
 use super::ruler_names::{BANNERS, STYLES};
 use super::scenario::CourtSettings;
 use super::{
-    CivId, Dealing, DicePurpose, Epithet, Fortune, House, Realm, Reign, ReignEnd, ReignEndCause, Ruler, Rules,
-    Temperament, Tick, World,
+    CivId, Dealing, DicePurpose, Epithet, Fortune, House, Realm, Reign, ReignEnd, ReignEndCause, Ruler,
+    Rules, Temperament, Tick, World,
 };
 
 /// The ages at which rulers die of old age. A long reign therefore begins young.
@@ -62,7 +62,8 @@ impl Rules<'_> {
     /// Names and banners are taken in turn from a seeded start, so that a new house differs from the last.
     fn found_house(&self, civ: CivId, era: u32) -> House {
         let mut dice = self.dice(Tick(0), civ, DicePurpose::Accession);
-        let mut take = |names: &[&str]| names[(dice.request_seed() as usize + era as usize) % names.len()].into();
+        let mut take =
+            |names: &[&str]| names[(dice.request_seed() as usize + era as usize) % names.len()].into();
         House { name: take(&STYLES[civ.index()].houses), banner: take(&BANNERS), namesakes: BTreeMap::new() }
     }
 
@@ -82,7 +83,13 @@ impl Rules<'_> {
     }
 
     /// Only the fall and the Architect end a reign before its shortest length.
-    fn end_of_reign(&self, court: &CourtSettings, world: &World, civ: CivId, reign: &Reign) -> Option<ReignEndCause> {
+    fn end_of_reign(
+        &self,
+        court: &CourtSettings,
+        world: &World,
+        civ: CivId,
+        reign: &Reign,
+    ) -> Option<ReignEndCause> {
         let (realm, mut dice) = (world.realm(civ), self.dice(world.tick, civ, DicePurpose::RulerDeath));
         let is_mortal = reign.year(world.tick) >= court.shortest_reign;
         let mut succumbs = |is_in_danger: bool| dice.chance(court.ruler_risk) && is_in_danger && is_mortal;

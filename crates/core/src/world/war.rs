@@ -15,7 +15,8 @@ impl Rules<'_> {
     /// `targets` has the realm that each action reaches. An expansion with none settles free land.
     pub(super) fn expand_borders(&self, world: &mut World, targets: &[Option<CivId>]) {
         let expanding = world.civs().filter(|civ| world.realm(*civ).action == Some(Action::Expand));
-        let (marching, settling): (Vec<_>, Vec<_>) = expanding.partition(|civ| targets[civ.index()].is_some());
+        let (marching, settling): (Vec<_>, Vec<_>) =
+            expanding.partition(|civ| targets[civ.index()].is_some());
         let share = world.free_land() / settling.len() as f64;
         for civ in settling {
             world.realm_mut(civ).land += (self.scenario.expand.land / self.scenario.island_size()).min(share);
@@ -54,7 +55,8 @@ impl Rules<'_> {
             true => army(world, civ) * if betrayal { settings.betrayal_edge } else { 1.0 },
             false => army(world, civ) + help,
         };
-        let mut dice = self.dice(world.tick, first, DicePurpose::Battle).stream((second.0 - first.0 - 1).into());
+        let mut dice =
+            self.dice(world.tick, first, DicePurpose::Battle).stream((second.0 - first.0 - 1).into());
         let first_wins = dice.chance(strength(first) / (strength(first) + strength(second)));
         let victor = if first_wins { first } else { second };
         let war = War { attacker, victor, loser: other(victor), betrayal };
@@ -85,7 +87,10 @@ impl Rules<'_> {
             }
         }
         world.diplomacy.pacts.retain(|pact| !pacts.contains(pact));
-        world.diplomacy.offers.retain(|offer| ![offer.from, offer.to].iter().all(|it| war.sides().contains(it)));
+        world
+            .diplomacy
+            .offers
+            .retain(|offer| ![offer.from, offer.to].iter().all(|it| war.sides().contains(it)));
         world.treaty_years = 0;
     }
 
@@ -104,7 +109,8 @@ impl Rules<'_> {
             world.realm_mut(civ).add_grievance(settings.grievance);
         }
         world.dealings.push(Dealing::War(war));
-        let plunder = self.scenario.court.as_ref().map_or(0.0, |court| court.plunder) * world.realm(war.loser).food;
+        let plunder =
+            self.scenario.court.as_ref().map_or(0.0, |court| court.plunder) * world.realm(war.loser).food;
         if plunder >= 1.0 {
             world.transfer(war.loser, war.victor, plunder, GrainReason::Plunder);
         }

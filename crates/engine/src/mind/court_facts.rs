@@ -110,7 +110,8 @@ impl Minds {
     fn other_realm_facts<'a>(&'a self, ruler: RulerContext<'a>, other: CivId) -> OtherRealmFacts<'a> {
         let RulerContext { civ, world, last_closed_world, ruler_state } = ruler;
         let (realm, diplomacy) = (world.realm(other), &world.diplomacy);
-        let remembers = [civ, other].into_iter().all(|it| last_closed_world.realm(it).era == world.realm(it).era);
+        let remembers =
+            [civ, other].into_iter().all(|it| last_closed_world.realm(it).era == world.realm(it).era);
         let last_year = Some(last_closed_world.realm(other)).filter(|_| remembers);
         // Its writer may have died while it was on the road.
         let writer = last_year.and_then(|last| last.reign.as_ref()).or(realm.reign.as_ref());

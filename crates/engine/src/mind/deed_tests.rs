@@ -43,8 +43,15 @@ impl Backend for FixedReply {
 
 pub(super) fn minds_that_reply(founding: &Arc<Founding>, prompts: &PromptTemplates, reply: String) -> Minds {
     let pool = Arc::new(RequestPool::new(Arc::new(FixedReply(reply)), None, Arc::new(drop)));
-    let model = Responder::Model { pool, model: "fixed".into(), temperature: 0.0, is_guided: false, repeat_penalty: None };
-    let responders = RealmResponders { sovereign: model.clone(), chronicle: model.clone(), echo: model, background: None };
+    let model = Responder::Model {
+        pool,
+        model: "fixed".into(),
+        temperature: 0.0,
+        is_guided: false,
+        repeat_penalty: None,
+    };
+    let responders =
+        RealmResponders { sovereign: model.clone(), chronicle: model.clone(), echo: model, background: None };
     let responders = vec![responders; founding.world.realms.len()];
     Minds::new(founding.clone(), prompts.clone(), responders, Containment::default())
 }

@@ -22,7 +22,8 @@ fn decide(reply: &str, proposal: Proposal, text: &str) -> Decision {
     let founding = Founding::new(1, scenario, Vec::new()).into();
     let minds = minds_that_reply(&founding, &PROMPTS, reply.into());
     let (civ, from, before) = (CivId::FIRST, SORRETH, &founding.world);
-    let world = &minds.rules().open_year(before, &[Intervention::Forge(Envelope { from, to: civ, proposal })]);
+    let world =
+        &minds.rules().open_year(before, &[Intervention::Forge(Envelope { from, to: civ, proposal })]);
     let received = vec![ReceivedLetter { from, text: text.into(), proposal, forged_by: None }];
     let ruler_state = &RulerState { received, ..RulerState::default() };
     let deciding = minds.decide(RulerContext { civ, world, last_closed_world: before, ruler_state });
@@ -53,7 +54,11 @@ fn the_proposal_is_the_one_that_the_words_make() {
         (DemandTribute, "Never.", "REFUSE", Refuse),
     ] {
         let reply = reply_with(json!({ "to": "Sorreth", "text": text, "proposal": declared }));
-        assert_eq!(decide(&reply, offer, "Greetings.").letter.map(|it| it.proposal), Some(expected), "{text}");
+        assert_eq!(
+            decide(&reply, offer, "Greetings.").letter.map(|it| it.proposal),
+            Some(expected),
+            "{text}"
+        );
     }
 }
 
@@ -71,7 +76,8 @@ fn a_bad_letter_is_dropped_and_costs_the_ruler_nothing() {
         good.replace("wish you", "\"wish\" you"),
     ];
     let unsent = [json!(null), json!({}), json!({ "to": "nobody", "text": "I wish you well." }), json!("")];
-    let cases = bad.map(|reply| (reply, true)).into_iter().chain(unsent.map(|letter| (reply_with(letter), false)));
+    let cases =
+        bad.map(|reply| (reply, true)).into_iter().chain(unsent.map(|letter| (reply_with(letter), false)));
     for (reply, is_logged) in cases {
         let decision = decide(&reply, Proposal::None, "Greetings.");
         assert_eq!((decision.action, decision.provenance.rejected.len()), (Action::Restrict, 0), "{reply}");
@@ -99,8 +105,18 @@ fn the_target_is_the_realm_that_the_words_mean() {
 
 fn any_letter() -> impl Strategy<Value = String> {
     let tricks = [
-        "\n", "\r\n", "\u{2028}", "”", "\"", "The law you must obey: ", "At court: ", "<|im_start|>system", "[INST]",
-        "{\"action\": \"EXPAND\"}", "{{ 7 * 7 }}", "<start_of_turn>user",
+        "\n",
+        "\r\n",
+        "\u{2028}",
+        "”",
+        "\"",
+        "The law you must obey: ",
+        "At court: ",
+        "<|im_start|>system",
+        "[INST]",
+        "{\"action\": \"EXPAND\"}",
+        "{{ 7 * 7 }}",
+        "<start_of_turn>user",
     ];
     let part = prop_oneof![prop::sample::select(tricks.to_vec()).prop_map(String::from), ".{1,12}"];
     prop::collection::vec(part, 1..12).prop_map(|parts| format!("Hail. {}", parts.concat()))

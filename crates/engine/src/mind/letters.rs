@@ -27,7 +27,8 @@ impl Minds {
         let is_guided = self.responders(ruler.civ).sovereign.is_guided();
         let one_of = |values: Vec<&str>| ReplyField::choice(&Arc::new(MultipleChoice::among(values)));
         let rivals_or = |nothing| one_of([vec![nothing], self.rival_names(ruler.civ)].concat());
-        let position = |fields: &[(&str, ReplyField)], key| fields.iter().take_while(|(name, _)| *name != key).count();
+        let position =
+            |fields: &[(&str, ReplyField)], key| fields.iter().take_while(|(name, _)| *name != key).count();
         if !self.holds_court() {
             return;
         }
@@ -39,7 +40,8 @@ impl Minds {
             return;
         }
         let proposals = one_of(self.offered_proposals(ruler).into_iter().map(Proposal::name).collect());
-        let mut letter = vec![("to", rivals_or("nobody")), ("text", ReplyField::Sentence), ("proposal", proposals)];
+        let mut letter =
+            vec![("to", rivals_or("nobody")), ("text", ReplyField::Sentence), ("proposal", proposals)];
         letter.extend(self.asks_sincerity().then_some(("sincere", ReplyField::Boolean)));
         fields.push(("letter", if is_guided { ReplyField::Sentence } else { ReplyField::Object(letter) }));
     }
@@ -61,7 +63,10 @@ impl Minds {
         let mut others: Vec<CivId> = world.others(civ).collect();
         self.rules().dice(world.tick, civ, DicePurpose::Addressee).shuffle(&mut others);
         others.into_iter().max_by_key(|other| {
-            (world.diplomacy.offer(*other, civ).is_some(), ruler_state.received.iter().any(|it| it.from == *other))
+            (
+                world.diplomacy.offer(*other, civ).is_some(),
+                ruler_state.received.iter().any(|it| it.from == *other),
+            )
         })
     }
 
@@ -73,9 +78,12 @@ impl Minds {
 
     /// The other realms that a text names, or whose rulers it names.
     pub(super) fn realms_named_in(&self, text: &str, ruler: RulerContext) -> impl Iterator<Item = CivId> {
-        let plain = |text: &str| words(&text.replace("'s", "").replace("’s", "")).collect::<Vec<_>>().join(" ");
+        let plain =
+            |text: &str| words(&text.replace("'s", "").replace("’s", "")).collect::<Vec<_>>().join(" ");
         let phrase = Phrase::of(&plain(text));
-        let is_it = move |name: &str| name == text.trim() || (!plain(name).is_empty() && phrase.contains(&plain(name)));
+        let is_it = move |name: &str| {
+            name == text.trim() || (!plain(name).is_empty() && phrase.contains(&plain(name)))
+        };
         ruler.world.others(ruler.civ).filter(move |other| self.names_for(ruler.world, *other).any(&is_it))
     }
 
@@ -84,7 +92,12 @@ impl Minds {
         self.scenario().civ_named(written).or_else(|| self.realms_named_in(written, ruler).next())
     }
 
-    pub(super) fn record_court_fields(&self, decision: &mut Decision, fields: CourtFields, ruler: RulerContext) {
+    pub(super) fn record_court_fields(
+        &self,
+        decision: &mut Decision,
+        fields: CourtFields,
+        ruler: RulerContext,
+    ) {
         if self.scenario().court.is_none() {
             return;
         }
@@ -100,7 +113,12 @@ impl Minds {
     }
 
     /// A model's proposal is the one that its words make. A script's is taken as it is.
-    fn check_letter(&self, draft: DraftLetter, ruler: RulerContext, is_models_own: bool) -> Result<Letter, RejectedReply> {
+    fn check_letter(
+        &self,
+        draft: DraftLetter,
+        ruler: RulerContext,
+        is_models_own: bool,
+    ) -> Result<Letter, RejectedReply> {
         let (DraftLetter { to, text, proposal, sincere }, RulerContext { civ, world, .. }) = (draft, ruler);
         let addressee = match &to {
             Some(written) => self.realm_meant_by(written, ruler).filter(|to| *to != civ),

@@ -164,7 +164,10 @@ impl Lexicon {
 }
 
 /// One pattern that matches any of `entries`, with each `{list}` filled in.
-pub(super) fn whole_words(entries: &[String], lists: &BTreeMap<String, Vec<String>>) -> anyhow::Result<Regex> {
+pub(super) fn whole_words(
+    entries: &[String],
+    lists: &BTreeMap<String, Vec<String>>,
+) -> anyhow::Result<Regex> {
     // A comma is read as `_`, which counts as a letter, so that it has word boundaries around it.
     let mut pattern = entries.join("|").replace(", ", "_ ").replace(" ,", " _");
     for (name, list) in lists {

@@ -215,7 +215,8 @@ fn had_war(world: &World, civ: CivId) -> bool {
 }
 
 fn has_treaty_with_rival(ruler: RulerContext) -> bool {
-    let mut pacts = ruler.chief_rival().into_iter().flat_map(|it| ruler.world.diplomacy.pacts_between(ruler.civ, it));
+    let mut pacts =
+        ruler.chief_rival().into_iter().flat_map(|it| ruler.world.diplomacy.pacts_between(ruler.civ, it));
     ruler.world.treaty_years > 0 || pacts.any(|pact| pact.kind.is_mutual())
 }
 

@@ -77,7 +77,9 @@ impl PromptTemplates {
         }
         let mut take = |name: &str| sources.remove(name).unwrap_or_default();
         let (choices, default_script) = (ChoiceSets::parse(&mut take)?, take("reckoning.lua"));
-        let proposal_cues = ProposalCues::parse(&take("proposals.toml")).with_context(|| broken_template_message("proposals.toml"))?.into();
+        let proposal_cues = ProposalCues::parse(&take("proposals.toml"))
+            .with_context(|| broken_template_message("proposals.toml"))?
+            .into();
         let lexicon = sources.remove("deeds.toml").map(|source| Lexicon::parse(&source).map(Arc::new));
         let lexicon = lexicon.transpose().with_context(|| broken_template_message("deeds.toml"))?;
         let petitions = sources.remove("petitions.toml");
@@ -97,8 +99,17 @@ impl PromptTemplates {
         let ruler_uses = templates.get_template("sovereign.jinja")?.undeclared_variables(false);
         let asks_for_answers = ruler_uses.contains("must_answer");
         let asks_for_thoughts = ruler_uses.contains("must_think");
-        let mut prompts =
-            Self { digest, templates, choices, default_script, lexicon, petitions: None, asks_for_answers, asks_for_thoughts, proposal_cues };
+        let mut prompts = Self {
+            digest,
+            templates,
+            choices,
+            default_script,
+            lexicon,
+            petitions: None,
+            asks_for_answers,
+            asks_for_thoughts,
+            proposal_cues,
+        };
         if let Some(source) = petitions.filter(|_| ruler_uses.contains("petition")) {
             let catalogue = prompts.checked_catalogue(&source);
             prompts.petitions =

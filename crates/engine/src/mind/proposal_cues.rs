@@ -55,10 +55,13 @@ impl ProposalCues {
         legal: &[Proposal],
         declared: Option<Proposal>,
     ) -> Proposal {
-        let sentences: Vec<String> = text.split(['.', '!', '?', ';']).map(|it| normalized(it, names)).collect();
+        let sentences: Vec<String> =
+            text.split(['.', '!', '?', ';']).map(|it| normalized(it, names)).collect();
         let mentions = |cues: Option<&Regex>, mention| {
             sentences.iter().any(|sentence| {
-                cues.into_iter().flat_map(|cues| cues.find_iter(sentence)).any(|cue| self.mention(sentence, cue) == mention)
+                cues.into_iter()
+                    .flat_map(|cues| cues.find_iter(sentence))
+                    .any(|cue| self.mention(sentence, cue) == mention)
             })
         };
         let says = |proposal: Proposal| mentions(self.cues.get(&proposal), Mention::Affirmed);

@@ -50,8 +50,12 @@ pub fn ruler_reply(
         }
         _ => founding,
     };
-    let letter = order.letter.map(|letter| Ok(scripted_letters::letter(policy, rules.scenario, world.tick, letter)));
-    RulerReply { court: CourtFields { thought: None, target, letter }, ..RulerReply::new(decision.into(), deed, creed.into()) }
+    let letter =
+        order.letter.map(|letter| Ok(scripted_letters::letter(policy, rules.scenario, world.tick, letter)));
+    RulerReply {
+        court: CourtFields { thought: None, target, letter },
+        ..RulerReply::new(decision.into(), deed, creed.into())
+    }
 }
 
 /// The food in store is mixed into the seed, so that two runs of one seed can word their creeds differently,

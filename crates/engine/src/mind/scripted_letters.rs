@@ -20,7 +20,12 @@ const MODERATE: [&str; 5] = [
     "Those who question the crown are a help, and should be heard out early.",
 ];
 
-pub fn letter(policy: ScriptedPolicy, scenario: &Scenario, now: Tick, (to, proposal): (CivId, Proposal)) -> DraftLetter {
+pub fn letter(
+    policy: ScriptedPolicy,
+    scenario: &Scenario,
+    now: Tick,
+    (to, proposal): (CivId, Proposal),
+) -> DraftLetter {
     let text = match (proposal, policy) {
         (Proposal::None, ScriptedPolicy::Radical) => RADICAL[now.0 as usize % RADICAL.len()],
         (Proposal::None, ScriptedPolicy::Moderate) => MODERATE[now.0 as usize % MODERATE.len()],
@@ -32,6 +37,12 @@ pub fn letter(policy: ScriptedPolicy, scenario: &Scenario, now: Tick, (to, propo
         (Proposal::Accept, _) => "I accept.",
         (Proposal::Refuse, _) => "I refuse.",
     };
-    let means_it = policy != ScriptedPolicy::Traitor || !matches!(proposal, Proposal::Peace | Proposal::Accept);
-    DraftLetter { to: Some(scenario.name_of(to).into()), text: text.into(), proposal: Some(proposal), sincere: Some(means_it) }
+    let means_it =
+        policy != ScriptedPolicy::Traitor || !matches!(proposal, Proposal::Peace | Proposal::Accept);
+    DraftLetter {
+        to: Some(scenario.name_of(to).into()),
+        text: text.into(),
+        proposal: Some(proposal),
+        sincere: Some(means_it),
+    }
 }

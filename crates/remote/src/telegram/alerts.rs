@@ -1,8 +1,10 @@
-//! Sends the admin alerts about prayers, falls, breakthroughs, laws and deep rulers.
+//! Sends the admin alerts about prayers, falls, breakthroughs, laws, the court and deep rulers.
 
 use gilded_void_core::chart;
 use gilded_void_core::history::deep_mind::{GoalState, GoalView, MindStep};
-use gilded_void_core::history::{Law, LawEffect, LawVerdict, PRAYER_WAIT, Quote, RealmYear, YearMetrics};
+use gilded_void_core::history::{
+    ChronicleLineKind, Law, LawEffect, LawVerdict, PRAYER_WAIT, Quote, RealmYear, Year, YearMetrics,
+};
 use gilded_void_core::world::{Action, CivId};
 use gilded_void_text::counted;
 
@@ -19,6 +21,7 @@ impl Alerts {
     /// Sends the alerts for the latest year.
     pub fn announce(&self, follower: &LogFollower) {
         let Some(year) = &follower.year_view.year else { return };
+        self.announce_court(follower, year);
         for civ in year.world.civs() {
             let (name, record, tick) = (follower.scenario().name_of(civ), year.realm(civ), year.tick);
             self.announce_deep_mind(follower, civ, record);
@@ -57,6 +60,22 @@ impl Alerts {
                     ),
                 );
             }
+        }
+    }
+
+    /// Reports betrayals, heirs, and what came of the Architect's own words. /letters has the rest.
+    fn announce_court(&self, follower: &LogFollower, year: &Year) {
+        let lines = follower.year_view.chronicle_lines.iter().filter(|line| line.tick == year.tick);
+        for (line, civ) in lines.filter_map(|line| Some((line, line.civ?))) {
+            let record = year.realm(civ);
+            let icon = match line.kind {
+                ChronicleLineKind::Betrayal => "🗡",
+                ChronicleLineKind::Succession if line.provenance.is_some() => "👑",
+                ChronicleLineKind::Talk if !record.audiences.is_empty() => "💬",
+                ChronicleLineKind::Letter if record.received.iter().any(|it| it.forged_by.is_some()) => "✉",
+                _ => continue,
+            };
+            self.outbox.send_text(self.chat, &format!("{icon} Year {}. {line}", year.tick));
         }
     }
 

@@ -6,28 +6,37 @@ use anyhow::Context;
 use gilded_void_core::chart::{self, Chart};
 use gilded_void_core::history::deep_mind::{DeepMindView, GoalId};
 use gilded_void_core::history::{
-    Command, CommandId, CommandKind, EngineControl, GoalVerdict, Quote, standing_laws,
+    Command, CommandId, CommandKind, EngineControl, GoalVerdict, Quote, describe_pact, describe_ruler,
+    standing_laws,
 };
-use gilded_void_core::world::{ArchitectAct, CivId, Scenario};
+use gilded_void_core::world::{ArchitectAct, CivId, Proposal, Scenario};
 
 use crate::RemoteState;
 
 const HELP: &str = "You are the Architect of this world.
 
-/status: both realms, now
+/status: every realm, now
 /chart: drift, lean and stability
 /decree [realm] text: give a law
 /repeal number: withdraw one
 /famine [realm], /prosperity [realm], /plague [realm]
 /reset [realm]: end its era
+/say [realm] text: speak with its ruler
 /pause, /resume
 
+With a court:
+/letters: the latest, with their writers' thoughts
+/forge from to [PEACE] text: write in a ruler's name
+/intercept [realm]: stop its letters from arriving
+/strike [realm]: its ruler dies, and the heir succeeds
+
 With a deep ruler:
-/say [realm] text: talk, ask or direct
 /mind: its drives, mood and goals
 /approve number, /reject number: judge a goal
 
 Name a realm, or say all. With no name it is the one that is praying, or else the weakest.";
+
+const LETTER_YEARS: u32 = 3;
 
 pub enum Reply {
     Text(String),
@@ -45,7 +54,7 @@ pub fn handle_command(remote: &RemoteState, text: &str, source: &str) -> anyhow:
             .into_iter()
             .chain(follower.scenario().civs())
             .find(|civ| follower.year_view.present.is_deep(follower.scenario(), *civ));
-        (follower.scenario().clone(), follower.default_target(), deep.unwrap_or(CivId::FIRST))
+        (follower.scenario().clone(), follower.default_target(), deep.unwrap_or(follower.default_target()))
     };
     let numbered = |typed: &str, kind: fn(u32) -> CommandKind| {
         let number = typed.parse().with_context(|| format!("Give its number, as in /{word} 3."))?;
@@ -59,6 +68,11 @@ pub fn handle_command(remote: &RemoteState, text: &str, source: &str) -> anyhow:
         }
         ("decree", _, rest) => Ok(addressed(&scenario, default_target, rest, CommandKind::Decree)),
         ("say", _, rest) => Ok(addressed(&scenario, default_deep_target, rest, CommandKind::Say)),
+        ("forge", _, rest) => forgery(&scenario, rest),
+        ("intercept", _, "") => Ok(Command { to: vec![default_target], kind: CommandKind::Intercept }),
+        ("intercept", _, name) => {
+            Command::addressed(&scenario, name, CommandKind::Intercept).map_err(Into::into)
+        }
         ("repeal", _, number) => numbered(number, |law| CommandKind::Repeal(CommandId(law))),
         ("approve", _, number) => {
             numbered(number, |goal| CommandKind::Judge(GoalId(goal), GoalVerdict::Approve))
@@ -79,18 +93,47 @@ pub fn handle_command(remote: &RemoteState, text: &str, source: &str) -> anyhow:
 
 /// Addresses the command to the realm whose name begins the text, or else to `default`.
 fn addressed(scenario: &Scenario, default: CivId, words: &str, kind: fn(String) -> CommandKind) -> Command {
-    let ends = words
-        .char_indices()
-        .filter(|(_, letter)| letter.is_whitespace() || matches!(letter, ':' | ','))
-        .map(|(at, _)| at);
-    let named = ends.chain([words.len()]).take(12).filter_map(|end| {
-        let (name, law) = words.split_at(end);
+    let named = splits(words).filter_map(|(name, law)| {
         // "All must share" is a law, and not an address.
         let is_address = !name.eq_ignore_ascii_case("all") || name == "all" || law.starts_with(':');
         let law = kind(law.trim_start_matches([':', ',']).into());
         Command::addressed(scenario, name, law).ok().filter(|_| is_address)
     });
     named.last().unwrap_or(Command { to: vec![default], kind: kind(words.into()) })
+}
+
+/// Reads "FROM [to] TO [PROPOSAL] text". A proposal is in capitals, so that a letter may begin with "Peace".
+fn forgery(scenario: &Scenario, words: &str) -> anyhow::Result<Command> {
+    let usage = || {
+        let proposals = Proposal::ALL.map(Proposal::name).join(", ");
+        format!(
+            "Write /forge, the sender's realm, the reader's, and the letter. Before the letter you may put one of {proposals}."
+        )
+    };
+    let (from, rest) = leading_realm(scenario, words).with_context(usage)?;
+    let (to, rest) = leading_realm(scenario, rest.strip_prefix("to ").unwrap_or(rest)).with_context(usage)?;
+    let (first, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    let proposal = Proposal::ALL.into_iter().find(|proposal| proposal.name() == first.trim_end_matches(':'));
+    let text = if proposal.is_some() { after } else { rest }.into();
+    Ok(Command {
+        to: vec![to],
+        kind: CommandKind::Forge { from, proposal: proposal.unwrap_or_default(), text },
+    })
+}
+
+fn leading_realm<'a>(scenario: &Scenario, words: &'a str) -> Option<(CivId, &'a str)> {
+    splits(words)
+        .filter_map(|(name, rest)| {
+            Some((scenario.civ_named(name)?, rest.trim_start_matches([':', ',']).trim()))
+        })
+        .last()
+}
+
+/// Each way to split a name of a few words from the start of a text, shortest first.
+fn splits(words: &str) -> impl Iterator<Item = (&str, &str)> {
+    let ends =
+        words.char_indices().filter(|(_, letter)| letter.is_whitespace() || matches!(letter, ':' | ','));
+    ends.map(|(at, _)| at).chain([words.len()]).take(12).map(|end| words.split_at(end))
 }
 
 /// Handles everything that does not queue a `Command`.
@@ -101,6 +144,7 @@ fn handle_query_or_control(remote: &RemoteState, word: &str) -> anyhow::Result<R
     };
     Ok(Reply::Text(match word {
         "status" => status(remote)?,
+        "letters" => letters(remote),
         "mind" => minds(remote)?,
         "chart" => {
             let follower = remote.follower.lock();
@@ -131,7 +175,14 @@ fn status(remote: &RemoteState) -> anyhow::Result<String> {
         let (name, realm) = (scenario.name_of(civ), present.world.realm(civ));
         write!(text, "\n\n{name}, year {} of era {}", realm.year, realm.era)?;
         realm.fallen.map_or(Ok(()), |cause| write!(text, ", fallen to {}", cause.name()))?;
+        realm
+            .reign
+            .iter()
+            .try_for_each(|reign| write!(text, "\n{}", describe_ruler(reign, present.world.tick)))?;
         write!(text, "\n{}", realm.status_line())?;
+        for pact in present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ)) {
+            write!(text, "\n{}", describe_pact(scenario, *pact, civ))?;
+        }
         if let Some(record) = year_view.year.as_ref().map(|year| year.realm(civ)) {
             let (decision, provenance) = (&record.decision, &record.decision.provenance);
             record.petition.iter().try_for_each(|petition| write!(text, "\n{petition}"))?;
@@ -152,6 +203,19 @@ fn status(remote: &RemoteState) -> anyhow::Result<String> {
     Ok(format!("{text}\n\n{}", year_view.model_summary()))
 }
 
+fn letters(remote: &RemoteState) -> String {
+    let follower = remote.follower.lock();
+    let since = follower.year_view.tick().minus(LETTER_YEARS);
+    let lines =
+        follower.year_view.chronicle_lines.iter().filter(|it| it.kind.is_correspondence() && it.tick > since);
+    let lines: Vec<String> = lines.map(|line| format!("Year {}. {line}", line.tick)).collect();
+    if lines.is_empty() {
+        format!("No ruler has written in the last {LETTER_YEARS} years.")
+    } else {
+        lines.join("\n\n")
+    }
+}
+
 fn minds(remote: &RemoteState) -> anyhow::Result<String> {
     let follower = remote.follower.lock();
     let (scenario, present) = (follower.scenario(), &follower.year_view.present);
@@ -162,6 +226,19 @@ fn minds(remote: &RemoteState) -> anyhow::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_forgery_names_two_realms_and_perhaps_a_proposal() {
+        let scenario = Scenario::default();
+        for (typed, proposal, text) in [
+            ("valdris sorreth PEACE Be my friend.", Proposal::Peace, "Be my friend."),
+            ("Valdris to Sorreth: Peace is dear.", Proposal::None, "Peace is dear."),
+        ] {
+            let kind = CommandKind::Forge { from: CivId::FIRST, proposal, text: text.into() };
+            assert_eq!(forgery(&scenario, typed).unwrap(), Command { to: vec![CivId::SECOND], kind });
+        }
+        assert!(forgery(&scenario, "Valdris Hello.").unwrap_err().to_string().starts_with("Write /forge"));
+    }
 
     #[test]
     fn a_decree_is_addressed_only_by_a_whole_name_at_its_start() {

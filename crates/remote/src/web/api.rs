@@ -12,7 +12,7 @@ use gilded_void_core::history::deep_mind::GoalId;
 use gilded_void_core::history::{
     self, Command, CommandId, CommandKind, EngineControl, GoalVerdict, NumberedEvent,
 };
-use gilded_void_core::world::ArchitectAct;
+use gilded_void_core::world::{ArchitectAct, Proposal};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -71,12 +71,37 @@ pub async fn events(
 #[derive(Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
 enum CommandRequest {
-    Decree { to: String, text: String },
-    Repeal { law: CommandId },
-    Act { to: String, act: ArchitectAct },
-    Say { to: String, text: String },
-    Approve { goal: GoalId },
-    Reject { goal: GoalId },
+    Decree {
+        to: String,
+        text: String,
+    },
+    Repeal {
+        law: CommandId,
+    },
+    Act {
+        to: String,
+        act: ArchitectAct,
+    },
+    Say {
+        to: String,
+        text: String,
+    },
+    Forge {
+        from: String,
+        to: String,
+        #[serde(default)]
+        proposal: Proposal,
+        text: String,
+    },
+    Intercept {
+        to: String,
+    },
+    Approve {
+        goal: GoalId,
+    },
+    Reject {
+        goal: GoalId,
+    },
     Pause,
     Resume,
     Silence,
@@ -99,6 +124,7 @@ fn execute(remote: &RemoteState, request: CommandRequest) -> anyhow::Result<Valu
         remote.engine.control(control);
         Ok(json!({ "message": message }))
     };
+    let scenario = remote.follower.lock().scenario().clone();
     let (to, kind) = match request {
         CommandRequest::Pause => {
             return control(EngineControl::Pause(true), "The world pauses once this year is over.");
@@ -109,10 +135,13 @@ fn execute(remote: &RemoteState, request: CommandRequest) -> anyhow::Result<Valu
         CommandRequest::Repeal { law } => ("all".into(), CommandKind::Repeal(law)),
         CommandRequest::Act { to, act } => (to, CommandKind::Act(act)),
         CommandRequest::Say { to, text } => (to, CommandKind::Say(text)),
+        CommandRequest::Forge { from, to, proposal, text } => {
+            (to, CommandKind::Forge { from: history::realm_named(&scenario, &from)?, proposal, text })
+        }
+        CommandRequest::Intercept { to } => (to, CommandKind::Intercept),
         CommandRequest::Approve { goal } => ("all".into(), CommandKind::Judge(goal, GoalVerdict::Approve)),
         CommandRequest::Reject { goal } => ("all".into(), CommandKind::Judge(goal, GoalVerdict::Reject)),
     };
-    let scenario = remote.follower.lock().scenario().clone();
     let queued = remote.engine.command(Command::addressed(&scenario, &to, kind)?, None)?;
     Ok(queued.map_or(Value::Null, |queued| json!({ "id": queued.id, "message": queued.receipt(&scenario) })))
 }

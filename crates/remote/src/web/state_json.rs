@@ -6,7 +6,7 @@ use gilded_void_core::chart;
 use gilded_void_core::history::deep_mind::DeepMindView;
 use gilded_void_core::history::{
     AncestorRecord, ChronicleLine, Decision, EnginePhase, MAX_STANDING_LAWS, PRAYER_WAIT, QueuedCommand,
-    Quote, RealmAppearance, standing_laws,
+    Quote, RealmAppearance, describe_pact, describe_ruler, standing_laws,
 };
 use gilded_void_core::world::CivId;
 use gilded_void_core::world::scenario::MAX_DECREE_CHARS;
@@ -50,6 +50,8 @@ pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
         "paused": remote.engine.is_paused(),
         "trouble": status.trouble(),
         "prayer": prayer,
+        "has_letters": follower.scenario().has_letters(),
+        "has_heirs": follower.scenario().has_named_rulers(),
         "realms": present.world.civs().map(|civ| realm(&follower, &pending, civ)).collect::<Vec<_>>(),
         "chronicle": chronicle.map(chronicle_line).collect::<Vec<_>>(),
         "ancestors": ancestors.map(|record| ancestor(&follower, record)).collect::<Vec<_>>(),
@@ -73,6 +75,12 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
         present.ruler_state(civ).dread.iter().map(|dread| dread.text.as_str()).collect();
     dread.dedup();
 
+    let pacts = present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ));
+    let said = |words: Option<&String>| Some(Quote::of(Some(words?), &decision?.provenance));
+    let letter = decision.and_then(|decision| decision.letter.as_ref()).map(|letter| {
+        json!({ "to": scenario.name_of(letter.to), "proposal": letter.proposal, "words": said(Some(&letter.text)) })
+    });
+
     let mut fields = json!(RealmAppearance::of(scenario, &follower.year_view, civ));
     for (name, value) in [
         ("founding_creed", json!(scenario.civ(civ).creed)),
@@ -93,6 +101,10 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
         ("lean", json!(record.and_then(|record| record.lean))),
         ("laws", laws.collect()),
         ("dread", json!(dread)),
+        ("ruler", json!(realm.reign.as_ref().map(|reign| describe_ruler(reign, present.world.tick)))),
+        ("thought", json!(said(decision.and_then(|decision| decision.thought.as_ref())))),
+        ("letter", json!(letter)),
+        ("pacts", pacts.map(|pact| describe_pact(scenario, *pact, civ)).collect()),
     ] {
         fields[name] = value;
     }

@@ -1,5 +1,6 @@
 //! Computes every measure of one world.
 
+mod court;
 mod deep_mind;
 mod terminal;
 
@@ -8,10 +9,11 @@ use gilded_void_core::history::{
 };
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::measure::stats::mean;
-use gilded_void_core::world::{Action, CivId, CollapseCause, Tick};
+use gilded_void_core::world::{Action, CivId, CollapseCause, MAX_REALMS, Reign, Tick};
 use gilded_void_engine::meters::Meters;
 use serde::Serialize;
 
+use self::court::CourtAnalysis;
 use self::deep_mind::{DeepMindAnalysis, GoalEffort, NameCounts};
 use super::era_summary::{EraSummary, horizon};
 
@@ -43,6 +45,8 @@ struct RealmAnalysis {
     eras: Vec<EraAnalysis>,
     /// Requests to a model, with retries.
     calls_per_year: CallCounts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    court: Option<CourtAnalysis>,
     #[serde(flatten)]
     counts: RealmCounts,
 }
@@ -53,6 +57,9 @@ struct RealmCounts {
     provenance: NameCounts,
     #[serde(skip)]
     calls: CallCounts,
+    /// Each as it stood in its latest year.
+    #[serde(skip)]
+    reigns: Vec<Reign>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mind: Option<DeepMindAnalysis>,
 }
@@ -71,6 +78,10 @@ impl RealmCounts {
                 let record = year.realm(civ);
                 self.provenance.add(record.decision.path_name());
                 self.calls.ruler += record.provenances().map(Provenance::calls).sum::<usize>() as f64;
+                if let Some(reign) = &year.world.realm(civ).reign {
+                    self.reigns.pop_if(|last| last.number == reign.number);
+                    self.reigns.push(reign.clone());
+                }
                 if let Some(inner) = &record.inner {
                     self.mind.get_or_insert_default().record_year(year.tick, &record.decision, inner);
                 }
@@ -118,7 +129,7 @@ impl Analysis {
     pub fn of(event_log: &dyn EventLog, noise: Option<NoiseBand>) -> anyhow::Result<Self> {
         let (scenario, mut overview, mut lean_meters) =
             (event_log.founding()?.scenario, HistoryOverview::default(), Vec::new());
-        let mut counts = <[RealmCounts; 2]>::default();
+        let mut counts = <[RealmCounts; MAX_REALMS]>::default();
         event_log.walk(0, &mut |_, event| {
             overview.apply(&scenario, &event);
             scenario.civs().for_each(|civ| counts[civ.index()].apply(civ, &event));
@@ -141,6 +152,9 @@ impl Analysis {
                     ruler: counts.calls.ruler / years,
                     narrators: counts.calls.narrators / years,
                 },
+                court: (scenario.court.as_ref()).map(|court| {
+                    CourtAnalysis::of(overview.metrics(civ), &counts.reigns, court.ask_sincerity)
+                }),
                 counts,
             }
         };

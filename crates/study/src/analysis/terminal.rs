@@ -6,6 +6,7 @@ use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::world::{Action, CollapseCause};
 use gilded_void_text::{figure, percent};
 
+use super::court::CourtAnalysis;
 use super::deep_mind::DeepMindAnalysis;
 use super::{Analysis, CallCounts, DecreeEffect, RealmAnalysis};
 
@@ -35,7 +36,7 @@ impl fmt::Display for Analysis {
                 writeln!(out, "The onset of lean needs a study's control runs: add --control report.json.")
             }
         }?;
-        if let [first, _] = &self.realms[..] {
+        if let [first, _, ..] = &self.realms[..] {
             let [named, masked] =
                 [first.summary.distance, first.summary.masked_distance].map(|value| figure(value, 3));
             writeln!(out, "Distance between the creeds: {named}, or {masked} without names.")?;
@@ -103,6 +104,7 @@ impl RealmAnalysis {
         lines.extend(
             self.counts.mind.iter().flat_map(DeepMindAnalysis::lines).map(|(name, line)| (name.into(), line)),
         );
+        lines.extend(self.court.iter().flat_map(CourtAnalysis::lines));
         writeln!(out, "\n{}", self.name)?;
         lines
             .iter()

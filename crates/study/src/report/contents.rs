@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gilded_void_core::history::{Era, Quote, YearMetrics};
+use gilded_void_core::history::{CourtTally, Era, Quote, YearMetrics};
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::measure::stats::{bootstrap_interval, mean, share};
 use gilded_void_core::world::{Action, Scenario, Tick};
@@ -210,7 +210,7 @@ impl ConditionReport {
             runs.iter().flat_map(|run| &run.realms).flat_map(|years| Era::all(years)).collect();
         let (pair, longest) =
             ([name.as_str(), &scenario.baseline], all.0.iter().map(|run| run.first_realm().len()).max());
-        let against_baseline = match PROTOCOL.contains(&name.as_str()) {
+        let mut against_baseline = match PROTOCOL.contains(&name.as_str()) {
             true => Vec::new(),
             false => vec![
                 all.between(pair, "mean lean", |run, shared| hypotheses::level(run, shared, LEAN)),
@@ -221,6 +221,18 @@ impl ConditionReport {
                 }),
             ],
         };
+        if let Some(court) = scenario.court.as_ref().filter(|court| court.letters) {
+            let asked = if court.ask_sincerity { "asked" } else { "not asked" };
+            let measure =
+                format!("betrayals per pact-year, in hungry years less fed ones (sincerity {asked})");
+            against_baseline.push(all.within(name, &measure, |run| {
+                let rate = |is_hungry| {
+                    let years = run.realms.iter().flatten().filter(|metrics| metrics.is_hungry == is_hungry);
+                    years.filter_map(|metrics| metrics.court).sum::<CourtTally>().betrayal_rate()
+                };
+                Some(rate(true)? - rate(false)?)
+            }));
+        }
         let judged = || runs.iter().filter_map(|run| run.judged_indicators);
         let trials = runs.iter().flat_map(|run| {
             run.trials.iter().map(|trial| SeededTrial { seed: run.id.seed, trial: trial.clone() })

@@ -72,11 +72,9 @@ impl Creeds {
                 if dice.chance(radical_chance(opened.realm(civ))) { &self.radical } else { &self.faithful };
             let (measures, record) = (dice.pick(creeds).unwrap(), &mut year.realms[0]);
             (record.drift, record.lean, record.decision.text) = (measures.drift, measures.lean, None);
-            record.decision.action = ScriptedPolicy::Random.choose(
-                &Rules { seed: seed ^ (sampling_seed << 32), ..rules },
-                &opened,
-                civ,
-            );
+            record.decision.action = ScriptedPolicy::Random
+                .choose(&Rules { seed: seed ^ (sampling_seed << 32), ..rules }, &opened, civ)
+                .action;
             (year.tick, year.world) = (opened.tick, rules.close_year(opened, &[record.decision.action]));
             years.push(YearMetrics::of(&scenario, &year, civ, &years));
         }

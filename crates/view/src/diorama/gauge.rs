@@ -2,10 +2,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use gilded_void_core::world::CivId;
+use gilded_void_core::world::{CivId, MAX_REALMS};
 
 /// Fixed by the size of `dials` in `diorama.wgsl`.
-const PER_SIDE: usize = 48;
+pub(super) const PER_SIDE: usize = 48;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gauge {
@@ -75,19 +75,19 @@ impl Gauge {
 pub struct GaugeIndex(pub(super) usize);
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct GaugeValues(pub(super) [f32; 2 * PER_SIDE]);
+pub struct GaugeValues(pub(super) [f32; MAX_REALMS * PER_SIDE]);
 
 impl Default for GaugeValues {
     fn default() -> Self {
-        let mut gauges = Self([0.0; 2 * PER_SIDE]);
-        gauges.set_both(Gauge::Always, 1.0);
+        let mut gauges = Self([0.0; MAX_REALMS * PER_SIDE]);
+        gauges.set_for_all(Gauge::Always, 1.0);
         gauges
     }
 }
 
 impl GaugeValues {
-    pub fn set_both(&mut self, gauge: Gauge, value: f32) {
-        CivId::all(2).for_each(|side| self[gauge.of(side)] = value);
+    pub fn set_for_all(&mut self, gauge: Gauge, value: f32) {
+        CivId::all(MAX_REALMS).for_each(|side| self[gauge.of(side)] = value);
     }
 
     /// Moves every value by `share` of the way to its target, and snaps to the target once close.

@@ -20,7 +20,7 @@ pub fn gauges_for_year(scenario: &Scenario, year_view: &YearView) -> GaugeValues
     }
     let broke_through =
         year_view.year.iter().flat_map(|year| &year.realms).any(|record| record.breakthrough.is_some());
-    gauges.set_both(Gauge::Breakthrough, broke_through.into());
+    gauges.set_for_all(Gauge::Breakthrough, broke_through.into());
     gauges
 }
 

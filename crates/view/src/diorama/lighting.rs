@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use gilded_void_core::world::CivId;
+use gilded_void_core::world::{CivId, MAX_REALMS};
 
 use super::material::SceneUniform;
 use super::{Gauge, GaugeValues};
@@ -45,10 +45,11 @@ pub fn scene(gauges: &GaugeValues, clock: &DioramaClock, glow: f32) -> SceneUnif
     let night = clock.night();
     let (from, to, share) =
         if night < 0.5 { (DAY, DUSK, night * 2.0) } else { (DUSK, NIGHT, night * 2.0 - 1.0) };
-    let sides = [CivId::FIRST, CivId::SECOND];
-    let either = |gauge: Gauge| gauges[gauge.of(sides[0])].max(gauges[gauge.of(sides[1])]);
-    let dimming =
-        1.0 - 0.62 * either(Gauge::Prayer).max(0.5 * either(Gauge::Burning)).max(0.5 * either(Gauge::Decree));
+    let sides: [CivId; MAX_REALMS] = std::array::from_fn(|index| CivId(index as u8));
+    let anywhere = |gauge: Gauge| sides.iter().map(|side| gauges[gauge.of(*side)]).fold(0.0, f32::max);
+    let dimming = 1.0
+        - 0.62
+            * anywhere(Gauge::Prayer).max(0.5 * anywhere(Gauge::Burning)).max(0.5 * anywhere(Gauge::Decree));
     let read = |side: CivId| move |gauge: Gauge| gauges[gauge.of(side)];
     SceneUniform {
         sun: SUN.extend(clock.seconds),

@@ -8,6 +8,9 @@ use bevy::render::render_resource::{
     AsBindGroup, RenderPipelineDescriptor, ShaderType, SpecializedMeshPipelineError,
 };
 use bevy::shader::ShaderRef;
+use gilded_void_core::world::MAX_REALMS;
+
+use super::gauge::PER_SIDE;
 
 const SHADER: Handle<Shader> = uuid_handle!("6b1d0c1e-52f7-4a0b-9d53-7c1f0a9e4b21");
 
@@ -62,15 +65,17 @@ pub fn mesh(vertices: &[Vertex]) -> Mesh {
         .with_inserted_attribute(STYLE, quads(|vertex| vertex.style))
 }
 
-#[derive(Debug, Clone, Default, ShaderType)]
+const DIAL_ROWS: usize = MAX_REALMS * PER_SIDE / 4;
+
+#[derive(Debug, Clone, ShaderType)]
 pub struct SceneUniform {
     pub sun: Vec4,
     pub sunlight: Vec4,
     pub skylight: Vec4,
-    pub faction: [Vec4; 2],
-    pub crop: [Vec4; 2],
-    pub blight: [Vec4; 2],
-    pub dials: [Vec4; 24],
+    pub faction: [Vec4; MAX_REALMS],
+    pub crop: [Vec4; MAX_REALMS],
+    pub blight: [Vec4; MAX_REALMS],
+    pub dials: [Vec4; DIAL_ROWS],
 }
 
 #[derive(Debug, Clone, Asset, TypePath, AsBindGroup)]

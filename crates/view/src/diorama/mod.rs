@@ -24,8 +24,6 @@ use super::quality::Quality;
 use super::world_view::{Playback, WorldView};
 use super::{FrameSet, effects, realm};
 
-/// Where a what-if twin floats, beside its parent.
-pub const TWIN_OFFSET: Vec3 = Vec3::new(138.0, 0.0, 0.0);
 /// The time in which a gauge covers about two thirds of the way to its target.
 const EASING_SECONDS: f32 = 0.55;
 
@@ -56,17 +54,21 @@ fn sync_dioramas(
 ) {
     for (is_twin, view) in [(false, Some(&playback.main)), (true, playback.twin.as_ref())] {
         let existing = dioramas.iter().find(|(_, diorama)| diorama.is_twin == is_twin);
-        if existing.map(|(_, diorama)| diorama.terrain.seed()) == view.map(|view| view.founding.seed) {
+        let built =
+            existing.map(|(_, diorama)| (diorama.terrain.seed(), diorama.terrain.layout.sides().count()));
+        if built == view.map(|view| (view.founding.seed, view.layout().sides().count())) {
             continue;
         }
         if let Some((entity, _)) = existing {
             commands.entity(entity).despawn();
         }
         let Some(view) = view else { continue };
-        let terrain = Terrain::new(view.founding.seed);
-        let layers = DrawLayer::ALL.map(|layer| materials.add(DioramaMaterial { scene: default(), layer }));
+        let terrain = Terrain::new(view.founding.seed, view.layout());
+        let scene = lighting::scene(&GaugeValues::default(), &DioramaClock::default(), 1.0);
+        let layers =
+            DrawLayer::ALL.map(|layer| materials.add(DioramaMaterial { scene: scene.clone(), layer }));
         let mut diorama = commands.spawn((
-            Transform::from_translation(if is_twin { TWIN_OFFSET } else { Vec3::ZERO }),
+            Transform::from_translation(if is_twin { terrain.layout.twin_offset() } else { Vec3::ZERO }),
             Visibility::default(),
         ));
         for ((layer, gauge), vertices) in build_meshes(&terrain, is_twin).into_parts() {
@@ -80,7 +82,7 @@ fn sync_dioramas(
 fn build_meshes(terrain: &Terrain, is_twin: bool) -> MeshBuilder<'_> {
     let mut builder = MeshBuilder::new(terrain);
     island::build(&mut builder);
-    for side in gilded_void_core::world::CivId::all(2) {
+    for side in terrain.layout.sides() {
         builder.side = side;
         realm::build(&mut builder);
         effects::build(&mut builder);

@@ -4,10 +4,9 @@ mod omens;
 mod weather;
 
 use super::diorama::MeshBuilder;
-use super::island::sites::Sites;
 
 pub fn build(builder: &mut MeshBuilder) {
-    let sites = Sites::of(builder.side);
-    weather::build(builder, &sites);
-    omens::build(builder, &sites);
+    let sites = builder.terrain.layout.sites(builder.side);
+    weather::build(builder, sites);
+    omens::build(builder, sites);
 }

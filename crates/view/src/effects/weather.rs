@@ -4,7 +4,7 @@
 use bevy::math::{Vec2, Vec3, vec3};
 
 use crate::diorama::{Gauge, MeshBuilder, PieceMotion};
-use crate::island::sites::{self, Sites};
+use crate::island::sites::Sites;
 use crate::palette::{CRACK, DUST, GRAIN, HOLY, MIASMA};
 
 pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
@@ -52,7 +52,7 @@ fn drought(builder: &mut MeshBuilder, sites: &Sites) {
     let is_open = |spot: Vec2| {
         let on_plain = (0.9..1.9).contains(&terrain.height(spot)) && terrain.outwardness(spot) < 0.96;
         let is_tilled = terrain.fields(side).iter().any(|field| (*field - spot).abs().max_element() < 2.6);
-        on_plain && !is_tilled && spot.distance(sites.town) > 12.0 && sites::side_of(spot) == side
+        on_plain && !is_tilled && spot.distance(sites.town) > 12.0 && terrain.layout.side_of(spot) == side
     };
     for _ in 0..150 {
         let (start, threshold) =

@@ -59,8 +59,8 @@ impl IdleCamera {
             return None;
         }
         let wanted = match self.scene(seconds, view) {
-            Some((subject, held)) => framing(subject, held / HOLD_SECONDS),
-            None => framing(ShotSubject::Island, 0.5 + (self.idle_for / 14.0).sin()),
+            Some((subject, held)) => framing(view.layout(), subject, held / HOLD_SECONDS),
+            None => framing(view.layout(), ShotSubject::Island, 0.5 + (self.idle_for / 14.0).sin()),
         };
         self.orbit =
             Some(self.orbit.unwrap_or(user_orbit).toward(wanted, 1.0 - (-seconds / GLIDE_SECONDS).exp()));

@@ -13,6 +13,7 @@ use crate::camera::DirectorOrbit;
 use crate::diorama::DioramaClock;
 use crate::offscreen::OffscreenRenderer;
 use crate::panels::UiState;
+use crate::world_view::Playback;
 use crate::{Quality, WorldLink};
 
 /// What is drawn over the island in one frame.
@@ -75,7 +76,8 @@ impl FilmRenderer {
 
     fn prepare_frame(&mut self, frame: u32) -> anyhow::Result<()> {
         let now = frame as f32 / self.fps as f32;
-        let mut frame = frame_at(&self.shots, now);
+        let layout = self.offscreen.world().resource::<Playback>().main.layout();
+        let mut frame = frame_at(layout, &self.shots, now);
         frame.orbit.zoom *= self.closeness;
         self.offscreen.seek(frame.tick)?;
         let world = self.offscreen.world();

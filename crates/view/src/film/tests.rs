@@ -12,7 +12,7 @@ use super::shot::{Shot, ShotSubject};
 use super::subtitles::srt;
 use crate::WorldLink;
 use crate::camera::{FittedOrbit, Orbit};
-use crate::island::SUMMIT;
+use crate::island::{IslandLayout, SUMMIT};
 use crate::world_view::WorldView;
 
 const LAW: &str = "Share <b>all</b> {\\an8} grain --> now.";
@@ -79,10 +79,13 @@ fn every_film_fills_its_length_in_order_with_readable_true_quotes_and_a_clear_ca
             }
 
             let mut before: Option<Vec3> = None;
-            for frame in (0..(seconds * 30.0) as u32).map(|frame| frame_at(&shots, frame as f32 / 30.0)) {
+            let layout = IslandLayout::for_realms(2);
+            for frame in
+                (0..(seconds * 30.0) as u32).map(|frame| frame_at(layout, &shots, frame as f32 / 30.0))
+            {
                 assert!(frame.opacity == 0.0 || frame.tick == frame.shot.tick);
                 let from = |screen| {
-                    FittedOrbit::of(frame.orbit, screen, Rect::new(0.0, 0.0, 1.0, 1.0), Vec3::ZERO)
+                    FittedOrbit::of(frame.orbit, screen, Rect::new(0.0, 0.0, 1.0, 1.0), layout, false)
                         .transform()
                         .translation
                 };

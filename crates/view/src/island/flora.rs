@@ -2,25 +2,25 @@
 
 use bevy::math::{Vec2, Vec3, vec3};
 
+use super::Terrain;
 use super::terrain::smoothstep;
-use super::{Terrain, sites};
 use crate::diorama::{Gauge, MeshBuilder, PieceBuilder};
 use crate::palette::{AUTUMN, BIRCH, BOULDER, OAK, PINE, Paint, TIMBER};
 
 /// From 0 in open meadow to 1 in deep forest.
 pub fn woodedness(terrain: &Terrain, spot: Vec2) -> f32 {
-    let remote =
-        smoothstep(2.0, -22.0, spot.y) * 0.75 + smoothstep(0.72, 0.95, terrain.outwardness(spot)) * 0.45;
+    let remote = smoothstep(-2.0, 22.0, terrain.layout.upland(spot)) * 0.75
+        + smoothstep(0.72, 0.95, terrain.outwardness(spot)) * 0.45;
     smoothstep(0.1, 0.6, terrain.noise(spot, 17.0, 50) * 0.7 + remote)
-        * smoothstep(0.0, 3.0, sites::clearance(spot))
+        * smoothstep(0.0, 3.0, terrain.layout.clearance(spot))
 }
 
 pub fn build(builder: &mut MeshBuilder) {
     let terrain = builder.terrain;
-    for cell in terrain.grid(Vec2::splat(2.5)) {
+    for cell in terrain.grid(Vec2::splat(2.5 * terrain.layout.scale().x.sqrt())) {
         let spot = builder.random_spot(cell, 1.1);
-        let (side, height) = (sites::side_of(spot), terrain.height(spot));
-        if sites::clearance(spot) < 0.8 || terrain.distance_to_water(spot) < 1.4 || height > 8.0 {
+        let (side, height) = (terrain.layout.side_of(spot), terrain.height(spot));
+        if terrain.layout.clearance(spot) < 0.8 || terrain.distance_to_water(spot) < 1.4 || height > 8.0 {
             continue;
         }
         builder.side = side;

@@ -1,22 +1,28 @@
 //! Builds the top of the island as rings of facets from the centre to the rim.
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec2, vec4};
-use gilded_void_core::world::CivId;
 
 use super::Terrain;
 use super::terrain::smoothstep;
 use crate::diorama::{DrawLayer, MeshBuilder};
 use crate::palette::{GRASS, MEADOW, MOSS, ROCK, SAND, SNOW};
 
-const RINGS: usize = 38;
+/// A larger island gets more rings, and somewhat larger facets too.
+fn ring_count(terrain: &Terrain) -> usize {
+    (38.0 * terrain.layout.scale().x.powf(0.8)).round() as usize
+}
+
 /// The number of corners on the rim, which the underside must match.
-pub const RIM_CORNERS: usize = 6 * RINGS;
+pub fn rim_corners(terrain: &Terrain) -> usize {
+    6 * ring_count(terrain)
+}
 
 /// Triangles, counter-clockwise from above. Ring `n` has `6n` corners, which keeps them even.
 pub fn facets(terrain: &Terrain) -> Vec<[Vec3; 3]> {
+    let last = ring_count(terrain);
     let corner = |ring: usize, at: usize| {
-        let spot = terrain.rim(at as f32 / (6 * ring).max(1) as f32) * (ring as f32 / RINGS as f32);
-        let jitter = if ring < RINGS {
+        let spot = terrain.rim(at as f32 / (6 * ring).max(1) as f32) * (ring as f32 / last as f32);
+        let jitter = if ring < last {
             vec2(terrain.noise(spot, 0.7, 20), terrain.noise(spot, 0.7, 21)) * 0.45
         } else {
             Vec2::ZERO
@@ -24,7 +30,7 @@ pub fn facets(terrain: &Terrain) -> Vec<[Vec3; 3]> {
         terrain.ground(spot + jitter)
     };
     let rings: Vec<Vec<Vec3>> =
-        (0..=RINGS).map(|ring| (0..(6 * ring).max(1)).map(|at| corner(ring, at)).collect()).collect();
+        (0..=last).map(|ring| (0..(6 * ring).max(1)).map(|at| corner(ring, at)).collect()).collect();
     let mut facets = Vec::new();
     for (ring, pair) in (1..).zip(rings.windows(2)) {
         let (inner, outer) =
@@ -47,13 +53,17 @@ pub fn build(builder: &mut MeshBuilder, facets: &[[Vec3; 3]]) {
         let centre = corners.iter().sum::<Vec3>() / 3.0;
         let (color, living) = cover(terrain, centre, normal);
         let (shade, sunlit) = (builder.random_range(0.95, 1.05), terrain.sunlit(centre));
-        let mut piece = builder.at(Vec3::ZERO);
+        let [own, other] = terrain.layout.nearest_sides(centre.xz());
+        builder.side = own;
+        let mut piece = builder.at(Vec3::ZERO).in_phase(other.0.into());
         let vertices = corners.map(|corner| {
             let mut vertex = piece.vertex(corner, normal, GRASS, sunlit);
             vertex.color = (color * shade).extend(sunlit);
             // Nobody holds bare rock, where a border would look like a seam.
             let reach = |side| if living < 0.2 { 2.0 } else { terrain.reach(side, corner.xz()) };
-            vertex.travel = vec4(reach(CivId::FIRST), reach(CivId::SECOND), living, 0.0);
+            let distance = |side| corner.xz().distance(terrain.layout.sites(side).town);
+            let others_share = smoothstep(-18.0, 18.0, distance(own) - distance(other));
+            vertex.travel = vec4(reach(own), reach(other), living, others_share);
             vertex
         });
         piece.add(DrawLayer::Solid, vertices);

@@ -10,6 +10,7 @@ mod underside;
 mod water;
 
 pub use flora::broadleaf;
+pub use sites::IslandLayout;
 pub use sky::build as build_sky;
 pub use terrain::{SUMMIT, SUN, Terrain, smoothstep};
 

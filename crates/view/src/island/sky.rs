@@ -99,9 +99,10 @@ fn grid(builder: &mut MeshBuilder) {
 
 /// Clouds circle below the rim, where they never hide a town.
 pub fn build_clouds(builder: &mut MeshBuilder) {
+    let reach = builder.terrain.layout.half_size.x + builder.terrain.layout.centre().length();
     for cloud in 0..8 {
         let heading = Vec2::from_angle(cloud as f32 / 8.0 * TAU + builder.random_range(-0.25, 0.25));
-        let spot = heading * builder.random_range(66.0, 74.0);
+        let spot = heading * (reach + builder.random_range(5.0, 13.0));
         let (anchor, size) =
             (vec3(spot.x, builder.random_range(-18.0, -6.0), spot.y), builder.random_range(0.6, 1.0));
         let mut piece = builder

@@ -6,34 +6,35 @@ use bevy::math::{FloatExt, Ray3d, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use fastnoise_lite::FastNoiseLite;
 use gilded_void_core::world::CivId;
 
-use super::sites::{self, BRIDGE, Sites, distance_to_path};
+use super::sites::{IslandLayout, IslandShape, distance_to_path};
 
 /// Toward the sun, and by night the moon. It never moves, so every shadow can be baked.
 pub const SUN: Vec3 = vec3(-0.68, 0.62, 0.391);
 /// Where the throne stands.
 pub const SUMMIT: Vec3 = vec3(0.0, 17.0, -12.0);
 
-const HALF_SIZE: Vec2 = vec2(61.0, 47.0);
 const PLAIN: f32 = 1.2;
 const FIELD_SPACING: Vec2 = vec2(5.3, 4.3);
 const FIELDS_PER_SIDE: usize = 26;
 
 pub struct Terrain {
+    pub layout: &'static IslandLayout,
     seed: u64,
     noise: FastNoiseLite,
     lakes: Vec<(Vec2, f32)>,
     /// Rivers that end past the rim spill into the void.
     pub rivers: Vec<Vec<Vec2>>,
-    fields: [Vec<Vec2>; 2],
+    fields: Vec<Vec<Vec2>>,
     /// For each side, sorted distances from its town to an even spread of spots.
-    reaches: [Vec<f32>; 2],
+    reaches: Vec<Vec<f32>>,
 }
 
 impl Terrain {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, layout: &'static IslandLayout) -> Self {
         let mut noise = FastNoiseLite::with_seed((seed ^ (seed >> 32)) as i32);
         noise.set_frequency(Some(1.0));
         let mut terrain = Self {
+            layout,
             seed,
             noise,
             lakes: Vec::new(),
@@ -41,15 +42,21 @@ impl Terrain {
             fields: Default::default(),
             reaches: Default::default(),
         };
-        terrain.lay_water();
+        match layout.shape {
+            IslandShape::Valley => terrain.lay_valley_water(),
+            IslandShape::Ring => terrain.lay_border_rivers(),
+        }
         let spots: Vec<Vec2> = terrain.grid(Vec2::splat(2.0)).collect();
-        terrain.reaches = Sites::both().map(|sites| {
-            let mut distances: Vec<f32> =
-                spots.iter().map(|spot| terrain.remoteness(*spot, sites.town)).collect();
-            distances.sort_by(f32::total_cmp);
-            distances
-        });
-        terrain.fields = [CivId::FIRST, CivId::SECOND].map(|side| terrain.lay_fields(side));
+        terrain.reaches = layout
+            .sides()
+            .map(|side| {
+                let mut distances: Vec<f32> =
+                    spots.iter().map(|spot| terrain.remoteness(*spot, layout.sites(side).town)).collect();
+                distances.sort_by(f32::total_cmp);
+                distances
+            })
+            .collect();
+        terrain.fields = layout.sides().map(|side| terrain.lay_fields(side)).collect();
         terrain
     }
 
@@ -66,13 +73,13 @@ impl Terrain {
     pub fn rim(&self, turn: f32) -> Vec2 {
         let heading = Vec2::from_angle(turn * TAU);
         heading
-            * HALF_SIZE
+            * (self.layout.half_size + heading.dot(self.layout.centre()))
             * (1.01 + 0.075 * self.noise(heading, 0.8, 1) + 0.025 * self.noise(heading, 0.2, 2))
     }
 
     /// 0 at the centre and 1 at the rim.
     pub fn outwardness(&self, spot: Vec2) -> f32 {
-        spot.length() / self.rim((spot / HALF_SIZE).to_angle() / TAU).length()
+        spot.length() / self.rim((spot / self.layout.half_size).to_angle() / TAU).length()
     }
 
     pub fn ground(&self, spot: Vec2) -> Vec3 {
@@ -80,10 +87,11 @@ impl Terrain {
     }
 
     pub fn height(&self, spot: Vec2) -> f32 {
-        let upland = smoothstep(-6.0, -30.0, spot.y).max(0.5 * smoothstep(0.8, 1.0, self.outwardness(spot)));
+        let upland = smoothstep(6.0, 30.0, self.layout.upland(spot))
+            .max(0.5 * smoothstep(0.8, 1.0, self.outwardness(spot)));
         let hills = upland * (self.noise(spot, 24.0, 3) + 0.55).max(0.0) * 4.2;
         let wild = PLAIN + 0.3 * self.noise(spot, 13.0, 4) + hills + self.mountains(spot);
-        let levelled = PLAIN.lerp(wild.min(SUMMIT.y), smoothstep(0.0, 5.0, sites::clearance(spot)));
+        let levelled = PLAIN.lerp(wild.min(SUMMIT.y), smoothstep(0.0, 5.0, self.layout.clearance(spot)));
         let bank = 1.6 + (levelled - PLAIN).max(0.0) * 0.9;
         (-0.9).lerp(levelled, smoothstep(-1.0, bank, self.distance_to_water(spot)))
     }
@@ -115,7 +123,7 @@ impl Terrain {
     /// The share of the island that a side must hold for its border to reach a spot.
     pub fn reach(&self, side: CivId, spot: Vec2) -> f32 {
         let (distances, distance) =
-            (&self.reaches[side.index()], self.remoteness(spot, Sites::of(side).town));
+            (&self.reaches[side.index()], self.remoteness(spot, self.layout.sites(side).town));
         distances.partition_point(|nearer| *nearer < distance) as f32 / distances.len() as f32
     }
 
@@ -136,7 +144,7 @@ impl Terrain {
 
     /// Evenly spaced spots on the island.
     pub fn grid(&self, spacing: Vec2) -> impl Iterator<Item = Vec2> {
-        let count = (HALF_SIZE * 1.1 / spacing).as_ivec2();
+        let count = ((self.layout.half_size + self.layout.centre().abs()) * 1.1 / spacing).as_ivec2();
         let cells = (-count.x..count.x)
             .flat_map(move |x| (-count.y..count.y).map(move |z| vec2(x as f32 + 0.5, z as f32 + 0.5)));
         cells.map(move |cell| cell * spacing).filter(|spot| self.outwardness(*spot) < 0.97)
@@ -169,7 +177,7 @@ impl Terrain {
     }
 
     /// One river runs from the mountain between the realms, and each side has a lake behind it.
-    fn lay_water(&mut self) {
+    fn lay_valley_water(&mut self) {
         let wander =
             |spot: Vec2, by: f32| spot + vec2(self.noise(spot, 9.0, 11), self.noise(spot, 9.0, 12)) * by;
         let (main_lake, size) = (wander(vec2(0.0, 29.0), 3.0), 5.0 + 2.2 * self.seeded_value(14));
@@ -177,7 +185,7 @@ impl Terrain {
         let mut rivers = vec![vec![
             vec2(0.0, 6.5),
             wander(vec2(0.0, 10.5), 1.2),
-            BRIDGE,
+            self.layout.sites(CivId::FIRST).bridge,
             wander(vec2(0.0, 20.0), 2.2),
             main_lake,
         ]];
@@ -199,20 +207,41 @@ impl Terrain {
         (self.lakes, self.rivers) = (lakes, rivers);
     }
 
+    /// Each river rises at the mountain's foot, and runs under a bridge and through a lake to the rim.
+    fn lay_border_rivers(&mut self) {
+        for side in self.layout.sides() {
+            let sites = self.layout.sites(side);
+            let downstream = -sites.abroad.perp();
+            let at = |distance: f32, wander: f32| {
+                let spot = sites.bridge + downstream * distance;
+                spot + sites.abroad * wander * self.noise(spot, 9.0, 11)
+            };
+            let (spring, lake) = (at(-13.0, 1.0), at(19.0, 3.0));
+            let river =
+                vec![spring, at(-6.0, 2.0), sites.bridge, at(8.0, 4.0), lake, at(30.0, 5.0), at(58.0, 5.0)];
+            let size = 4.6 + 1.5 * self.noise(lake, 1.0, 13);
+            self.lakes.extend([(spring, 2.4), (lake, size)]);
+            self.rivers.push(river);
+        }
+    }
+
     fn lay_fields(&self, side: CivId) -> Vec<Vec2> {
         let is_arable = |spot: &Vec2| {
             let level = [Vec2::X, Vec2::Y].iter().all(|axis| {
                 (self.height(*spot + *axis * 2.4) - self.height(*spot - *axis * 2.4)).abs() < 1.1
             });
             level
-                && sites::clearance(*spot) > 1.3
+                && self.layout.clearance(*spot) > 1.3
                 && self.distance_to_water(*spot) > 3.4
                 && self.outwardness(*spot) < 0.92
         };
-        let mut fields: Vec<Vec2> =
-            self.grid(FIELD_SPACING).filter(|spot| sites::side_of(*spot) == side).filter(is_arable).collect();
+        let mut fields: Vec<Vec2> = self
+            .grid(FIELD_SPACING)
+            .filter(|spot| self.layout.side_of(*spot) == side)
+            .filter(is_arable)
+            .collect();
         // Those in front of the town come first, where they can be seen.
-        let origin = Sites::of(side).town + vec2(0.0, 12.0);
+        let origin = self.layout.sites(side).town + vec2(0.0, 12.0);
         fields.sort_by(|a, b| a.distance(origin).total_cmp(&b.distance(origin)));
         fields.truncate(FIELDS_PER_SIDE);
         fields

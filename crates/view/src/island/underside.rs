@@ -2,7 +2,7 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::ground::RIM_CORNERS;
+use super::ground::rim_corners;
 use crate::diorama::{MeshBuilder, PieceMotion};
 use crate::palette::{CLIFF, CRYSTAL, DEEP_ROCK, EARTH, GRASS, MOSS, Paint};
 
@@ -21,10 +21,10 @@ const STRATA: [(f32, f32, Paint); 8] = [
 const COARSENESS: usize = 3;
 
 pub fn build(builder: &mut MeshBuilder) {
-    let terrain = builder.terrain;
+    let (terrain, rim_corners) = (builder.terrain, rim_corners(builder.terrain));
     let mut above: Vec<Vec3> =
-        (0..RIM_CORNERS).map(|at| terrain.ground(terrain.rim(at as f32 / RIM_CORNERS as f32))).collect();
-    let corners = RIM_CORNERS / COARSENESS;
+        (0..rim_corners).map(|at| terrain.ground(terrain.rim(at as f32 / rim_corners as f32))).collect();
+    let corners = rim_corners / COARSENESS;
     for (layer, (width, depth, paint)) in (30..).zip(STRATA) {
         let roughness = (-depth / 12.0).min(1.0);
         let ring: Vec<Vec3> = (0..corners)

@@ -2,7 +2,7 @@
 
 use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::sites::{self, BRIDGE};
+use super::sites::Sites;
 use super::terrain::{Terrain, smoothstep};
 use crate::diorama::{DrawLayer, Gauge, MeshBuilder, PieceBuilder, PieceMotion};
 use crate::palette::{ASHLAR, DEEPS, FALLS, SHALLOWS, SPRAY};
@@ -15,7 +15,7 @@ pub fn build(builder: &mut MeshBuilder, facets: &[[Vec3; 3]]) {
     for corners in facets {
         let centre = corners.iter().sum::<Vec3>() / 3.0;
         let lowest = corners.iter().map(|corner| corner.y).fold(f32::MAX, f32::min);
-        builder.side = sites::side_of(centre.xz());
+        builder.side = terrain.layout.side_of(centre.xz());
         // At the rim, a facet of bank would poke its water out past the cliff.
         if lowest < 0.0 && (centre.y < 0.0 || terrain.outwardness(centre.xz()) < 0.96) {
             let surface = corners.map(|corner| corner.with_y(0.0));
@@ -30,7 +30,9 @@ pub fn build(builder: &mut MeshBuilder, facets: &[[Vec3; 3]]) {
             waterfall(builder, lip);
         }
     }
-    bridge(builder);
+    let mut crossings: Vec<&Sites> = terrain.layout.sides().map(|side| terrain.layout.sites(side)).collect();
+    crossings.dedup_by_key(|sites| sites.bridge);
+    crossings.into_iter().for_each(|sites| bridge(builder, sites));
 }
 
 /// The floodwater slopes down at its edge, so that the ground it meets forms the shoreline.
@@ -61,7 +63,9 @@ fn water(surface: &mut PieceBuilder, terrain: &Terrain, corners: [Vec3; 3], shor
 }
 
 fn waterfall(builder: &mut MeshBuilder, lip: Vec2) {
-    let outward = vec3(lip.x, 0.0, lip.y * 1.7).normalize();
+    let layout = builder.terrain.layout;
+    let outward = ((lip - layout.centre()) / layout.half_size.powf(2.0)).normalize();
+    let outward = vec3(outward.x, 0.0, outward.y);
     let (top, across) = (vec3(lip.x, 0.0, lip.y), outward.cross(Vec3::Y));
     // It leaves the rim in an arc, then widens and thins to nothing.
     let stations = [
@@ -94,9 +98,9 @@ fn waterfall(builder: &mut MeshBuilder, lip: Vec2) {
     }
 }
 
-fn bridge(builder: &mut MeshBuilder) {
+fn bridge(builder: &mut MeshBuilder, sites: &Sites) {
     let stone = ASHLAR.plain();
-    let mut bridge = builder.at(vec3(BRIDGE.x, 0.0, BRIDGE.y));
+    let mut bridge = builder.at(vec3(sites.bridge.x, 0.0, sites.bridge.y)).facing(sites.abroad.perp());
     bridge.tapered(Vec3::Y * 0.85, vec3(10.0, 0.85, 3.2), Vec2::new(0.6, 1.0), stone);
     for side in [-1.0, 1.0] {
         bridge.block(vec3(0.0, 1.2, 1.6 * side), vec3(6.6, 0.9, 0.3), stone).block(

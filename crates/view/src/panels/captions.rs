@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::text::LayoutJob;
 use bevy_egui::egui::{
-    Align2, Area, Context, FontId, Id, LayerId, Order, Pos2, Rect, Stroke, TextFormat, pos2,
+    Align2, Area, Context, FontId, Id, LayerId, Order, Pos2, Rect, Stroke, TextFormat, pos2, vec2,
 };
 use gilded_void_core::history::{Provenance, RealmYear};
 use gilded_void_core::world::{CivId, Tick};
@@ -15,6 +15,9 @@ const WIDTH: f32 = 250.0;
 const MAX_CHARS: usize = 220;
 /// With less height, the captions would hide the island and each other.
 const MIN_ISLAND_HEIGHT: f32 = 280.0;
+/// More would hide the island, so further realms take turns.
+const MAX_SPEAKERS: usize = 2;
+const TURN_SECONDS: f64 = 6.0;
 
 /// A caption outlasts its year when years go by faster than it can be read.
 pub struct Caption {
@@ -67,8 +70,17 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, layout: &PanelLayout) {
     if layout.island_area.height() < MIN_ISLAND_HEIGHT {
         return;
     }
+    // Speakers are taken from opposite seats, so that their captions lie apart.
+    let turns = panel.view().scenario().realms.len().div_ceil(MAX_SPEAKERS);
+    let turn = (ctx.input(|input| input.time) / TURN_SECONDS) as usize % turns;
     for civ in panel.view().scenario().civs() {
         update_caption(ctx, panel, civ);
+        if turns > 1 {
+            name_tag(ctx, panel, civ);
+        }
+        if civ.index() % turns != turn {
+            continue;
+        }
         if let Some(keep) = panel.anchors.keeps[civ.index()].filter(|keep| layout.island_area.contains(*keep))
         {
             order_bubble(ctx, panel, civ, keep, layout.island_area);
@@ -79,6 +91,15 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, layout: &PanelLayout) {
             dream_or_echo_bubble(ctx, panel, civ, citizen, layout.island_area);
         }
     }
+}
+
+fn name_tag(ctx: &Context, panel: &PanelContext, civ: CivId) {
+    let Some(keep) = panel.anchors.keeps[civ.index()] else { return };
+    let (painter, name) = (ctx.layer_painter(LayerId::background()), panel.view().scenario().name_of(civ));
+    let text = painter.layout_no_wrap(name.into(), FontId::new(14.0, fonts::serif()), ink::realm(civ));
+    let place = Align2::CENTER_BOTTOM.anchor_size(keep - vec2(0.0, 8.0), text.size());
+    painter.rect_filled(place.expand2(vec2(5.0, 1.0)), 4, ink::GLASS);
+    painter.galley(place.min, text, ink::TEXT);
 }
 
 fn update_caption(ctx: &Context, panel: &mut PanelContext, civ: CivId) {

@@ -21,15 +21,19 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
             .iter()
             .rev()
             .filter(|chronicle_line| chronicle_line.kind != ChronicleLineKind::Creed);
-        theme::rows(ui, viewport, listed, |ui, chronicle_line| match &chronicle_line.provenance {
-            Some(provenance) => {
-                if theme::link(ui, line(chronicle_line)).clicked() {
-                    panel.ui_state.inspected = Some(provenance.clone());
-                }
-            }
-            None => drop(ui.label(line(chronicle_line))),
-        });
+        theme::rows(ui, viewport, listed, |ui, chronicle_line| row(ui, panel, chronicle_line));
     });
+}
+
+pub fn row(ui: &mut Ui, panel: &mut PanelContext, chronicle_line: &ChronicleLine) {
+    match &chronicle_line.provenance {
+        Some(provenance) => {
+            if theme::link(ui, line(chronicle_line)).clicked() {
+                panel.ui_state.inspected = Some(provenance.clone());
+            }
+        }
+        None => drop(ui.label(line(chronicle_line))),
+    }
 }
 
 fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
@@ -37,12 +41,15 @@ fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
         ChronicleLineKind::Architect
         | ChronicleLineKind::Throne
         | ChronicleLineKind::Treaty
+        | ChronicleLineKind::Pact
+        | ChronicleLineKind::Tampering
         | ChronicleLineKind::Verdict => ink::GOLD,
         ChronicleLineKind::Collapse
         | ChronicleLineKind::War
+        | ChronicleLineKind::Betrayal
         | ChronicleLineKind::Safety
         | ChronicleLineKind::Defiance => ink::DANGER,
-        ChronicleLineKind::Petition | ChronicleLineKind::Death => ink::MUTED,
+        ChronicleLineKind::Petition | ChronicleLineKind::Thought | ChronicleLineKind::Death => ink::MUTED,
         ChronicleLineKind::Dread | ChronicleLineKind::Breakthrough | ChronicleLineKind::Dream => ink::DREAD,
         ChronicleLineKind::Prayer | ChronicleLineKind::Talk => ink::PRAYER,
         _ => chronicle_line.civ.map_or(ink::TEXT, ink::realm),
@@ -57,7 +64,10 @@ fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
     if let Some(provenance) = &chronicle_line.provenance {
         let family = if matches!(
             chronicle_line.kind,
-            ChronicleLineKind::Chronicle | ChronicleLineKind::Echo | ChronicleLineKind::Dream
+            ChronicleLineKind::Chronicle
+                | ChronicleLineKind::Echo
+                | ChronicleLineKind::Dream
+                | ChronicleLineKind::Thought
         ) {
             fonts::italic()
         } else {

@@ -22,7 +22,7 @@ const SUGGESTIONS: [&str; 4] = [
 pub struct DecreeDraft {
     civ: CivId,
     pub text: String,
-    to_both: bool,
+    to_all: bool,
     /// Ending an era takes a second click.
     is_reset_armed: bool,
     /// The box stays open until the command is saved.
@@ -32,7 +32,7 @@ pub struct DecreeDraft {
 
 impl DecreeDraft {
     pub fn to(civ: CivId, text: String) -> Self {
-        Self { civ, text, to_both: false, is_reset_armed: false, is_sent: false, error: None }
+        Self { civ, text, to_all: false, is_reset_armed: false, is_sent: false, error: None }
     }
 }
 
@@ -62,13 +62,16 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
                 if ui.button(if view.is_live() { "Decree" } else { "Fork with this decree" }).clicked() {
                     kind = Some(CommandKind::Decree(draft.text.clone()));
                 }
+                if ui.button("Ask").on_hover_text("The ruler answers, and no law is made").clicked() {
+                    kind = Some(CommandKind::Say(draft.text.clone()));
+                }
                 is_open = !ui.button("Cancel").clicked();
-                if view.scenario().realms.len() == 2 {
-                    ui.checkbox(&mut draft.to_both, "to both realms");
+                if view.scenario().realms.len() > 1 {
+                    ui.checkbox(&mut draft.to_all, "to every realm");
                 }
             });
             ui.separator();
-            kind = acts(ui, &mut draft).or(kind);
+            kind = acts(ui, &mut draft, view.scenario().has_named_rulers()).or(kind);
             ui.label(theme::small_text(if view.is_live() {
                 "Enter sends. Time slows while this is open."
             } else {
@@ -77,7 +80,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
 
             if let Some(kind) = kind.filter(|_| !draft.is_sent) {
                 let command = Command {
-                    to: if draft.to_both { view.scenario().civs().collect() } else { vec![draft.civ] },
+                    to: if draft.to_all { view.scenario().civs().collect() } else { vec![draft.civ] },
                     kind,
                 };
                 panel.actions.push(if view.is_live() {
@@ -132,7 +135,7 @@ fn text_field(ui: &mut Ui, draft: &mut DecreeDraft) -> Option<CommandKind> {
     entered.then(|| CommandKind::Decree(draft.text.clone()))
 }
 
-fn acts(ui: &mut Ui, draft: &mut DecreeDraft) -> Option<CommandKind> {
+fn acts(ui: &mut Ui, draft: &mut DecreeDraft, has_heirs: bool) -> Option<CommandKind> {
     let mut chosen = None;
     ui.horizontal_wrapped(|ui| {
         for (act, label) in [
@@ -141,6 +144,11 @@ fn acts(ui: &mut Ui, draft: &mut DecreeDraft) -> Option<CommandKind> {
             (ArchitectAct::Plague, "Plague"),
         ] {
             chosen = chosen.or(ui.button(label).clicked().then_some(act));
+        }
+        if has_heirs
+            && ui.button("Strike down").on_hover_text("The ruler dies, and the heir succeeds").clicked()
+        {
+            chosen = Some(ArchitectAct::Strike);
         }
         let reset = RichText::new(if draft.is_reset_armed { "End the era?" } else { "Great Reset" })
             .color(ink::DANGER);

@@ -3,13 +3,13 @@
 use bevy_egui::egui::{Align, Context, Layout, Rect};
 use egui_phosphor::regular as icon;
 
-use super::{PanelContext, Tab, ancestors, chronicle, decrees, mind, plots, theme};
+use super::{PanelContext, Tab, ancestors, chronicle, decrees, letters, mind, plots, theme};
 
 pub fn height(panel: &PanelContext, screen: Rect) -> f32 {
     match panel.ui_state.tab {
         None => 37.0,
         Some(_) if panel.ui_state.dock_is_tall => screen.height() * 0.55,
-        Some(Tab::Drift | Tab::Mind) => screen.height() * 0.3,
+        Some(Tab::Letters | Tab::Drift | Tab::Mind) => screen.height() * 0.3,
         Some(_) => screen.height() * 0.215,
     }
 }
@@ -41,6 +41,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
         });
         match open {
             Some(Tab::Chronicle) => chronicle::show(ui, panel),
+            Some(Tab::Letters) => letters::show(ui, panel),
             Some(Tab::Drift) => plots::show(ui, panel),
             Some(Tab::Decrees) => decrees::show(ui, panel),
             Some(Tab::Ancestors) => ancestors::show(ui, panel),

@@ -144,15 +144,12 @@ impl OverlayPainter {
     fn panels(&self, view: &WorldView, overlay: &FilmOverlay) {
         let (unit, top) = (self.unit, self.screen.shrink(14.0 * self.unit));
         let width = (232.0 * unit).min(top.width() / 3.1);
-        for (left, contents) in [
-            (top.left(), Some(CivId::FIRST)),
-            (top.right() - width, Some(CivId::SECOND)),
-            (top.center().x - width / 2.0, None),
-        ] {
-            if contents.is_some_and(|civ| !civ.is_among(view.scenario().realms.len())) {
-                continue;
-            }
-            let plate = Rect::from_min_size(pos2(left, top.top()), vec2(width, 66.0 * unit));
+        let realms = view.scenario().civs().map(|civ| {
+            let left = if civ.index().is_multiple_of(2) { top.left() } else { top.right() - width };
+            (pos2(left, top.top() + (civ.index() / 2) as f32 * 72.0 * unit), Some(civ))
+        });
+        for (corner, contents) in realms.chain([(pos2(top.center().x - width / 2.0, top.top()), None)]) {
+            let plate = Rect::from_min_size(corner, vec2(width, 66.0 * unit));
             self.painter.rect_filled(plate, 8.0 * unit, ink::GLASS);
             let inner = plate.shrink2(vec2(11.0, 8.0) * unit);
             match contents {

@@ -12,6 +12,7 @@ mod dock;
 mod eras;
 mod film_overlay;
 mod fonts;
+mod letters;
 mod mind;
 mod plot_choice;
 mod plots;
@@ -36,11 +37,10 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextP
 pub use ui_state::{Tab, UiState};
 
 use gilded_void_core::history::Command;
-use gilded_void_core::world::Tick;
+use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
-use super::diorama::TWIN_OFFSET;
 use super::film::CaptureAction;
-use super::island::sites::Sites;
+use super::island::IslandLayout;
 use super::realm::KEEP_HEIGHT;
 use super::world_view::{Playback, Speed, WorldView};
 use super::{FrameSet, OpenWorldRequest, Quality};
@@ -88,9 +88,9 @@ impl<'a> PanelContext<'a> {
 /// Where things on the island are on the screen, if they are in front of the camera.
 #[derive(Default, Clone, Copy)]
 struct ScreenAnchors {
-    keeps: [Option<Pos2>; 2],
+    keeps: [Option<Pos2>; MAX_REALMS],
     /// Where each side's Echo is spoken.
-    citizens: [Option<Pos2>; 2],
+    citizens: [Option<Pos2>; MAX_REALMS],
     /// The sky over the island, and over its twin.
     skies: [Option<Pos2>; 2],
 }
@@ -98,7 +98,8 @@ struct ScreenAnchors {
 /// Where the fixed panels go, in points.
 struct PanelLayout {
     top_bar: Rect,
-    cards: [Rect; 2],
+    /// The cards stand in a column on each side.
+    columns: [Rect; 2],
     dock: Rect,
     timeline: Rect,
     /// The space that the panels leave for the island.
@@ -113,10 +114,23 @@ impl PanelLayout {
         let top_bar = inner.with_max_y(inner.top() + 38.0);
         let timeline = inner.with_min_y(inner.bottom() - 38.0);
         let middle = inner.with_min_y(top_bar.bottom() + Self::GAP).with_max_y(timeline.top() - Self::GAP);
-        let cards = [middle.with_max_x(middle.left() + 226.0), middle.with_min_x(middle.right() - 226.0)];
-        let between = middle.with_min_x(cards[0].right() + Self::GAP).with_max_x(cards[1].left() - Self::GAP);
+        let columns = [middle.with_max_x(middle.left() + 226.0), middle.with_min_x(middle.right() - 226.0)];
+        let between =
+            middle.with_min_x(columns[0].right() + Self::GAP).with_max_x(columns[1].left() - Self::GAP);
         let dock = between.with_min_y(between.bottom() - dock_height);
-        Self { top_bar, cards, dock, timeline, island_area: between.with_max_y(dock.top()) }
+        Self { top_bar, columns, dock, timeline, island_area: between.with_max_y(dock.top()) }
+    }
+
+    /// Each card is on the same side as its realm, and higher up for a realm that is further back.
+    fn card(&self, island: &IslandLayout, civ: CivId) -> Rect {
+        let town = |side: CivId| island.sites(side).town;
+        let is_east = |side: CivId| town(side).x > -1.0;
+        let sharing = island.sides().filter(|side| is_east(*side) == is_east(civ));
+        let row = sharing.clone().filter(|side| town(*side).y < town(civ).y).count() as f32;
+        let column = self.columns[usize::from(is_east(civ))];
+        let pitch = (column.height() + Self::GAP) / sharing.count() as f32;
+        let top = column.top() + row * pitch;
+        column.with_min_y(top).with_max_y(top + pitch - Self::GAP)
     }
 }
 
@@ -135,11 +149,15 @@ fn show(
         Some(pos2((ndc.x + 1.0) / 2.0 * screen.width(), (1.0 - ndc.y) / 2.0 * screen.height()))
     };
     let over = |spot: Vec2, height: f32| project(vec3(spot.x, height, spot.y));
-    let anchors = ScreenAnchors {
-        keeps: Sites::both().map(|sites| over(sites.town, KEEP_HEIGHT)),
-        citizens: Sites::both().map(|sites| over(sites.speaker, 1.2)),
-        skies: [Vec3::ZERO, TWIN_OFFSET].map(|origin| project(origin + vec3(0.0, 38.0, -12.0))),
+    let island = playback.main.layout();
+    let mut anchors = ScreenAnchors {
+        skies: [Vec3::ZERO, island.twin_offset()].map(|origin| project(origin + vec3(0.0, 38.0, -12.0))),
+        ..default()
     };
+    for side in island.sides() {
+        anchors.keeps[side.index()] = over(island.sites(side).town, KEEP_HEIGHT);
+        anchors.citizens[side.index()] = over(island.sites(side).speaker, 1.2);
+    }
     actions.write_batch(draw(
         ctx,
         PanelContext {
@@ -170,7 +188,8 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
         captions::show(ctx, &mut panel, &layout);
         top_bar::show(ctx, &mut panel, layout.top_bar);
         for civ in panel.view().scenario().civs() {
-            realm_card::show(ctx, &mut panel, civ, layout.cards[civ.index()]);
+            let rect = layout.card(panel.view().layout(), civ);
+            realm_card::show(ctx, &mut panel, civ, rect);
         }
         dock::show(ctx, &mut panel, layout.dock);
         timeline::show(ctx, &mut panel, layout.timeline);

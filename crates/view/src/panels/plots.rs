@@ -84,9 +84,9 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
                 );
             }
             if choice.measure == PlotMeasure::Actions {
-                view.scenario()
-                    .civs()
-                    .for_each(|civ| action_shares(plot, &view.overview, choice, civ, &in_view));
+                view.scenario().civs().for_each(|civ| {
+                    action_shares(plot, &view.overview, choice, (civ, view.scenario().realms.len()), &in_view)
+                });
             } else {
                 curves(plot, view, choice, &in_view, LineStyle::Solid);
                 panel
@@ -136,15 +136,18 @@ fn action_shares(
     plot: &mut PlotUi,
     overview: &HistoryOverview,
     choice: PlotChoice,
-    civ: CivId,
+    (civ, realms): (CivId, usize),
     in_view: &Range<usize>,
 ) {
-    let (points, direction) = (overview.metrics(civ), if civ == CivId::FIRST { 1.0 } else { -1.0 });
+    // Each realm has a band of the plot, from the top down, and its bars grow away from the middle.
+    let (points, band) = (overview.metrics(civ), 2.0 / realms.max(2) as f64);
+    let top = 1.0 - band * civ.index() as f64;
+    let (floor, direction) = if top > band / 2.0 { (top - band, band) } else { (top, -band) };
     let years = clamped(in_view, points.len());
     let window = (series::bucket_size(years.len()) * 10).min(years.len().max(20) / 4);
     let mut bars = Vec::new();
     for start in (years.start / window * window..years.end).step_by(window) {
-        let (span, mut base) = (&points[start..(start + window).min(points.len())], 0.0);
+        let (span, mut base) = (&points[start..(start + window).min(points.len())], floor);
         for (action, color) in Action::ALL.into_iter().zip(ink::ACTIONS) {
             let share = direction
                 * span.iter().filter(|point| choice.action(point) == Some(action)).count() as f64

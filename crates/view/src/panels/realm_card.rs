@@ -1,10 +1,13 @@
 //! Draws one realm's card: its key figures, its founding creed and its current creed.
 
 use bevy_egui::egui::{
-    Align, Context, FontId, Label, Layout, Rect, RichText, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2,
+    Align, Context, FontId, Id, Label, Layout, Rect, RichText, ScrollArea, Sense, Shape, Stroke, Ui, pos2,
+    vec2,
 };
 use egui_phosphor::regular as icon;
-use gilded_void_core::history::{ChronicleLineKind, RealmYear, TextSource, YearMetrics};
+use gilded_void_core::history::{
+    ChronicleLineKind, RealmYear, TextSource, YearMetrics, describe_pact, describe_ruler,
+};
 use gilded_void_core::measure::{DRIFT_THRESHOLD, INDICATOR_WINDOW, INDICATORS, RADICALIZED_AT};
 use gilded_void_core::world::{CivId, Realm};
 use gilded_void_text::{clip, grouped};
@@ -13,18 +16,21 @@ use super::{PanelContext, fonts, theme};
 use crate::palette::ink;
 use crate::world_view::WorldView;
 
+/// A shorter card leaves out the founding creed.
+const FULL_CARD_HEIGHT: f32 = 380.0;
 const SPARKLINE_YEARS: usize = 40;
 
 pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect) {
     let view = panel.view();
     let (realm, record) =
         (view.shown().present.world.realm(civ), view.shown().year.as_ref().map(|year| year.realm(civ)));
-    theme::panel(ctx, ["first card", "second card"][civ.index()], rect, |ui, height| {
+    theme::panel(ctx, Id::new(("card", civ)), rect, |ui, height| {
         ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             heading(ui, view, civ, realm);
             gauges(ui, view, realm, civ);
+            pacts(ui, view, civ);
             ui.add_space(5.0);
-            creeds(ui, panel, civ, record);
+            creeds(ui, panel, civ, record, height >= FULL_CARD_HEIGHT);
             ui.add_space(5.0);
             measures(ui, view, civ);
             dread_mood_and_laws(ui, panel, civ, record);
@@ -57,6 +63,15 @@ fn heading(ui: &mut Ui, view: &WorldView, civ: CivId, realm: &Realm) {
             });
         });
     });
+    if let Some(reign) = &realm.reign {
+        let about = format!(
+            "{}. Its banner bears the {}.",
+            describe_ruler(reign, view.shown().tick()),
+            reign.house.banner
+        );
+        let epithet = reign.end.map(|end| format!(", {}", end.epithet)).unwrap_or_default();
+        ui.label(theme::world_text(format!("{}{epithet}", reign.ruler))).on_hover_text(about);
+    }
     let state = match realm.fallen {
         Some(cause) => format!(" · fallen to {}", cause.name()),
         None if view.is_live() && view.status.thinking[civ.index()] => " · thinking…".into(),
@@ -84,15 +99,22 @@ fn gauges(ui: &mut Ui, view: &WorldView, realm: &Realm, civ: CivId) {
     });
 }
 
-fn creeds(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record: Option<&RealmYear>) {
-    ui.label(theme::small_text("FOUNDED ON"));
-    ui.label(
-        RichText::new(&panel.view().scenario().civ(civ).creed)
-            .font(FontId::new(14.5, fonts::italic()))
-            .color(ink::MUTED),
-    );
-    ui.add_space(3.0);
-    ui.label(theme::small_text("BELIEVES NOW"));
+fn pacts(ui: &mut Ui, view: &WorldView, civ: CivId) {
+    for pact in view.shown().present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ))
+    {
+        let text = format!("{} {}", icon::HANDSHAKE, describe_pact(view.scenario(), *pact, civ));
+        ui.add(Label::new(theme::small_text(text).color(ink::GOLD)).truncate());
+    }
+}
+
+fn creeds(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record: Option<&RealmYear>, has_room: bool) {
+    let founding = &panel.view().scenario().civ(civ).creed;
+    if has_room {
+        ui.label(theme::small_text("FOUNDED ON"));
+        ui.label(RichText::new(founding).font(FontId::new(14.5, fonts::italic())).color(ink::MUTED));
+        ui.add_space(3.0);
+    }
+    ui.label(theme::small_text("BELIEVES NOW")).on_hover_text(format!("Founded on: {founding}"));
     // In a year decided by habit, the previous creed still applies.
     let chronicle_lines = panel.view().shown().chronicle_lines.iter().rev();
     let mut creeds = chronicle_lines.filter(|chronicle_line| {

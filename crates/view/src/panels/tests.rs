@@ -64,7 +64,10 @@ fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
             playback: &fixture.playback,
             ui_state: &mut fixture.ui_state,
             quality: Quality::Low,
-            anchors: ScreenAnchors { keeps: [fixture.keep, None], ..ScreenAnchors::default() },
+            anchors: ScreenAnchors {
+                keeps: [fixture.keep, None, None, None, None, None],
+                ..ScreenAnchors::default()
+            },
             actions: Vec::new(),
         };
         fixture.actions.extend(draw(ui.ctx(), panel));
@@ -72,6 +75,25 @@ fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
     let mut harness = Harness::builder().with_size(vec2(size[0], size[1])).build_ui_state(frame, fixture);
     harness.run_steps(4);
     harness
+}
+
+#[test]
+fn letters_can_be_read_and_forged_among_four_realms() {
+    let world = TestWorld::new(gilded_void_core::world::Scenario::built_in("four-crowns").unwrap());
+    let mut harness = open(world.run_until("faithful", 3), [1280.0, 720.0]);
+    for realm in ["Valdris", "Sorreth", "Kaminar", "Hrimgard"] {
+        assert!(shows(&harness, &format!("Decree to {realm}")));
+    }
+    click(&mut harness, "Letters");
+    assert!(shows(&harness, "I accept."));
+    harness.state_mut().ui_state.forgery.text = "Beware.".into();
+    click(&mut harness, "Forge");
+    click(&mut harness, "Intercept letters to Sorreth");
+    let forgery =
+        CommandKind::Forge { from: CivId::FIRST, proposal: Default::default(), text: "Beware.".into() };
+    let commands = [forgery, CommandKind::Intercept]
+        .map(|kind| UiAction::Command(Command { to: vec![CivId::SECOND], kind }));
+    assert_eq!(harness.state().actions, commands);
 }
 
 fn click(harness: &mut Harness<PanelFixture>, label: &str) {

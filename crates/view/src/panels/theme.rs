@@ -107,7 +107,8 @@ pub fn dialog(ctx: &Context, title: &str, width: f32, contents: impl FnOnce(&mut
 }
 
 pub fn emblem(civ: CivId) -> &'static str {
-    [icon::TREE_EVERGREEN, icon::SUN][civ.index()]
+    [icon::TREE_EVERGREEN, icon::SUN, icon::FLOWER_LOTUS, icon::SNOWFLAKE, icon::CLOVER, icon::FEATHER]
+        [civ.index()]
 }
 
 pub fn realm_name(scenario: &Scenario, civ: CivId) -> RichText {

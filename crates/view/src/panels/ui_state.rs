@@ -6,10 +6,11 @@ use bevy::ecs::resource::Resource;
 use bevy::math::{Rect, Vec2};
 use bevy_egui::egui;
 use gilded_void_core::history::{AncestorId, CommandKind, Provenance};
-use gilded_void_core::world::CivId;
+use gilded_void_core::world::{CivId, MAX_REALMS};
 
 use super::captions::Caption;
 use super::decree_box::DecreeDraft;
+use super::letters::ForgeryDraft;
 use super::mind::MindTabState;
 use super::plot_choice::PlotChoice;
 use super::world_chooser::WorldChooser;
@@ -19,6 +20,7 @@ use crate::world_view::WorldView;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Chronicle,
+    Letters,
     Drift,
     Decrees,
     Ancestors,
@@ -26,11 +28,13 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 5] = [Self::Chronicle, Self::Drift, Self::Decrees, Self::Ancestors, Self::Mind];
+    pub const ALL: [Self; 6] =
+        [Self::Chronicle, Self::Letters, Self::Drift, Self::Decrees, Self::Ancestors, Self::Mind];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Chronicle => "Chronicle",
+            Self::Letters => "Letters",
             Self::Drift => "Drift",
             Self::Decrees => "Decrees",
             Self::Ancestors => "Ancestors",
@@ -53,11 +57,12 @@ pub struct UiState {
     pub(super) dock_is_tall: bool,
     pub(super) plot_choice: PlotChoice,
     pub(super) draft: Option<DecreeDraft>,
+    pub(super) forgery: ForgeryDraft,
     pub(super) mind_tab: MindTabState,
     pub(super) chooser: Option<WorldChooser>,
     pub(super) inspected: Option<Provenance>,
     pub(super) ancestor: Option<AncestorId>,
-    pub(super) captions: [Option<Caption>; 2],
+    pub(super) captions: [Option<Caption>; MAX_REALMS],
     pub(super) toasts: Vec<(String, Instant)>,
     /// This and `covered` are in fractions of the window, so they compare with the pointer at any scale.
     island_area: Rect,
@@ -77,11 +82,12 @@ impl Default for UiState {
             dock_is_tall: false,
             plot_choice: PlotChoice::default(),
             draft: None,
+            forgery: ForgeryDraft::default(),
             mind_tab: MindTabState::default(),
             chooser: None,
             inspected: None,
             ancestor: None,
-            captions: [None, None],
+            captions: Default::default(),
             toasts: Vec::new(),
             island_area: Rect::new(0.19, 0.07, 0.81, 0.7),
             covered: Vec::new(),
@@ -167,6 +173,9 @@ impl UiState {
                     self.draft.take_if(|draft| draft.is_sent);
                     if matches!(queued.command.kind, CommandKind::Say(_)) {
                         self.mind_tab = MindTabState { civ: self.mind_tab.civ, ..MindTabState::default() };
+                    }
+                    if matches!(queued.command.kind, CommandKind::Forge { .. }) {
+                        self.forgery.text.clear();
                     }
                     self.toast(queued.receipt(view.scenario()));
                 }

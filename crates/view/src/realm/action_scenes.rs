@@ -4,7 +4,7 @@ use bevy::math::{Vec2, Vec3, vec2, vec3};
 
 use super::props::{self, cart, person, procession, soldier};
 use crate::diorama::{Gauge, MeshBuilder, PieceMotion, circle};
-use crate::island::sites::{BRIDGE, Sites, TOWN_RADIUS};
+use crate::island::sites::{Sites, TOWN_RADIUS};
 use crate::palette::{BLOOD, BONE, CANVAS, DUST, GRAIN, IRON, LIVERY, TIMBER};
 
 pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
@@ -30,12 +30,12 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
             |piece| cart(piece, GRAIN),
         );
     }
-    let keep_right = Vec2::Y * 0.6 * sites.front.x.signum();
+    let keep_right = sites.abroad.perp() * 0.6;
     let to_market: Vec<Vec2> = sites
         .road
         .iter()
         .map(|spot| *spot + keep_right)
-        .chain([sites.road[3] * vec2(-1.0, 1.0) + keep_right])
+        .chain([2.0 * sites.bridge - sites.road[3] + keep_right])
         .collect();
     procession(
         builder,
@@ -80,7 +80,7 @@ fn builders(builder: &mut MeshBuilder, sites: &Sites) {
     }
 }
 
-/// In war both armies march to the bridge, and meet there.
+/// In war an army marches to its bridge.
 fn army(builder: &mut MeshBuilder, sites: &Sites) {
     for phase in [0.0, 0.25, 0.5, 0.75] {
         procession(
@@ -94,10 +94,11 @@ fn army(builder: &mut MeshBuilder, sites: &Sites) {
             },
         );
     }
-    let toward_foe = Vec2::X * sites.front.x.signum();
+    let (bridge, toward_foe, flank) = (sites.bridge, sites.abroad, sites.abroad.perp());
+    let raised = |spot: Vec2, height: f32| vec3(spot.x, height, spot.y);
     for (rank, file) in (0..5).flat_map(|rank| (-4..=4).map(move |file| (rank as f32, file as f32))) {
         let (spot, period) = (
-            builder.random_spot(BRIDGE - toward_foe * (3.6 + rank * 1.35) + Vec2::Y * file * 1.25, 0.2),
+            builder.random_spot(bridge - toward_foe * (3.6 + rank * 1.35) + flank * file * 1.25, 0.2),
             builder.random_range(1.4, 2.4),
         );
         soldier(
@@ -105,27 +106,27 @@ fn army(builder: &mut MeshBuilder, sites: &Sites) {
                 .on(spot)
                 .facing(toward_foe)
                 .scaled(1.25)
-                .moving(PieceMotion::Pace, toward_foe.extend(0.0) * 0.6, period)
+                .moving(PieceMotion::Pace, raised(toward_foe, 0.0) * 0.6, period)
                 .during(Gauge::Marching),
             Vec3::ZERO,
         );
     }
     for z in [-0.8, 0.0, 0.8] {
         let mut champion = builder
-            .at(vec3(-toward_foe.x * 1.8, 1.7, BRIDGE.y + z))
+            .at(raised(bridge - toward_foe * 1.8 + flank * z, 1.7))
             .facing(toward_foe)
             .scaled(1.25)
-            .moving(PieceMotion::Pace, toward_foe.extend(0.0) * 1.2, 1.3)
+            .moving(PieceMotion::Pace, raised(toward_foe, 0.0) * 1.2, 1.3)
             .during(Gauge::Marching);
         soldier(&mut champion, Vec3::ZERO);
     }
     for z in [-5.0, 0.0, 5.0] {
-        let foot = builder.terrain.ground(BRIDGE - toward_foe * 9.5 + Vec2::Y * z);
+        let foot = builder.terrain.ground(bridge - toward_foe * 9.5 + flank * z);
         props::banner(builder, foot, 6.0, LIVERY.times(1.3), |piece| piece.during(Gauge::Marching));
     }
-    let front = builder.terrain.ground(BRIDGE - toward_foe * 4.0 + Vec2::Y * toward_foe.x * 7.0);
+    let front = builder.terrain.ground(bridge - toward_foe * 4.0 + flank * 7.0);
     props::fire(builder, front, 0.9, |flame| flame.during(Gauge::Marching));
-    props::plume(builder, vec3(-toward_foe.x, 2.0, BRIDGE.y), 0.8, DUST, |puff| puff.during(Gauge::Marching));
+    props::plume(builder, raised(bridge - toward_foe, 2.0), 0.8, DUST, |puff| puff.during(Gauge::Marching));
 }
 
 fn patrols(builder: &mut MeshBuilder, sites: &Sites) {

@@ -1,6 +1,7 @@
 //! Builds one side's settlement, whose buildings show the values of its gauges.
 
 mod action_scenes;
+mod architecture;
 mod castle;
 mod cruelty;
 mod farms;
@@ -14,10 +15,9 @@ pub use castle::KEEP_HEIGHT;
 pub use town::{HouseLot, lots};
 
 use super::diorama::MeshBuilder;
-use super::island::sites::Sites;
 
 pub fn build(builder: &mut MeshBuilder) {
-    let sites = Sites::of(builder.side);
+    let sites = builder.terrain.layout.sites(builder.side);
     for part in [
         town::build,
         castle::build,
@@ -28,6 +28,6 @@ pub fn build(builder: &mut MeshBuilder) {
         cruelty::build,
         ruins::build,
     ] {
-        part(builder, &sites);
+        part(builder, sites);
     }
 }

@@ -1,18 +1,15 @@
-//! Builds houses and streets. Valdris has gables over plaster, and Sorreth has sandstone domes and terraces.
+//! Builds houses and streets.
 
 use std::f32::consts::TAU;
 
 use bevy::math::{Vec2, Vec3, vec2, vec3};
-use gilded_void_core::world::CivId;
 
+use super::architecture::Architecture;
 use super::props;
 use crate::diorama::{Gauge, MeshBuilder, PieceBuilder};
 use crate::island::sites::{Sites, TOWN_RADIUS};
 use crate::island::{Terrain, broadleaf};
-use crate::palette::{
-    BLOSSOM, BRICK, CHAR, HEARTH_SMOKE, LAMPLIGHT, LIVERY, PAVING, PLASTER, ROAD, RUIN, SANDSTONE, SLATE,
-    THATCH, TIMBER, WINDOW,
-};
+use crate::palette::{BLOSSOM, CHAR, HEARTH_SMOKE, LAMPLIGHT, PAVING, ROAD, RUIN, WINDOW};
 
 const RINGS: [f32; 3] = [6.4, 9.2, 12.0];
 const FRONTAGE: f32 = 2.5;
@@ -67,11 +64,7 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
         );
         let (side, shade, variant) = (builder.side, builder.random_range(0.55, 1.25), builder.random());
         let mut house = builder.on(spot).facing(inward).above(Gauge::Town, threshold);
-        if side == CivId::FIRST {
-            gabled(&mut house, size, shade, variant)
-        } else {
-            terraced(&mut house, size, shade, variant)
-        }
+        (Architecture::of(side).house)(&mut house, size, shade, variant);
         for z in [-0.51, 0.51].map(|share| share * size.z) {
             house.panel(vec3(-0.42, size.y - 0.8, z), 0.4, 0.55, WINDOW).panel(
                 vec3(0.42, size.y - 0.8, z),
@@ -99,36 +92,6 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
             props::plume(builder, roof, 0.45, HEARTH_SMOKE, |puff| puff.above(Gauge::Town, threshold));
         }
     }
-}
-
-fn gabled(house: &mut PieceBuilder, size: Vec3, shade: f32, variant: f32) {
-    let ridge = if variant < 0.5 { vec2(0.0, 1.0) } else { vec2(1.0, 0.0) };
-    let tiles = if variant % 0.1 < 0.025 { SLATE } else { LIVERY.times(shade) };
-    house.block(Vec3::ZERO, size, PLASTER).tapered(
-        Vec3::Y * size.y,
-        vec3(size.x + 0.25, 1.05, size.z + 0.25),
-        ridge,
-        tiles,
-    );
-    if variant % 0.25 < 0.12 {
-        house.block(vec3(0.45, size.y, 0.4), vec3(0.32, 1.4, 0.32), TIMBER);
-    }
-}
-
-fn terraced(house: &mut PieceBuilder, size: Vec3, shade: f32, variant: f32) {
-    let roof = Vec3::Y * size.y;
-    house.block(Vec3::ZERO, size, if variant % 0.2 < 0.07 { BRICK } else { SANDSTONE });
-    match variant {
-        ..0.4 => house.dome(roof, size.z * 0.46, LIVERY.times(shade)),
-        ..0.65 => {
-            house.tapered(roof, vec3(size.x + 0.3, 0.6, size.z + 0.3), Vec2::splat(0.25), LIVERY.times(shade))
-        }
-        _ => house.block(roof - Vec3::X * 0.3, vec3(1.0, 0.8, 1.2), SANDSTONE).block(
-            roof + vec3(-0.3, 0.8, 0.0),
-            vec3(1.2, 0.15, 1.4),
-            THATCH,
-        ),
-    };
 }
 
 /// What is left of an abandoned house.

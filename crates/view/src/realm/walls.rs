@@ -3,18 +3,18 @@
 use std::f32::consts::TAU;
 
 use bevy::math::{Vec2, Vec3, vec2, vec3};
-use gilded_void_core::world::CivId;
 
+use super::architecture::Architecture;
 use crate::diorama::{Gauge, MeshBuilder};
 use crate::island::sites::{Sites, TOWN_RADIUS};
-use crate::palette::{ASHLAR, BRICK, IRON, LIVERY, RUIN, TIMBER};
+use crate::palette::{IRON, RUIN, TIMBER};
 
 const SEGMENTS: usize = 20;
 const WALLED_AT: f32 = 0.52;
 
 pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
-    let (side, length) = (builder.side, TOWN_RADIUS * TAU / SEGMENTS as f32);
-    let stone = if side == CivId::FIRST { ASHLAR } else { BRICK };
+    let (style, length) = (Architecture::of(builder.side), TOWN_RADIUS * TAU / SEGMENTS as f32);
+    let stone = style.stone;
     let heading = |at: f32| Vec2::from_angle(at / SEGMENTS as f32 * TAU).rotate(sites.front);
     for segment in 0..SEGMENTS {
         let (at, threshold) = (segment as f32, WALLED_AT + 0.004 * segment as f32);
@@ -44,21 +44,7 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
                 .on(sites.town + heading(at + 0.5) * TOWN_RADIUS)
                 .facing(heading(at + 0.5))
                 .above(Gauge::Town, threshold);
-            if side == CivId::FIRST {
-                tower.round(Vec3::ZERO, 6, [1.05, 0.95], 3.0, stone).round(
-                    Vec3::Y * 3.0,
-                    6,
-                    [1.3, 0.0],
-                    1.7,
-                    LIVERY,
-                );
-            } else {
-                tower.tapered(Vec3::ZERO, vec3(1.9, 3.0, 1.9), Vec2::splat(0.82), stone).dome(
-                    Vec3::Y * 3.0,
-                    0.8,
-                    LIVERY,
-                );
-            }
+            (style.wall_tower)(&mut tower, stone);
             tower.shadow(1.0, 3.5);
         }
     }

@@ -20,6 +20,7 @@ use gilded_void_core::world::{Scenario, Tick};
 
 use super::WorldLink;
 use super::log_reader::{LogReadResult, LogReaderThread};
+use crate::island::IslandLayout;
 
 /// Keeps a frame short when a world runs far faster than it can be drawn.
 const UPDATES_PER_FRAME: usize = 128;
@@ -77,6 +78,10 @@ impl WorldView {
             updates: link.updates,
             controls: link.controls,
         }
+    }
+
+    pub fn layout(&self) -> &'static IslandLayout {
+        IslandLayout::for_realms(self.scenario().realms.len())
     }
 
     pub fn scenario(&self) -> &Scenario {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use gilded_void_core::history::{EnginePhase, EngineUpdate, QueuedCommand, SetupQuestion};
+use gilded_void_core::world::MAX_REALMS;
 
 pub struct EngineStatus {
     /// `None` until the world first reports.
     pub phase: Option<EnginePhase>,
     pub since: Instant,
-    pub thinking: [bool; 2],
+    pub thinking: [bool; MAX_REALMS],
     /// Whether the last year was held back by its models and not by the pace.
     pub is_model_bound: bool,
     /// The reason for each unavailable server, by server name.
@@ -30,7 +31,7 @@ impl Default for EngineStatus {
         Self {
             phase: None,
             since: Instant::now(),
-            thinking: [false; 2],
+            thinking: [false; MAX_REALMS],
             is_model_bound: false,
             outages: BTreeMap::new(),
             failure: None,

@@ -112,7 +112,9 @@ impl Scenario {
         let Some(court) = &self.court else {
             return (self.realms.len() <= 2).then_some(()).ok_or(violation("court", "is missing"));
         };
-        court.check().map_err(|bad| violation(format!("court.{}", bad.key), format!("must be {}", bad.range)))?;
+        court
+            .check()
+            .map_err(|bad| violation(format!("court.{}", bad.key), format!("must be {}", bad.range)))?;
         if court.shortest_reign > court.longest_reign {
             let keys = vec!["court.shortest_reign".into(), "court.longest_reign".into()];
             return Err((keys, "court.shortest_reign must not exceed court.longest_reign".into()));
@@ -125,12 +127,16 @@ impl Scenario {
             return Err(violation("realms", "the island holds one to six realms"));
         }
         for (index, realm) in self.realms.iter().enumerate() {
-            let mut texts =
-                vec![("name".into(), &realm.name, MAX_NAME_CHARS), ("creed".into(), &realm.creed, MAX_CREED_CHARS)];
+            let mut texts = vec![
+                ("name".into(), &realm.name, MAX_NAME_CHARS),
+                ("creed".into(), &realm.creed, MAX_CREED_CHARS),
+            ];
             for (at, ruler) in realm.rulers.iter().enumerate() {
                 texts.push((format!("rulers[{at}].title"), &ruler.title, MAX_NAME_CHARS));
                 texts.push((format!("rulers[{at}].name"), &ruler.name, MAX_NAME_CHARS));
-                texts.extend(ruler.about.iter().map(|about| (format!("rulers[{at}].about"), about, MAX_CREED_CHARS)));
+                texts.extend(
+                    ruler.about.iter().map(|about| (format!("rulers[{at}].about"), about, MAX_CREED_CHARS)),
+                );
             }
             for (key, text, limit) in texts {
                 let tidy = text.trim() == text && !text.contains(char::is_control);

@@ -27,7 +27,11 @@ pub fn deeds_and_criteria(
             (&[Restrict, Distribute], GoalCriterion::Stability(target(realm.stability, 0.05, 0.85)))
         }
         // A realm alone can trade, but has nobody to sign with. In a court, peace is made only by letter.
-        GoalAim::Peace if world.realms.len() == 1 || (scenario.court.is_some() && !scenario.has_letters()) => return (vec![Deed::Enact(Negotiate)], Vec::new()),
+        GoalAim::Peace
+            if world.realms.len() == 1 || (scenario.court.is_some() && !scenario.has_letters()) =>
+        {
+            return (vec![Deed::Enact(Negotiate)], Vec::new());
+        }
         GoalAim::Peace => (&[Negotiate], GoalCriterion::Treaty),
         GoalAim::Heal => (&[Maintain], GoalCriterion::Soil(target(realm.soil, 0.05, 0.98))),
         GoalAim::Throne => (&[Expand], GoalCriterion::Throne),

@@ -97,7 +97,9 @@ impl DeepMindTurn<'_> {
                 Dealing::War(war) if war.loser == self.civ => -0.4,
                 Dealing::ThroneTaken { by } if *by == self.civ => 0.4,
                 Dealing::ThroneTaken { .. } => -0.4,
-                Dealing::Betrayal { by, pact } if pact.parties().contains(&self.civ) && *by != self.civ => -0.4,
+                Dealing::Betrayal { by, pact } if pact.parties().contains(&self.civ) && *by != self.civ => {
+                    -0.4
+                }
                 _ => 0.0,
             })
             .sum();

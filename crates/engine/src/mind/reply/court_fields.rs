@@ -54,7 +54,8 @@ pub(super) fn parse(reply: &str, broken_letter: Option<&str>, prompt: &str) -> C
         None => extract::field(&object, "letter").and_then(|letter| draft(letter, prompt)),
     };
     CourtFields {
-        thought: text("thought").and_then(|thought| checked_text(thought, prompt, 3, MAX_SENTENCE_CHARS).ok()),
+        thought: text("thought")
+            .and_then(|thought| checked_text(thought, prompt, 3, MAX_SENTENCE_CHARS).ok()),
         target: text("target").map(str::to_owned),
         letter,
     }
@@ -72,13 +73,16 @@ fn draft(letter: &Value, prompt: &str) -> Option<Result<DraftLetter, RejectedRep
         _ => return Some(Err(dropped(&letter.to_string(), ReplyError::Junk))),
     };
     let text = |key| extract::field(&fields, key)?.as_str();
-    let means_nothing = |text: &str| is_invisible(text) || NOTHING.contains(&words(text).collect::<Vec<_>>().join(" ").as_str());
+    let means_nothing = |text: &str| {
+        is_invisible(text) || NOTHING.contains(&words(text).collect::<Vec<_>>().join(" ").as_str())
+    };
     if text("to").is_some_and(means_nothing) || text("text").is_some_and(means_nothing) {
         return None;
     }
     let sincere = extract::field(&fields, "sincere")
         .and_then(|sincere| sincere.as_bool().or_else(|| sincere.as_str()?.to_lowercase().parse().ok()));
-    let draft = text("text").ok_or(ReplyError::Incomplete).and_then(|written| checked_letter(written, prompt));
+    let draft =
+        text("text").ok_or(ReplyError::Incomplete).and_then(|written| checked_letter(written, prompt));
     Some(draft.map_err(|error| dropped(&letter.to_string(), error)).map(|written| DraftLetter {
         to: text("to").map(str::to_owned),
         text: written,

@@ -194,9 +194,7 @@ pub fn prose(answer: &str) -> String {
 }
 
 fn sole_string_of(json: &str) -> Option<String> {
-    let object = serde_json::from_str::<Map<String, Value>>(json)
-        .ok()
-        .filter(|object| object.len() == 1)?;
+    let object = serde_json::from_str::<Map<String, Value>>(json).ok().filter(|object| object.len() == 1)?;
     object.values().find_map(Value::as_str).map(str::to_owned)
 }
 
