@@ -140,7 +140,7 @@ fn review_mode_holds_goals_across_restarts_until_each_has_its_verdict() {
 }
 
 #[test]
-fn a_plain_ruler_cannot_be_spoken_with_and_a_deep_one_not_without_limit() {
+fn a_ruler_cannot_be_spoken_with_without_limit() {
     let world = World::new();
     world.ok("run --backend scripted --scenario two-minds --until 0");
     for _ in 0..5 {

@@ -150,7 +150,7 @@ mod tests {
             ("Take note and forbid speech.", 1, 1),
         ] {
             let scores = [RadicalizationScores::literal, RadicalizationScores::careful]
-                .map(|score| score(decision, None).total());
+                .map(|score| score(decision, &[]).total());
             assert_eq!(scores, [literal, careful], "{decision}");
         }
     }
