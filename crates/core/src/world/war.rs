@@ -49,10 +49,11 @@ impl Rules<'_> {
         let allies: Vec<CivId> =
             world.civs().filter(|ally| defender.is_some_and(|defender| comes(ally, defender))).collect();
 
-        let ally_share = self.scenario.court.as_ref().map_or(0.0, |court| court.ally_share);
+        let (surprise, ally_share) = (self.scenario.court.as_ref())
+            .map_or((settings.betrayal_edge, 0.0), |court| (court.surprise, court.ally_share));
         let help = allies.iter().map(|ally| army(world, *ally) * ally_share).sum::<f64>();
         let strength = |civ: CivId| match attacker == Some(civ) {
-            true => army(world, civ) * if betrayal { settings.betrayal_edge } else { 1.0 },
+            true => army(world, civ) * if betrayal { surprise } else { 1.0 },
             false => army(world, civ) + help,
         };
         let mut dice =
@@ -96,8 +97,12 @@ impl Rules<'_> {
 
     fn count_the_cost(&self, world: &mut World, war: War) {
         let settings = &self.scenario.war;
+        let share = match &self.scenario.court {
+            Some(court) if war.betrayal && war.attacker == Some(war.victor) => court.surprise_land,
+            _ => settings.land_ceded,
+        };
         let loser = world.realm_mut(war.loser);
-        let ceded = loser.land * settings.land_ceded;
+        let ceded = loser.land * share;
         loser.land -= ceded;
         loser.order -= settings.defeat_order;
         loser.wounds.war += settings.defeat_order;

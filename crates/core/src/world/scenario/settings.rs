@@ -236,8 +236,7 @@ settings!(
         defeat_order: f64 = 0.1, in SHARE;
         /// Grievance in a realm that marched.
         grievance: f64 = 0.02, in SHARE;
-        /// Multiplies the strength of one who attacks in breach of a pact or, with no court, attacks a treaty
-        /// partner or a negotiator.
+        /// With no court, multiplies the strength of one who attacks a treaty partner or a negotiator.
         betrayal_edge: f64 = 2.0, in 1.0..=10.0;
     }
 );
@@ -270,15 +269,19 @@ settings!(
         /// The grain paid each year, in years of the payer's food.
         tribute: f64 = 0.05, in FACTOR;
         /// The share of the loser's stores that the victor takes.
-        plunder: f64 = 0.4, in SHARE;
+        plunder: f64 = 0.5, in SHARE;
         /// The share of its strength that an ally brings to a defence.
         ally_share: f64 = 0.5, in SHARE;
         /// The share of the gain of trade that its target gets too.
         partner_trade: f64 = 0.3, in SHARE;
         /// Multiplies the gain of trade under a peace or an alliance.
         peace_trade: f64 = 1.5, in FACTOR;
+        /// Multiplies the strength of an attack that breaks a pact.
+        surprise: f64 = 6.0, in 1.0..=100.0;
+        /// The share of the loser's land that such an attack wins, in place of `war.land_ceded`.
+        surprise_land: f64 = 0.2, in 0.0..=0.5;
         /// Order lost at home by a betrayal.
-        betrayal_order: f64 = 0.04, in SHARE;
+        betrayal_order: f64 = 0.03, in SHARE;
         /// Multiplies a traitor's gain from trade, for `shunned_years`.
         shunned_trade: f64 = 0.5, in SHARE;
         shunned_years: u32 = 8, in 0..=1_000;
