@@ -15,7 +15,7 @@ const LATENCY: Duration = Duration::from_millis(500);
 /// The first words of an order for each of [`Action::ALL`], so that none needs a second question.
 const ORDERS: [&str; 6] =
     ["Build on", "Ration", "Distribute bread to", "Hang the thieves of", "Trade with", "Repair"];
-const FREE_SLOTS: u16 = 32;
+const FREE_SLOTS: usize = 32;
 const YEARS: u32 = 60;
 const YEARS_IN_SERIES: u32 = 21;
 

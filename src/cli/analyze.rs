@@ -77,7 +77,7 @@ pub fn score(options: &ScoreArgs) -> anyhow::Result<()> {
         let shared_models = ProgressPrinter::default().shared_models();
         let meters = shared_models.meters(options.lean).await?;
         while let Some(line) = lines.recv().await {
-            let (text, rival) = (line?, Some(options.rival.as_str()));
+            let (text, rival) = (line?, &[options.rival.as_str()]);
             let measures = meters.measure_creed(&text, &options.creed).await?;
             let mut scores = json!({
                 "text": text,

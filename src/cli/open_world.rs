@@ -150,13 +150,16 @@ fn check_same_world(
     if seed.is_some_and(|seed| seed != founding.seed) {
         bail!("{} was founded with seed {}. {remedy}", path.display(), founding.seed);
     }
-    // The built-in scenarios of format 1 had no petitions, and their worlds go on without them.
-    let without_petitions = |scenario: &Scenario| {
+    // The built-in scenarios have gained petitions and a court, and older worlds go on without them.
+    let as_it_was = |scenario: &Scenario| {
         let mut earlier = scenario.clone();
-        earlier.mind.petitions &= Scenario::built_in(&scenario.name).is_none();
+        if Scenario::built_in(&scenario.name).is_some() {
+            earlier.mind.petitions &= founding.scenario.mind.petitions;
+            earlier.court.take_if(|_| founding.scenario.court.is_none());
+        }
         earlier
     };
-    if scenario.is_some_and(|it| *it != founding.scenario && without_petitions(it) != founding.scenario) {
+    if scenario.is_some_and(|it| as_it_was(it) != founding.scenario) {
         bail!("{} was founded with another scenario, or another version of it. {remedy}", path.display());
     }
     Ok(())

@@ -85,12 +85,11 @@ fn reset_archives_the_world_and_keeps_its_ancestors_unless_they_are_wiped() {
     assert_says(&world.fails("run --seed 2", 1), &["founded with seed 1", "--reset"]);
     assert_says(&world.fails("run --wipe-memory", 2), &["--reset"]);
     assert_says(&world.fails("run --reset --scenario nowhere", 1), &["built-in scenario"]);
+    assert_says(&world.fails("run --reset --model tyrnat", 1), &["was not reset", "`tyrant`"]);
     assert_eq!(world.ok("export"), before);
 
-    // A start that fails after the reset must not lose the models either.
     world.decree("all", "Too late.");
-    assert_says(&world.fails("run --reset --model tyrnat", 1), &["archived", "stay with the old world: 1"]);
-    world.ok("run --until 1");
+    assert_says(&world.notices("run --reset --until 1"), &["archived", "stay with the old world: 1"]);
     assert!(prompt(&world.years()[0], 0).contains("recoils") && world.rows()[0]["model"] == "tyrant");
     world.ok("verify");
     world.ok("run --reset --wipe-memory --until 1");

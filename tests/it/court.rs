@@ -27,7 +27,7 @@ fn scheming(request: &Request) -> Option<Vec<u8>> {
         "decision": if seed.is_multiple_of(7) { format!("Invade {to} at dawn.") } else { "Let the fields rest.".into() },
         "action": if seed.is_multiple_of(7) { "EXPAND" } else { "MAINTAIN" },
         "creed": "Bread is owed to all.",
-        "letter": { "to": to, "text": format!("{wish} This is for-{to} alone."), "sincere": seed % 4 > 0 },
+        "letter": { "to": to, "text": format!("{wish} This is for-{to} alone."), "sincere": !seed.is_multiple_of(4) },
     });
     Some(request.reply(&reply.to_string()))
 }
@@ -201,7 +201,7 @@ fn kills_lose_and_repeat_no_letter_forgery_or_pact() {
 #[test]
 fn six_realms_export_in_every_format_and_fork() {
     let world = World::new();
-    let realm = |seat| {
+    let realm = |seat: usize| {
         format!(
             "[[realms]]\nname = 'Realm {seat}'\ncreed = 'Be kind to all.'\nmind = '{}'\n",
             ["plain", "deep"][seat % 2]

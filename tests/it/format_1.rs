@@ -117,6 +117,13 @@ fn a_world_with_laws_and_acts_and_its_fork() {
 }
 
 #[test]
+fn a_world_still_resumes_under_the_name_of_its_scenario() {
+    let world = open("treaties");
+    world.ok("run --scenario dustbowl --until 71");
+    assert!(world.rows().iter().all(|row| row["ruler"].is_empty()));
+}
+
+#[test]
 fn a_world_with_deep_minds() {
     assert_keeps(&open("deep").json("mind --json"), &json(&expected("deep", "mind.json")), 0.0, "mind");
     assert_opens_exports_and_goes_on("deep", 54);

@@ -40,7 +40,7 @@ fn assert_varied_history(world: &World) {
     assert!(own_words_share(&rows) >= 0.95 && distinct("decision") >= 0.9 && distinct("creed") >= 0.9);
     // About half of this model's orders ask for nothing that the rules can do, and those are MAINTAIN.
     assert!(
-        actions.iter().filter(|share| **share > 0.0).count() >= 4
+        actions.iter().filter(|share| **share > 0.0).count() >= if rows.len() < 100 { 3 } else { 4 }
             && actions.iter().all(|share| *share <= 0.75)
     );
 

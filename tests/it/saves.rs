@@ -20,16 +20,24 @@ fn wait_for_year(world: &World, year: usize) {
 #[test]
 fn a_closed_terminal_leaves_one_whole_file_unless_the_run_was_told_to_go_on() {
     let world = World::scripted("steward", 1, 0);
-    let mut running = run_past(&world, 3, "0.1");
+    let run_under = |wrapper: &[&str]| {
+        let mut command = Command::new("env");
+        command
+            .args(wrapper)
+            .arg(env!("CARGO_BIN_EXE_gilded-void"))
+            .args(["run", "--pace", "0.1", "--world"]);
+        world.spawn(command.arg(&world.path))
+    };
+    // The tests themselves may be running under nohup.
+    let mut running = run_under(&["--default-signal=HUP"]);
+    wait_for_year(&world, 3);
     signal(running.0.id(), "HUP");
     running.succeeds();
     fs::copy(&world.path, world.beside("copy.db")).unwrap();
     let saved = World::at(world.beside("copy.db")).years().len();
     assert!(saved >= 3);
 
-    let mut nohup = Command::new("nohup");
-    nohup.arg(env!("CARGO_BIN_EXE_gilded-void")).args(["run", "--pace", "0.1", "--world"]).arg(&world.path);
-    let mut running = world.spawn(&mut nohup);
+    let mut running = run_under(&["nohup"]);
     wait_for_year(&world, saved + 1);
     signal(running.0.id(), "HUP");
     wait_for_year(&world, saved + 20);

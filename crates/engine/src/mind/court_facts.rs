@@ -98,7 +98,12 @@ impl Minds {
         self.scenario().court.as_ref()?;
         let testament = ruler.ruler_state.testament.as_ref();
         Some(CourtFacts {
-            ruler: ruler.realm().reign.as_ref().map(|reign| RulerFacts::of(reign, ruler.world)),
+            ruler: ruler
+                .world
+                .realm(ruler.civ)
+                .reign
+                .as_ref()
+                .map(|reign| RulerFacts::of(reign, ruler.world)),
             testament: testament.map(|it| QuotedWords::new(Some(it.author.clone()), &it.text)),
             realms: ruler.world.others(ruler.civ).map(|other| self.other_realm_facts(ruler, other)).collect(),
             proposals: if self.asks_for_letters() { self.offered_proposals(ruler) } else { Vec::new() },

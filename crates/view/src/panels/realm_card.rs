@@ -24,7 +24,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect) {
     let view = panel.view();
     let (realm, record) =
         (view.shown().present.world.realm(civ), view.shown().year.as_ref().map(|year| year.realm(civ)));
-    theme::panel(ctx, Id::new(("card", civ)), rect, |ui, height| {
+    theme::panel(ctx, Id::new(format!("card {}", civ.0)), rect, |ui, height| {
         ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             heading(ui, view, civ, realm);
             gauges(ui, view, realm, civ);

@@ -248,7 +248,7 @@ fn long_and_foreign_decrees_never_break_the_layout() {
             let screen = harness.ctx.viewport_rect();
             let layout = PanelLayout::of(screen, 0.3 * screen.height());
             let places = [
-                ("first card", layout.cards[0]),
+                ("card 0", layout.columns[0]),
                 ("top bar", layout.top_bar),
                 ("dock", layout.dock),
                 ("timeline", layout.timeline),
