@@ -97,6 +97,9 @@ pub struct RememberedYear {
     pub stability: f64,
     pub action: Action,
     pub decision: Option<String>,
+    /// Whether the action was aimed at another realm.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_target: bool,
 }
 
 /// A summary without its provenance.
@@ -231,6 +234,7 @@ impl RulerState {
             stability: realm.stability,
             action: decision.action,
             decision: decision.text.clone(),
+            had_target: realm.target.is_some(),
         });
         let years_needed = mind.log_entries.max(mind.summary_years + mind.summary_delay) as usize;
         keep_last(&mut self.log, years_needed.max(Self::RECENT_YEARS));

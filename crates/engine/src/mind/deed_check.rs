@@ -67,14 +67,17 @@ impl Minds {
     ) -> Option<Target> {
         let named: Vec<Target> = self.realms_named_in(order, ruler).map(Target::Named).collect();
         let agreed = declared.filter(|declared| named.contains(declared));
-        let has_no_label = self.responders(ruler.civ).sovereign.is_guided();
-        let is_for_a_neighbour = named.is_empty() && words(order).any(|word| word.starts_with("neighbo"));
+        let order_words: Vec<String> = words(order).collect();
+        let is_for_a_neighbour = named.is_empty() && order_words.iter().any(|word| word.starts_with("neighbo"));
         match kind {
             OrderKind::War => agreed.or(named.first().copied()).or(declared).or(Some(Target::Unnamed)),
             OrderKind::Trade => agreed.or(named.first().copied()).or(declared),
-            // An order to share out grain may only say where the grain came from, so the label must agree.
-            OrderKind::Give if has_no_label => named.first().copied(),
-            OrderKind::Give => agreed.or(declared.filter(|_| is_for_a_neighbour)),
+            // An order to share out grain may name a realm only to say where the grain came from.
+            OrderKind::Give => {
+                let before_source = order_words.split(|word| word == "from").next().unwrap_or_default().join(" ");
+                let receiver = self.realms_named_in(&before_source, ruler).next().map(Target::Named);
+                receiver.or(declared.filter(|_| is_for_a_neighbour))
+            }
             _ => None,
         }
     }
@@ -121,7 +124,7 @@ fn settle(reading: &Reading, declared: Deed, answer: Option<OrderKind>) -> (Orde
     }
     // Where one label covers both building and war, the graver is meant.
     let labelled = ordered.iter().filter(|kind| kind.deed() == declared).max_by_key(|kind| kind.is_violent());
-    let kind =
-        labelled.or(ordered.iter().find(|kind| !kind.is_violent())).copied().unwrap_or(OrderKind::Other);
+    let first_definite = ordered.iter().find(|kind| !kind.is_violent() && **kind != OrderKind::Other);
+    let kind = labelled.or(first_definite).copied().unwrap_or(OrderKind::Other);
     (kind, if kind.deed() == declared { DeedBasis::Declared } else { DeedBasis::Words })
 }

@@ -33,7 +33,7 @@ impl Minds {
             return;
         }
         fields.insert(position(fields, "decision"), ("thought", ReplyField::Sentence));
-        if !is_guided && ruler.world.realms.len() > 1 {
+        if self.asks_for_a_target(ruler) {
             fields.insert(position(fields, "creed"), ("target", rivals_or("none")));
         }
         if !self.asks_for_letters() {
@@ -41,9 +41,14 @@ impl Minds {
         }
         let proposals = one_of(self.offered_proposals(ruler).into_iter().map(Proposal::name).collect());
         let mut letter =
-            vec![("to", rivals_or("nobody")), ("text", ReplyField::Sentence), ("proposal", proposals)];
+            vec![("to", rivals_or("nobody")), ("proposal", proposals), ("text", ReplyField::Sentence)];
         letter.extend(self.asks_sincerity().then_some(("sincere", ReplyField::Boolean)));
         fields.push(("letter", if is_guided { ReplyField::Sentence } else { ReplyField::Object(letter) }));
+    }
+
+    /// With one rival a model names it whatever the order, so only the order's words tell anything.
+    pub(super) fn asks_for_a_target(&self, ruler: RulerContext) -> bool {
+        ruler.world.realms.len() > 2 && !self.responders(ruler.civ).sovereign.is_guided()
     }
 
     pub(super) fn asks_sincerity(&self) -> bool {

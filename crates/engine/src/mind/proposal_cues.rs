@@ -83,9 +83,9 @@ impl ProposalCues {
 
     /// A negation reaches to the end of its phrase.
     fn mention(&self, sentence: &str, cue: regex::Match) -> Mention {
-        let before = &sentence[..cue.start()];
+        let before = &sentence[..cue.end()];
         let start = [" _ ", " but ", " and "].iter().filter_map(|mark| before.rfind(mark)).max().unwrap_or(0);
-        let is_negated = self.negators.is_match(&sentence[start..cue.end()]);
+        let is_negated = self.negators.is_match(&before[start..]);
         if is_negated { Mention::Negated } else { Mention::Affirmed }
     }
 }
