@@ -135,7 +135,6 @@ target.addEventListener("change", showAim);
 
 kind.addEventListener("change", () => {
   proposal.hidden = !kind.value.startsWith(FORGED);
-  byId("decree-length").hidden = !proposal.hidden;
 });
 
 byId("intercept").addEventListener("click", ({ currentTarget }) => {

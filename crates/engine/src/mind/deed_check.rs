@@ -68,13 +68,15 @@ impl Minds {
         let named: Vec<Target> = self.realms_named_in(order, ruler).map(Target::Named).collect();
         let agreed = declared.filter(|declared| named.contains(declared));
         let order_words: Vec<String> = words(order).collect();
-        let is_for_a_neighbour = named.is_empty() && order_words.iter().any(|word| word.starts_with("neighbo"));
+        let is_for_a_neighbour =
+            named.is_empty() && order_words.iter().any(|word| word.starts_with("neighbo"));
         match kind {
             OrderKind::War => agreed.or(named.first().copied()).or(declared).or(Some(Target::Unnamed)),
             OrderKind::Trade => agreed.or(named.first().copied()).or(declared),
             // An order to share out grain may name a realm only to say where the grain came from.
             OrderKind::Give => {
-                let before_source = order_words.split(|word| word == "from").next().unwrap_or_default().join(" ");
+                let before_source =
+                    order_words.split(|word| word == "from").next().unwrap_or_default().join(" ");
                 let receiver = self.realms_named_in(&before_source, ruler).next().map(Target::Named);
                 receiver.or(declared.filter(|_| is_for_a_neighbour))
             }

@@ -9,6 +9,7 @@ use gilded_void_core::world::{CivId, Tick};
 use gilded_void_text::{clip, reading_seconds};
 
 use super::{PanelContext, PanelLayout, fonts, theme};
+use crate::island::sites::IslandShape;
 use crate::palette::ink;
 
 const WIDTH: f32 = 250.0;
@@ -85,8 +86,8 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, layout: &PanelLayout) {
         {
             order_bubble(ctx, panel, civ, keep, layout.island_area);
         }
-        if let Some(citizen) =
-            panel.anchors.citizens[civ.index()].filter(|citizen| layout.island_area.contains(*citizen))
+        if let Some(citizen) = panel.anchors.citizens[civ.index()]
+            .filter(|citizen| layout.island_area.contains(*citizen) && turns == 1)
         {
             dream_or_echo_bubble(ctx, panel, civ, citizen, layout.island_area);
         }
@@ -127,15 +128,13 @@ fn order_bubble(ctx: &Context, panel: &mut PanelContext, civ: CivId, keep: Pos2,
     theme::quote(&mut job, caption.words.as_deref(), &caption.provenance, FontId::new(15.0, fonts::serif()));
     // Shift the bubble toward the rim, which leaves the throne and the crown in view.
     let outward = (keep.x - island_area.center().x).signum() * WIDTH * 0.1;
-    let (bubble, clicked) = bubble(
-        ctx,
-        Id::new(("order", civ)),
-        pos2(keep.x + outward, keep.y - island_area.height() * 0.17),
-        Align2::CENTER_BOTTOM,
-        job,
-        island_area,
-    );
-    leader_line(ctx, pos2(keep.x.clamp(bubble.left(), bubble.right()), bubble.bottom()), keep, civ);
+    // Above a realm at the front of a ring, it would hide the realm behind.
+    let island = panel.view().layout();
+    let is_in_front = island.shape == IslandShape::Ring && island.sites(civ).town.y > island.centre().y + 1.0;
+    let (drop, pivot) = if is_in_front { (0.19, Align2::CENTER_TOP) } else { (-0.17, Align2::CENTER_BOTTOM) };
+    let place = pos2(keep.x + outward, keep.y + island_area.height() * drop);
+    let (bubble, clicked) = bubble(ctx, Id::new(("order", civ)), place, pivot, job, island_area);
+    leader_line(ctx, bubble.clamp(keep), keep, civ);
     if clicked {
         panel.ui_state.inspected = Some(caption.provenance.clone());
     }

@@ -16,7 +16,7 @@ use super::{PanelContext, fonts, theme};
 use crate::palette::ink;
 use crate::world_view::WorldView;
 
-/// A shorter card leaves out the founding creed.
+/// A shorter card leaves out the founding creed, and shows pacts as emblems.
 const FULL_CARD_HEIGHT: f32 = 380.0;
 const SPARKLINE_YEARS: usize = 40;
 
@@ -28,7 +28,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect) {
         ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
             heading(ui, view, civ, realm);
             gauges(ui, view, realm, civ);
-            pacts(ui, view, civ);
+            pacts(ui, view, civ, height >= FULL_CARD_HEIGHT);
             ui.add_space(5.0);
             creeds(ui, panel, civ, record, height >= FULL_CARD_HEIGHT);
             ui.add_space(5.0);
@@ -99,12 +99,21 @@ fn gauges(ui: &mut Ui, view: &WorldView, realm: &Realm, civ: CivId) {
     });
 }
 
-fn pacts(ui: &mut Ui, view: &WorldView, civ: CivId) {
-    for pact in view.shown().present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ))
-    {
-        let text = format!("{} {}", icon::HANDSHAKE, describe_pact(view.scenario(), *pact, civ));
-        ui.add(Label::new(theme::small_text(text).color(ink::GOLD)).truncate());
+fn pacts(ui: &mut Ui, view: &WorldView, civ: CivId, has_room: bool) {
+    let pacts =
+        view.shown().present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ));
+    let pacts: Vec<_> =
+        pacts.map(|pact| (pact.partner_of(civ), describe_pact(view.scenario(), *pact, civ))).collect();
+    let line = |text: &str| theme::small_text(format!("{} {text}", icon::HANDSHAKE)).color(ink::GOLD);
+    if has_room || pacts.len() < 2 {
+        return pacts.iter().for_each(|(_, text)| drop(ui.add(Label::new(line(text)).truncate())));
     }
+    ui.horizontal_wrapped(|ui| {
+        ui.label(line("Pacts with"));
+        for (partner, text) in pacts {
+            ui.label(RichText::new(theme::emblem(partner)).color(ink::realm(partner))).on_hover_text(text);
+        }
+    });
 }
 
 fn creeds(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record: Option<&RealmYear>, has_room: bool) {
