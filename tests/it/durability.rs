@@ -96,7 +96,7 @@ fn a_foreign_file_and_a_newer_format_are_refused_and_left_untouched() {
     Connection::open(&database.path).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
     Connection::open(&newer.path).unwrap().pragma_update(None, "user_version", 99).unwrap();
     for (world, expected) in
-        [(text, "not a Gilded Void world"), (database, "not a Gilded Void world"), (newer, "format 2")]
+        [(text, "not a Gilded Void world"), (database, "not a Gilded Void world"), (newer, "format 99")]
     {
         let state =
             || (std::fs::read(&world.path).unwrap(), std::fs::read_dir(world.beside("")).unwrap().count());

@@ -35,7 +35,7 @@ fn one_example_rules_a_world_that_the_other_reads_and_the_program_goes_on_with()
 
     let read = succeeds(&mut example("read_years", &world));
     assert_eq!(read.lines().count(), 1 + 2 * 40);
-    assert_says(&read, &["Seed 7, rules version 1", "RESTRICT   Ration what is left. [scripted]"]);
+    assert_says(&read, &["Seed 7, rules version 3", "RESTRICT   Ration what is left. [scripted]"]);
 
     assert_says(&world.fails("run --until 41", 1), &["no script is named thrifty", "Choose steward"]);
     world.ok("run --until 41 --model steward");

@@ -28,7 +28,15 @@ fn requests_carry_the_schema_the_seed_and_the_limits() {
             && ollama["options"]["num_ctx"].is_u64()
     );
     assert_eq!(ollama["format"], openai["response_format"]["json_schema"]["schema"]);
-    assert!(ollama["format"]["properties"].as_object().unwrap().keys().eq(["decision", "action", "creed"]));
+    assert!(
+        ollama["format"]["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .eq(["thought", "decision", "action", "creed", "letter"])
+    );
+    let letter = &ollama["format"]["properties"]["letter"]["properties"];
+    assert_eq!(letter["proposal"]["enum"], json!(["NONE", "PEACE", "ASK_AID", "DEMAND_TRIBUTE"]));
 }
 
 #[test]
@@ -277,7 +285,7 @@ fn a_prompt_that_does_not_fit_stops_the_world_and_one_that_may_have_been_cut_is_
 fn a_reply_cut_off_is_asked_for_again_with_more_room() {
     let server = Mock::with(|request| {
         let cut = json!({ "choices": [{ "message": { "content": ruler_reply("Wait here.", "EXPAND") }, "finish_reason": "length" }] });
-        (request.is_for_a_decision() && request.body["max_tokens"] == 200).then(|| respond(200, cut))
+        (request.is_for_a_decision() && request.body["max_tokens"] == 400).then(|| respond(200, cut))
     });
     let world = World::new();
     world.ok(&format!("run --until 1 {}", server.options("openai")));

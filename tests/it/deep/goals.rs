@@ -144,7 +144,7 @@ fn a_ruler_cannot_be_spoken_with_without_limit() {
     let world = World::new();
     world.ok("run --backend scripted --scenario two-minds --until 0");
     for _ in 0..5 {
-        assert_says(&world.say("all", "Hello."), &["heard in Valdris when"]);
+        assert_says(&world.say("all", "Hello."), &["heard in Valdris and Sorreth when"]);
     }
     assert_says(&world.fails("say --to valdris Hello.", 1), &["Let a year pass"]);
 }

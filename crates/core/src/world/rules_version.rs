@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn the_court_of_version_3_never_changes() {
         let scenario = serde_json::from_str(include_str!("../../../../tests/fixtures/rules-3-scenario.json"));
-        assert_eq!(fingerprint(RulesVersion::V3, &scenario.unwrap()), "FINGERPRINT3");
+        assert_eq!(fingerprint(RulesVersion::V3, &scenario.unwrap()), "9b1a63504b8f8751");
     }
 
     #[test]

@@ -32,7 +32,11 @@ impl Minds {
         if !self.holds_court() {
             return;
         }
-        fields.insert(position(fields, "decision"), ("thought", ReplyField::Sentence));
+        // A guided model's order would follow its thought, and no longer the law.
+        fields.insert(
+            if is_guided { fields.len() } else { position(fields, "decision") },
+            ("thought", ReplyField::Sentence),
+        );
         if self.asks_for_a_target(ruler) {
             fields.insert(position(fields, "creed"), ("target", rivals_or("none")));
         }

@@ -14,12 +14,14 @@ use super::lexicon::{Names, normalized, whole_words};
 struct CueFile {
     lists: BTreeMap<String, Vec<String>>,
     negators: Vec<String>,
+    denials: Vec<String>,
     cues: BTreeMap<Proposal, Vec<String>>,
     grants: BTreeMap<PactKind, Vec<String>>,
 }
 
 pub struct ProposalCues {
     negators: Regex,
+    denials: Regex,
     cues: BTreeMap<Proposal, Regex>,
     /// Words that accept an offer by promising what it asks.
     grants: BTreeMap<PactKind, Regex>,
@@ -34,10 +36,11 @@ enum Mention {
 
 impl ProposalCues {
     pub fn parse(source: &str) -> anyhow::Result<Self> {
-        let CueFile { lists, negators, cues, grants } = toml::from_str(source)?;
+        let CueFile { lists, negators, denials, cues, grants } = toml::from_str(source)?;
         let compile = |name: &str, entries: &[String]| whole_words(entries, &lists).context(name.to_owned());
         Ok(Self {
             negators: compile("negators", &negators)?,
+            denials: compile("denials", &denials)?,
             cues: (cues.into_iter().map(|(key, entries)| Ok((key, compile(key.name(), &entries)?))))
                 .collect::<anyhow::Result<_>>()?,
             grants: (grants.into_iter().map(|(key, entries)| Ok((key, compile(key.name(), &entries)?))))
@@ -68,7 +71,11 @@ impl ProposalCues {
         let mut made: Vec<Proposal> = Vec::new();
         if let Some(kind) = offer {
             let yes = [self.cues.get(&Proposal::Accept), self.grants.get(&kind)];
-            if says(Proposal::Refuse) || yes.into_iter().any(|cues| mentions(cues, Mention::Negated)) {
+            let says_no = sentences.iter().any(|sentence| self.denials.is_match(sentence));
+            if says_no
+                || says(Proposal::Refuse)
+                || yes.into_iter().any(|cues| mentions(cues, Mention::Negated))
+            {
                 made.push(Proposal::Refuse);
             } else if yes.into_iter().any(|cues| mentions(cues, Mention::Affirmed)) {
                 made.push(Proposal::Accept);
