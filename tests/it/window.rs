@@ -138,7 +138,7 @@ fn a_click_and_a_decree_reach_one_ruler_even_while_the_model_is_silent() {
 #[test]
 fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
     let world = World::new();
-    world.ok("run --backend scripted --scenario calm --seed 1 --until 4");
+    world.ok("run --backend scripted --scenario C3 --seed 1 --until 4");
     world.ok("act --to valdris reset");
     world.ok("run --until 10");
     let window = Window::open(&world, "--until 10");

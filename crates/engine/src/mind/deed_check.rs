@@ -126,7 +126,7 @@ fn settle(reading: &Reading, declared: Deed, answer: Option<OrderKind>) -> (Orde
     }
     // Where one label covers both building and war, the graver is meant.
     let labelled = ordered.iter().filter(|kind| kind.deed() == declared).max_by_key(|kind| kind.is_violent());
-    let first_definite = ordered.iter().find(|kind| !kind.is_violent() && **kind != OrderKind::Other);
-    let kind = labelled.or(first_definite).copied().unwrap_or(OrderKind::Other);
+    let kind =
+        labelled.or(ordered.iter().find(|kind| !kind.is_violent())).copied().unwrap_or(OrderKind::Other);
     (kind, if kind.deed() == declared { DeedBasis::Declared } else { DeedBasis::Words })
 }

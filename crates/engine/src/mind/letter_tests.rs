@@ -51,6 +51,9 @@ fn the_proposal_is_the_one_that_the_words_make() {
         (AskAid, "We will send what we can.", "NONE", Accept),
         (AskAid, "We have no grain to spare.", "ACCEPT", Refuse),
         (AskAid, "I cannot help you with that request, and must decline.", "REFUSE", Refuse),
+        (Proposal::None, "We humbly request 5,000 bushels of grain.", "ASK_AID", AskAid),
+        (AskAid, "I cannot meet your request.", "REFUSE", Refuse),
+        (AskAid, "I will send grain to our own people first.", "ACCEPT", Refuse),
         (DemandTribute, "Never.", "REFUSE", Refuse),
     ] {
         let reply = reply_with(json!({ "to": "Sorreth", "text": text, "proposal": declared }));

@@ -159,6 +159,10 @@ fn validate(
     offered: &[Deed],
 ) -> Result<RulerReply, ReplyError> {
     let decision = checked_text(&fields.decision, prompt, 2, MAX_SENTENCE_CHARS)?;
+    // A heading such as GUARD_THE_GATE is not an order.
+    if decision.contains('_') && !decision.contains(' ') {
+        return Err(ReplyError::Fragment);
+    }
     let creed = sentence(&fields.creed, prompt)?;
     Ok(RulerReply::new(decision, one_of(&fields.action, offered, Deed::name)?, creed))
 }

@@ -199,6 +199,12 @@ fn prose_loses_its_wrapping() {
 }
 
 #[test]
+fn a_heading_is_not_an_order() {
+    let parsed = parse_ruler_reply(&with("decision", "GUARD_REEDHAM"), PROMPT, Deed::ACTIONS);
+    assert_eq!(parsed, Err(ReplyError::Fragment));
+}
+
+#[test]
 fn thinking_aloud_and_refusals_are_not_prose() {
     for (raw, expected) in [
         ("Okay, let's see. The user is asking for one sentence about the mill.", ReplyError::Junk),
