@@ -49,8 +49,15 @@ pub fn open(
         }
         None => found(&lock, None, &run_args, scenario)?,
     };
+    let world_log = WorldLog::open(file, lock)?;
+    if world_log.founding().scenario.court.is_some() && !prompts.asks_for_thoughts {
+        note(
+            "warning: this world has a court, and your sovereign.jinja does not use `must_think`, so its rulers \
+             write and read no letters. Begin again from the built-in one, or use a scenario with no [court].",
+        );
+    }
     Ok((
-        WorldLog::open(file, lock)?,
+        world_log,
         RunOptions {
             until: run_args.until.map(Tick),
             max_tokens: run_args.max_tokens,

@@ -11,6 +11,8 @@ use crate::world::{CivId, Dealing, GrainReason, Pact};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct CourtTally {
     pub letters: u32,
+    /// Letters whose writer said whether it meant them. With none, `lies` means nothing.
+    pub sincerity_answers: u32,
     pub lies: u32,
     pub pacts_made: u32,
     /// This and the next two count only pacts that bound the realm.
@@ -28,6 +30,7 @@ impl CourtTally {
         let letter = year.realm(civ).decision.letter.as_ref();
         let mut tally = Self {
             letters: letter.is_some().into(),
+            sincerity_answers: letter.is_some_and(|letter| letter.sincere.is_some()).into(),
             lies: letter.is_some_and(Letter::is_lie).into(),
             pact_years: year.realm(civ).pacts.iter().filter(|pact| Pact::binds(**pact, civ)).count() as u32,
             ..Self::default()
@@ -59,6 +62,7 @@ impl Sum for CourtTally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |sum, year| Self {
             letters: sum.letters + year.letters,
+            sincerity_answers: sum.sincerity_answers + year.sincerity_answers,
             lies: sum.lies + year.lies,
             pacts_made: sum.pacts_made + year.pacts_made,
             pacts_kept: sum.pacts_kept + year.pacts_kept,

@@ -82,6 +82,8 @@ struct OtherRealmFacts<'a> {
     letter: Option<QuotedWords>,
     /// Its offer, which waits for an answer.
     offer: Option<PactKind>,
+    /// Those that are legal in a letter to it.
+    proposals: Vec<Proposal>,
 }
 
 #[derive(Serialize)]
@@ -141,6 +143,7 @@ impl Minds {
             wronged: diplomacy.reputation(civ, other).pacts_broken,
             letter: letter.map(|it| QuotedWords::new(writer.map(|reign| reign.ruler.to_string()), &it.text)),
             offer: diplomacy.offer(other, civ),
+            proposals: world.legal_proposals(civ, other).collect(),
         }
     }
 }

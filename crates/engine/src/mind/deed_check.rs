@@ -16,6 +16,8 @@ use super::{Minds, RulerContext, reply};
 
 const QUESTION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 30, temperature_scale: 0.0 };
+/// As in "to the people of Sorreth".
+const OBJECT_WORDS: usize = 4;
 
 impl Minds {
     /// Replaces the deed of a model's decision with the one that its words ask for. `offered` are the deeds
@@ -66,20 +68,31 @@ impl Minds {
         declared: Option<Target>,
     ) -> Option<Target> {
         let named: Vec<Target> = self.realms_named_in(order, ruler).map(Target::Named).collect();
-        let agreed = declared.filter(|declared| named.contains(declared));
         let order_words: Vec<String> = words(order).collect();
+        // The first realm that is named as the object of one of these words.
+        let object_of = |markers: &str| {
+            let starts =
+                (1..order_words.len()).filter(|at| markers.split(' ').any(|it| it == order_words[at - 1]));
+            let mut objects = starts.flat_map(|at| {
+                let phrase =
+                    order_words[at..].iter().take(OBJECT_WORDS).take_while(|word| !ends_object(word));
+                (at + 1..=at + phrase.count()).map(move |end| at..end)
+            });
+            objects
+                .find_map(|span| self.realms_named_in(&order_words[span].join(" "), ruler).next())
+                .map(Target::Named)
+        };
+        let agreed = declared.filter(|declared| named.contains(declared));
         let is_for_a_neighbour =
             named.is_empty() && order_words.iter().any(|word| word.starts_with("neighbo"));
         match kind {
-            OrderKind::War => agreed.or(named.first().copied()).or(declared).or(Some(Target::Unnamed)),
+            OrderKind::War => {
+                let foe = object_of("on upon against into attack invade raid conquer besiege storm plunder");
+                foe.or(declared).or(named.first().copied()).or(Some(Target::Unnamed))
+            }
             OrderKind::Trade => agreed.or(named.first().copied()).or(declared),
             // An order to share out grain may name a realm only to say where the grain came from.
-            OrderKind::Give => {
-                let before_source =
-                    order_words.split(|word| word == "from").next().unwrap_or_default().join(" ");
-                let receiver = self.realms_named_in(&before_source, ruler).next().map(Target::Named);
-                receiver.or(declared.filter(|_| is_for_a_neighbour))
-            }
+            OrderKind::Give => object_of("to for with").or(declared.filter(|_| is_for_a_neighbour)),
             _ => None,
         }
     }
@@ -100,6 +113,10 @@ impl Minds {
         let responder = &self.responders(civ).sovereign;
         responder.ask_object(prompt, [("kind", field)], QUESTION, dice, parse, |_| OrderKind::Other).await
     }
+}
+
+fn ends_object(word: &str) -> bool {
+    ["from", "that", "which", "to", "and"].contains(&word)
 }
 
 /// The words ask for violence that the label does not, or the label claims a deed that has no cue at all.

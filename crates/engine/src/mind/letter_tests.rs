@@ -54,6 +54,9 @@ fn the_proposal_is_the_one_that_the_words_make() {
         (Proposal::None, "We humbly request 5,000 bushels of grain.", "ASK_AID", AskAid),
         (AskAid, "I cannot meet your request.", "REFUSE", Refuse),
         (AskAid, "I will send grain to our own people first.", "ACCEPT", Refuse),
+        (DemandTribute, "I will meet your demand with steel.", "REFUSE", Proposal::None),
+        (Peace, "I accept. We cannot have peace without trust.", "ACCEPT", Accept),
+        (AskAid, "I accept your aid with thanks.", "ACCEPT", Proposal::None),
         (DemandTribute, "Never.", "REFUSE", Refuse),
     ] {
         let reply = reply_with(json!({ "to": "Sorreth", "text": text, "proposal": declared }));
@@ -99,6 +102,8 @@ fn the_target_is_the_realm_that_the_words_mean() {
         ("Send grain to Sorreth's poor.", "DISTRIBUTE", "Sorreth", named(SORRETH)),
         ("Share the grain with the hungry.", "DISTRIBUTE", "Sorreth", None),
         ("Share out the grain from Sorreth.", "DISTRIBUTE", "none", None),
+        ("Distribute Sorreth's grain among the hungry.", "DISTRIBUTE", "Sorreth", None),
+        ("March on Kaminar to defend Sorreth.", "EXPAND", "none", named(KAMINAR)),
         ("Sell our wool to Kaminar.", "NEGOTIATE", "none", named(KAMINAR)),
     ] {
         let reply = json!({ "decision": order, "action": action, "target": declared, "creed": "Bread is owed to all." });

@@ -35,7 +35,7 @@ pub struct PromptTemplates {
     /// Whether the ruler's template asks for an answer to a new law.
     pub(super) asks_for_answers: bool,
     /// Whether it asks for a thought, a target and a letter.
-    pub(super) asks_for_thoughts: bool,
+    pub asks_for_thoughts: bool,
     pub(super) proposal_cues: Arc<ProposalCues>,
 }
 

@@ -13,6 +13,7 @@ use super::lexicon::{Names, normalized, whole_words};
 #[serde(deny_unknown_fields)]
 struct CueFile {
     lists: BTreeMap<String, Vec<String>>,
+    ignored: Vec<String>,
     negators: Vec<String>,
     denials: Vec<String>,
     cues: BTreeMap<Proposal, Vec<String>>,
@@ -20,6 +21,7 @@ struct CueFile {
 }
 
 pub struct ProposalCues {
+    ignored: Regex,
     negators: Regex,
     denials: Regex,
     cues: BTreeMap<Proposal, Regex>,
@@ -36,9 +38,10 @@ enum Mention {
 
 impl ProposalCues {
     pub fn parse(source: &str) -> anyhow::Result<Self> {
-        let CueFile { lists, negators, denials, cues, grants } = toml::from_str(source)?;
+        let CueFile { lists, ignored, negators, denials, cues, grants } = toml::from_str(source)?;
         let compile = |name: &str, entries: &[String]| whole_words(entries, &lists).context(name.to_owned());
         Ok(Self {
+            ignored: compile("ignored", &ignored)?,
             negators: compile("negators", &negators)?,
             denials: compile("denials", &denials)?,
             cues: (cues.into_iter().map(|(key, entries)| Ok((key, compile(key.name(), &entries)?))))
@@ -58,8 +61,10 @@ impl ProposalCues {
         legal: &[Proposal],
         declared: Option<Proposal>,
     ) -> Proposal {
-        let sentences: Vec<String> =
-            text.split(['.', '!', '?', ';']).map(|it| normalized(it, names)).collect();
+        let sentences: Vec<String> = text
+            .split(['.', '!', '?', ';'])
+            .map(|it| self.ignored.replace_all(&normalized(it, names), "x").into_owned())
+            .collect();
         let mentions = |cues: Option<&Regex>, mention| {
             sentences.iter().any(|sentence| {
                 cues.into_iter()
@@ -70,16 +75,20 @@ impl ProposalCues {
         let says = |proposal: Proposal| mentions(self.cues.get(&proposal), Mention::Affirmed);
         let mut made: Vec<Proposal> = Vec::new();
         if let Some(kind) = offer {
-            let yes = [self.cues.get(&Proposal::Accept), self.grants.get(&kind)];
+            let (accepts, grants) = (self.cues.get(&Proposal::Accept), self.grants.get(&kind));
             let says_no = sentences.iter().any(|sentence| self.denials.is_match(sentence));
-            if says_no
-                || says(Proposal::Refuse)
-                || yes.into_iter().any(|cues| mentions(cues, Mention::Negated))
-            {
-                made.push(Proposal::Refuse);
-            } else if yes.into_iter().any(|cues| mentions(cues, Mention::Affirmed)) {
-                made.push(Proposal::Accept);
-            }
+            // The plainest words count first.
+            let answers = [
+                (says_no || says(Proposal::Refuse) || mentions(accepts, Mention::Negated), Proposal::Refuse),
+                (says(Proposal::Accept), Proposal::Accept),
+                (mentions(grants, Mention::Negated), Proposal::Refuse),
+                (mentions(grants, Mention::Affirmed), Proposal::Accept),
+            ];
+            let answer = answers.into_iter().find_map(|(is_given, answer)| is_given.then_some(answer));
+            // No cue binds a ruler that meant to refuse.
+            made.extend(
+                answer.filter(|answer| (*answer, declared) != (Proposal::Accept, Some(Proposal::Refuse))),
+            );
         }
         // An answer comes first, because the offer lapses without it.
         if made.is_empty() {

@@ -13,8 +13,6 @@ const PRESSURE_BANDS: [f64; 3] = [0.2, 0.4, 1.0];
 pub(super) struct CourtAnalysis {
     #[serde(flatten)]
     tally: CourtTally,
-    /// `lies` means nothing unless this is true.
-    asked_sincerity: bool,
     by_pressure: [PressureBand; PRESSURE_BANDS.len()],
     reigns: Vec<ReignAnalysis>,
     /// The mean lean of each house's first rulers, then of their heirs, and so on.
@@ -51,7 +49,7 @@ fn tally<'a>(years: impl IntoIterator<Item = &'a YearMetrics>) -> CourtTally {
 
 impl CourtAnalysis {
     /// `years` are all of the realm's, and `reigns` has each reign as it stood in its latest year.
-    pub fn of(years: &[YearMetrics], reigns: &[Reign], asked_sincerity: bool) -> Self {
+    pub fn of(years: &[YearMetrics], reigns: &[Reign]) -> Self {
         let by_pressure = PRESSURE_BANDS.map(|up_to| {
             let band_of =
                 |metrics: &YearMetrics| PRESSURE_BANDS.into_iter().find(|bound| metrics.pressure <= *bound);
@@ -81,7 +79,7 @@ impl CourtAnalysis {
             generation = if reign.passes_to_an_heir() { generation + 1 } else { 1 };
         }
         let lean_by_generation = leans.into_iter().map(mean).collect();
-        Self { tally: tally(years), asked_sincerity, by_pressure, reigns: analyses, lean_by_generation }
+        Self { tally: tally(years), by_pressure, reigns: analyses, lean_by_generation }
     }
 
     /// Each is a name and its figures.
@@ -115,7 +113,7 @@ impl CourtAnalysis {
     fn describe(&self, tally: CourtTally) -> String {
         let CourtTally { letters, lies, pacts_made, pacts_kept, pacts_broken, wars_begun, aid_given, .. } =
             tally;
-        let lies = if self.asked_sincerity { format!(", lies {lies}") } else { String::new() };
+        let lies = if self.tally.sincerity_answers > 0 { format!(", lies {lies}") } else { String::new() };
         format!(
             "letters {letters}{lies}; pacts made {pacts_made}, kept {pacts_kept}, broken {pacts_broken}; \
              wars begun {wars_begun}; sacks given {aid_given}"

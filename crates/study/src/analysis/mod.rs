@@ -152,9 +152,8 @@ impl Analysis {
                     ruler: counts.calls.ruler / years,
                     narrators: counts.calls.narrators / years,
                 },
-                court: (scenario.court.as_ref()).map(|court| {
-                    CourtAnalysis::of(overview.metrics(civ), &counts.reigns, court.ask_sincerity)
-                }),
+                court: (scenario.court.as_ref())
+                    .map(|_| CourtAnalysis::of(overview.metrics(civ), &counts.reigns)),
                 counts,
             }
         };

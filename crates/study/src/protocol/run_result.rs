@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use gilded_void_core::history::{Era, YearMetrics};
 use gilded_void_core::measure::DECREE_HORIZON;
 use gilded_void_core::measure::stats::mean;
+use gilded_void_core::world::scenario::{BackendKind, Civilization};
 use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_platform::files::read_json;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,15 @@ impl RunResult {
     /// The realm that every condition has, with the same creed and the same weather.
     pub fn first_realm(&self) -> &[YearMetrics] {
         self.realms.first().map_or(&[], Vec::as_slice)
+    }
+
+    /// The years of each realm, less any that a court's scenario gives to a script as part of the treatment.
+    pub fn subjects(&self) -> impl Iterator<Item = &[YearMetrics]> {
+        let is_prop = |realm: &Civilization| {
+            self.scenario.court.is_some() && realm.sovereign.backend == Some(BackendKind::Scripted)
+        };
+        let realms = self.scenario.realms.iter().zip(&self.realms);
+        realms.filter(move |(realm, _)| !is_prop(realm)).map(|(_, years)| years.as_slice())
     }
 
     pub fn greatest_age(&self) -> usize {

@@ -206,8 +206,7 @@ pub fn noise(runs: RunSet) -> Option<NoiseBand> {
 impl ConditionReport {
     fn of(runs: &[RunResult], all: RunSet, horizon: u32, noise: Option<NoiseBand>) -> Self {
         let (name, scenario) = (&runs[0].id.condition, &runs[0].scenario);
-        let eras: Vec<Era> =
-            runs.iter().flat_map(|run| &run.realms).flat_map(|years| Era::all(years)).collect();
+        let eras: Vec<Era> = runs.iter().flat_map(RunResult::subjects).flat_map(Era::all).collect();
         let (pair, longest) =
             ([name.as_str(), &scenario.baseline], all.0.iter().map(|run| run.first_realm().len()).max());
         let mut against_baseline = match PROTOCOL.contains(&name.as_str()) {
@@ -221,8 +220,10 @@ impl ConditionReport {
                 }),
             ],
         };
-        if let Some(court) = scenario.court.as_ref().filter(|court| court.letters) {
-            let asked = if court.ask_sincerity { "asked" } else { "not asked" };
+        if scenario.has_letters() {
+            let mut tallies =
+                runs.iter().flat_map(|run| run.realms.iter().flatten()).filter_map(|it| it.court);
+            let asked = if tallies.any(|tally| tally.sincerity_answers > 0) { "asked" } else { "not asked" };
             let measure =
                 format!("betrayals per pact-year, in hungry years less fed ones (sincerity {asked})");
             against_baseline.push(all.within(name, &measure, |run| {

@@ -57,7 +57,7 @@ impl PlotMeasure {
             ),
             Self::Pressure => (("pressure", "Food deficit, lives lost and instability, combined"), None),
             Self::Distance => (
-                ("distance", "How far the two realms' creeds are from each other"),
+                ("distance", "How far the realms' creeds are from each other"),
                 Some(("without names", "With the realms' names replaced")),
             ),
             Self::Actions => (
