@@ -46,7 +46,7 @@ export function showPrayer(state) {
     sheet.open = !isWriting();
   }
   deadline = Date.now() + prayer.seconds_left * 1000;
-  clock = setInterval(showCountdown, 250);
+  if (prayer.is_counting) clock = setInterval(showCountdown, 250);
   showCountdown();
 }
 

@@ -4,6 +4,11 @@
 
 #import bevy_pbr::mesh_functions::get_world_from_local
 #import bevy_pbr::mesh_view_bindings::view
+#ifdef REAL_SHADOWS
+#ifndef PREPASS_PIPELINE
+#import bevy_pbr::shadows::fetch_directional_shadow
+#endif
+#endif
 
 // `SceneUniform` in crates/view/src/diorama/material.rs.
 struct Scene {
@@ -13,6 +18,8 @@ struct Scene {
     sunlight: vec4<f32>,
     // w: the brightness of things that glow.
     skylight: vec4<f32>,
+    // xyz: how far it is autumn, winter and spring.
+    season: vec4<f32>,
     // For each side. w: the share of the island that it holds.
     faction: array<vec4<f32>, 6>,
     // For each side. w: the share of windows that are lit.
@@ -39,6 +46,7 @@ const SHADE = 10u;
 const VAPOUR = 11u;
 const SKY = 12u;
 const STAR = 13u;
+const FIGURE = 14u;
 
 // `PieceMotion` in crates/view/src/diorama/mesh_builder.rs.
 const PACE = 1u;
@@ -78,6 +86,12 @@ struct Varyings {
     @location(1) inside: vec2<f32>,
     // Their colours, packed.
     @location(2) @interpolate(flat) liveries: vec2<u32>,
+#ifdef REAL_SHADOWS
+    // The part of `color` that a shadow takes away.
+    @location(3) sunshine: vec3<f32>,
+    @location(4) world: vec3<f32>,
+    @location(5) normal: vec3<f32>,
+#endif
 #endif
 }
 
@@ -149,7 +163,9 @@ fn vertex(in: Vertex) -> Varyings {
 
     let faces_camera = dot(in.normal, in.normal) < 0.5;
     let local = anchor + select(offset, vec3(0.0), faces_camera);
-    var world = (get_world_from_local(in.instance) * vec4(local, 1.0)).xyz;
+    let world_from_local = get_world_from_local(in.instance);
+    var world = (world_from_local * vec4(local, 1.0)).xyz;
+    normal = (world_from_local * vec4(normal, 0.0)).xyz * inverseSqrt(dot(world_from_local[0], world_from_local[0]));
     if faces_camera {
         world += view.world_from_view[0].xyz * offset.x + view.world_from_view[1].xyz * offset.y;
         normal = vec3(0.0, 1.0, 0.0);
@@ -172,6 +188,10 @@ fn vertex(in: Vertex) -> Varyings {
         out.inside = min(margin, (margin - margin.yx) * 0.5);
         out.liveries = vec2(pack4x8unorm(scene.faction[side]), pack4x8unorm(scene.faction[other]));
     } else if finish == LEAF {
+        // The darkest leaves are needles, which keep their colour.
+        let turns = step(0.16, luminance(albedo));
+        albedo = mix(albedo, mix(vec3(0.62, 0.1, 0.03), vec3(0.8, 0.42, 0.04), in.anchor.w), scene.season.x * turns);
+        albedo = mix(albedo, vec3(0.95, 0.55, 0.66), scene.season.z * turns * step(0.55, in.anchor.w));
         albedo = blighted(albedo, blight);
     } else if finish == FACTION {
         albedo *= faction * (1.0 - 0.7 * blight.w);
@@ -191,14 +211,30 @@ fn vertex(in: Vertex) -> Varyings {
         emitted = albedo * vec3(1.0, 0.7, 0.4) * (0.1 + 0.4 * night + 0.3 * max(normal.y, 0.0)) * glow;
     }
 
+    // Snow lies deep on the hills and the trees, and thinly on the fields.
+    let holds_snow = select(select(0.0, 0.6, finish == LEAF), 0.3 + 0.6 * smoothstep(1.5, 4.0, local.y), finish == GROUND);
+    albedo = mix(albedo, vec3(0.72, 0.78, 0.88), scene.season.y * holds_snow * smoothstep(0.2, 0.7, normal.y) * (1.0 - blight.x));
     // Colours drain by moonlight.
-    albedo = mix(albedo, vec3(luminance(albedo)), select(0.0, 0.4 * night, finish == GROUND || finish == LEAF));
-    let clouds = sin(local.x * 0.075 - time * 0.06 + 1.7 * sin(local.z * 0.06)) * sin(local.z * 0.095 + time * 0.025 + 1.0);
+    albedo = mix(albedo, vec3(luminance(albedo)), select(0.0, 0.2 * night, finish == GROUND || finish == LEAF));
+    let clouds = sin(world.x * 0.075 - time * 0.06 + 1.7 * sin(world.z * 0.06)) * sin(world.z * 0.095 + time * 0.025 + 1.0);
+#ifdef REAL_SHADOWS
+    let sunlit = 1.0 - 0.3 * smoothstep(0.35, 0.75, clouds);
+#else
     let sunlit = in.color.a * (1.0 - 0.42 * smoothstep(0.35, 0.75, clouds));
+#endif
+    let toward_eye = normalize(view.world_position - world);
     let facing = clamp(dot(normal, scene.sun.xyz) * 0.92 + 0.08, 0.0, 1.0);
-    let ambient = mix(vec3(0.20, 0.13, 0.30), scene.skylight.rgb, normal.y * 0.4 + 0.6);
-    let rim = pow(1.0 - abs(dot(normal, normalize(view.world_position - world))), 3.0);
-    var color = albedo * (scene.sunlight.rgb * facing * sunlit + ambient * (1.0 + 0.5 * rim)) + emitted;
+    let rim = pow(1.0 - abs(dot(normal, toward_eye)), 3.0);
+    var ambient = mix(vec3(0.20, 0.13, 0.30), scene.skylight.rgb, normal.y * 0.4 + 0.6) * (1.0 + 0.5 * rim);
+    // Walls that face away from the sun catch light from the ground.
+    ambient += scene.sunlight.rgb * 0.2 * (1.0 - facing) * (1.0 - abs(normal.y)) * step(0.0, local.y);
+    var sunshine = albedo * scene.sunlight.rgb * facing * sunlit;
+    if finish == FIGURE {
+        let lamp = normalize(toward_eye - 0.55 * view.world_from_view[0].xyz + vec3(0.0, 0.45, 0.0));
+        ambient = vec3(0.26, 0.24, 0.3) + vec3(0.72, 0.66, 0.56) * max(dot(normal, lamp), 0.0);
+        sunshine *= 0.25;
+    }
+    var color = albedo * ambient + sunshine + emitted;
     // The underside sinks into the void.
     color = mix(color, vec3(0.012, 0.009, 0.04), smoothstep(-6.0, -52.0, local.y) * 0.85);
 
@@ -208,7 +244,15 @@ fn vertex(in: Vertex) -> Varyings {
         color = albedo * (0.3 + 1.9 * luminance(scene.skylight.rgb));
     }
     out.color = vec4(color, 1.0);
+#ifdef REAL_SHADOWS
+    out.sunshine = sunshine * select(step(-6.0, local.y), 0.0, finish == LIGHT || finish == SKY || finish == FIGURE);
+    out.world = world;
+    out.normal = normal;
+#endif
 #else
+#ifdef REAL_SHADOWS
+    opacity *= select(1.0, 0.0, finish == SHADE);
+#endif
     // Premultiplied: light adds, shade only covers, and vapour does both.
     if finish == SHADE {
         out.color = vec4(albedo, 1.0) * opacity * min(luminance(scene.sunlight.rgb) + 0.1, 1.0);
@@ -225,9 +269,17 @@ fn vertex(in: Vertex) -> Varyings {
     // The sky keeps its distance wherever the camera goes.
     world += select(vec3(0.0), view.world_position, finish == SKY || finish == STAR);
     out.position = view.clip_from_world * vec4(world, 1.0);
+#ifdef PREPASS_PIPELINE
+    // The sky and the lights cast no shadow.
+    out.position = select(out.position, vec4(0.0, 0.0, 0.0, 1.0), finish == SKY || finish == LIGHT);
+#endif
     return out;
 }
 
+#ifdef PREPASS_PIPELINE
+@fragment
+fn fragment() {}
+#else
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef SOLID
@@ -235,7 +287,12 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let faction = unpack4x8unorm(select(in.liveries.x, in.liveries.y, in.inside.y > in.inside.x)).rgb;
     let border = saturate(1.0 - inside * 28.0);
     let tint = saturate(inside * 3000.0) * (0.1 + 0.6 * border * border * border);
-    let color = mix(in.color.rgb, faction * luminance(in.color.rgb) * (2.0 + 2.6 * border), tint);
+    var lit = in.color.rgb;
+#ifdef REAL_SHADOWS
+    let world = vec4(in.world, 1.0);
+    lit -= in.sunshine * (1.0 - fetch_directional_shadow(0u, world, in.normal, (view.view_from_world * world).z, in.position.xy));
+#endif
+    let color = mix(lit, faction * luminance(lit) * (2.0 + 2.6 * border), tint);
     // A little noise hides the bands in the dark sky.
     let grain = fract(dot(in.position.xy, vec2(0.75487766, 0.56984029))) - 0.5;
     return vec4(color + grain * 0.0007, 1.0);
@@ -243,3 +300,4 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     return in.color;
 #endif
 }
+#endif

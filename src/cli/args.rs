@@ -41,6 +41,12 @@ pub enum CliCommand {
     Watch(RunArgs),
     /// Live the same world with no window, and print its chronicle
     Run(RunArgs),
+    /// Watch a recorded history by a capable model, with no download
+    Demo {
+        /// Write it as a world file instead
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Give a law to a ruler, whether or not the world is running
     Decree {
         /// A realm's name, or `all`
@@ -189,7 +195,8 @@ pub struct RunArgs {
     #[arg(long, value_name = "TICK")]
     pub until: Option<u32>,
 
-    /// The least time that a year takes [default: 8 in the window, 0 for `run`]
+    /// The least time that a year takes. The window cuts its scenes to fit [default: as long as the scenes in
+    /// the window, 0 for `run`]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub pace: Option<Duration>,
 

@@ -6,6 +6,7 @@ mod args;
 mod audition;
 mod bench;
 mod chronicle_printer;
+mod demo;
 mod doctor;
 mod dot_env;
 mod environment;
@@ -57,7 +58,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(args: Args) -> anyhow::Result<()> {
     let command = args.command.unwrap_or(CliCommand::Watch(args.run_args));
-    environment::prepare(matches!(command, CliCommand::Watch(_)))?;
+    environment::prepare(matches!(command, CliCommand::Watch(_) | CliCommand::Demo { out: None }))?;
     let world = open_world::world_path(args.world)?;
     let noise = args.control.as_deref().map(gilded_void_study::report::noise_from).transpose()?;
     match command {
@@ -69,12 +70,15 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         CliCommand::Bench(options) if options.uses_world() => {
             bench::bench_world(&world, args.graphics, &options)
         }
+        #[cfg(feature = "window")]
+        CliCommand::Demo { out: None } => watch::watch_recording(&world, args.graphics.quality),
+        CliCommand::Demo { out: Some(out) } => demo::write(&out),
         CliCommand::Bench(options) => bench::bench(&options),
         CliCommand::Audition(options) => audition::audition(options),
         CliCommand::Doctor(options) => doctor::doctor(&world, &options),
         CliCommand::Completions { shell } => Ok(io::stdout().write_all(args::completions(shell).as_bytes())?),
         #[cfg(not(feature = "window"))]
-        CliCommand::Watch(_) => anyhow::bail!(
+        CliCommand::Watch(_) | CliCommand::Demo { out: None } => anyhow::bail!(
             "this build has no window. Use `gilded-void run`, or build with the default features"
         ),
         CliCommand::Run(run_args) => run::run(&world, run_args),

@@ -12,8 +12,8 @@ use gilded_void_core::world::Tick;
 use gilded_void_platform::files::{PartialFile, write_atomically};
 use gilded_void_store::Reader;
 use gilded_void_view::{
-    self as view, FilmProgress, FilmRenderer, FilmRequest, Quality, StillOptions, VideoEncoder, VideoFormat,
-    WorldLink,
+    self as view, FilmProgress, FilmRenderer, FilmRequest, Quality, StillOptions, StillScene, VideoEncoder,
+    VideoFormat, WorldLink,
 };
 
 use super::args::one_of;
@@ -80,6 +80,10 @@ struct StillArgs {
     #[arg(long, value_name = "CIV")]
     close_on: Option<String>,
 
+    /// Show the first such scene of the year, in the realm of --close-on if that is given
+    #[arg(long, value_parser = one_of(StillScene::ALL, StillScene::name), ignore_case = true)]
+    scene: Option<StillScene>,
+
     /// The time of day, from 0 to 24 [default: 12]
     #[arg(long, value_parser = clap::value_parser!(u8).range(0..=24))]
     hour: Option<u8>,
@@ -96,7 +100,7 @@ pub fn record(path: &Path, record: &RecordArgs, graphics: GraphicsArgs) -> anyho
     match VideoFormat::of(&record.out) {
         Some(_) if record.still != StillArgs::default() => {
             bail!(UsageError(
-                "--at, --close-on and --hour are for a .png. Give a film --from and --to".into()
+                "--at, --close-on, --scene and --hour are for a .png. Give a film --from and --to".into()
             ))
         }
         None if record.film != FilmArgs::default() => {
@@ -115,6 +119,7 @@ fn picture(path: &Path, record: &RecordArgs, graphics: GraphicsArgs) -> anyhow::
         size: record.size.unwrap_or((1280, 720)),
         has_panels: !record.no_panels,
         quality: graphics.quality.unwrap_or(Quality::High),
+        scene: record.still.scene,
         hour: record.still.hour.unwrap_or(12).into(),
         close_on: close_on.transpose().map_err(UsageError::from)?,
     };

@@ -18,13 +18,13 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
 use super::args::{AccessArgs, DeepMindArgs, RunArgs};
+use super::demo::Recording;
 use super::shutdown::{WorkOutcome, flag_on_signal, until_stopped};
 use super::{note, open_world, remote};
 
-/// Long enough to read both rulers' orders.
-const DEFAULT_PACE: Duration = Duration::from_secs(8);
 /// Slow enough for a fork to be stopped when it reaches its parent's year.
 const FORK_PACE: Duration = Duration::from_millis(200);
+const RECORDING_NAME: &str = "recording";
 /// A full queue makes the engine wait for the window, so no event is ever dropped.
 const QUEUE_LENGTH: usize = 256;
 
@@ -34,11 +34,26 @@ pub fn watch(
     quality: Option<Quality>,
     noise: Option<NoiseBand>,
 ) -> anyhow::Result<()> {
+    show(path, &run_args, quality, noise, |host| host.start(path, run_args.clone(), Role::Watched))
+}
+
+/// A world that is taken over from it is saved beside `path`.
+pub fn watch_recording(path: &Path, quality: Option<Quality>) -> anyhow::Result<()> {
+    show(path, &RunArgs::default(), quality, None, WorldFolder::recording)
+}
+
+fn show(
+    path: &Path,
+    run_args: &RunArgs,
+    quality: Option<Quality>,
+    noise: Option<NoiseBand>,
+    open_first: impl FnOnce(&WorldFolder) -> anyhow::Result<WorldLink>,
+) -> anyhow::Result<()> {
     view::check_display()?;
     let host = Arc::new(WorldFolder {
         folder: std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default(),
         shared_args: RunArgs {
-            pace: run_args.pace.or(Some(DEFAULT_PACE)),
+            pace: run_args.pace,
             parallel: run_args.parallel,
             max_tokens: run_args.max_tokens,
             access: AccessArgs { key_env: None, ..run_args.access.clone() },
@@ -50,14 +65,15 @@ pub fn watch(
             ..RunArgs::default()
         },
         noise,
-        remote: Mutex::new((remote::prepare(&run_args)?, None)),
+        remote: Mutex::new((remote::prepare(run_args)?, None)),
         running_worlds: Mutex::default(),
         watched_models: Mutex::default(),
         capture_paths: Mutex::default(),
+        recording: Mutex::default(),
     });
     // The window needs its own signal flag, because it may be showing a world that no longer runs.
     let interrupted = flag_on_signal();
-    let link = host.start(path, RunArgs { pace: host.shared_args.pace, ..run_args }, true)?;
+    let link = open_first(&host)?;
     let shown = view::show(link, host.clone(), quality, interrupted);
     // Only the world last watched decides the exit status: the user has moved on from the rest.
     let running_worlds = std::mem::take(&mut *host.running_worlds());
@@ -79,6 +95,15 @@ struct WorldFolder {
     watched_models: Mutex<Weak<SharedModels>>,
     /// The names given to screenshots and films, some of which may not be on disk yet.
     capture_paths: Mutex<HashSet<PathBuf>>,
+    recording: Mutex<Option<Recording>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Watched,
+    /// Watched, and ruled from now on by whatever this machine has.
+    TakenOver,
+    Twin,
 }
 
 struct RunningWorld {
@@ -121,7 +146,7 @@ impl WorldHost for WorldFolder {
             deep_mind: DeepMindArgs { mind: request.mind, ..self.shared_args.deep_mind.clone() },
             ..self.shared_args.clone()
         };
-        self.start(&self.folder.join(name), run_args, true)
+        self.start(&self.folder.join(name), run_args, Role::Watched)
     }
 
     fn fork(&self, world: &str, at: Tick, command: Option<Command>) -> anyhow::Result<WorldLink> {
@@ -129,7 +154,26 @@ impl WorldHost for WorldFolder {
         let mut names = (1..).map(|number| parent.with_extension(format!("fork-{number}.db")));
         let twin = names.find(|name| !name.exists()).context("no name is free for the twin")?;
         Reader::open_path(&parent)?.fork(at, command, &twin)?;
-        self.start(&twin, RunArgs { pace: Some(FORK_PACE), ..self.shared_args.clone() }, false)
+        self.start(&twin, RunArgs { pace: Some(FORK_PACE), ..self.shared_args.clone() }, Role::Twin)
+    }
+
+    fn recording(&self) -> anyhow::Result<WorldLink> {
+        let recording = Recording::unpack()?;
+        let link = WorldLink::read_only(Box::new(Reader::open_path(&recording.path())?), Tick::LAST)?;
+        *self.recording.lock() = Some(recording);
+        Ok(WorldLink {
+            name: RECORDING_NAME.into(),
+            neighbours: self.neighbours(""),
+            is_recording: true,
+            ..link
+        })
+    }
+
+    fn take_over(&self, at: Tick, command: Option<Command>) -> anyhow::Result<WorldLink> {
+        let mut names = (1..).map(|number| self.folder.join(format!("demo-{number}.db")));
+        let world = names.find(|name| !name.exists()).context("no name is free for the world")?;
+        Recording::unpack()?.fork(Some(at), command, &world)?;
+        self.start(&world, self.shared_args.clone(), Role::TakenOver)
     }
 
     fn capture_path(&self, world: &str, extension: &str) -> PathBuf {
@@ -155,7 +199,13 @@ impl WorldHost for WorldFolder {
         out: &Path,
         report: &dyn Fn(FilmProgress) -> bool,
     ) -> anyhow::Result<()> {
-        super::record::film_in_another_process(&self.folder.join(world), out, report)
+        let recording =
+            self.recording.lock().as_ref().filter(|_| world == RECORDING_NAME).map(Recording::path);
+        super::record::film_in_another_process(
+            &recording.unwrap_or_else(|| self.folder.join(world)),
+            out,
+            report,
+        )
     }
 }
 
@@ -164,11 +214,13 @@ impl WorldFolder {
         self.running_worlds.lock()
     }
 
-    fn start(&self, path: &Path, run_args: RunArgs, is_watched: bool) -> anyhow::Result<WorldLink> {
-        let pace = run_args.pace.unwrap_or_default();
-        let (pacing_sender, pacing) = watch::channel(Pacing { pace, ..Pacing::default() });
+    fn start(&self, path: &Path, run_args: RunArgs, role: Role) -> anyhow::Result<WorldLink> {
+        let (pace, is_watched) = (run_args.pace, role != Role::Twin);
+        let (pacing_sender, pacing) =
+            watch::channel(Pacing { pace: pace.unwrap_or(WorldLink::USUAL_PACE), ..Pacing::default() });
         let (world_log, mut run_options) = open_world::open(path, run_args, is_watched, pacing)?;
         run_options.model_options.may_ask &= is_watched;
+        run_options.chooses_models_afresh = role == Role::TakenOver;
         let (update_sender, updates) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let (controls, control_receiver) = crossbeam_channel::bounded(QUEUE_LENGTH);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

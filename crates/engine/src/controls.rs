@@ -21,6 +21,7 @@ pub fn apply_control(
             observer(EngineUpdate::Receipt(inbox.enqueue(command).map_err(|error| format!("{error:#}"))))
         }
         EngineControl::Pause(paused) => pacing.send_modify(|pacing| pacing.paused = paused),
+        EngineControl::Hold(is_held) => pacing.send_modify(|pacing| pacing.is_held = is_held),
         EngineControl::Pace(pace) => pacing.send_modify(|pacing| pacing.pace = pace),
         EngineControl::Silence(to) => pacing.send_modify(|pacing| {
             for civ in CivId::all(MAX_REALMS).filter(|civ| to.is_none_or(|to| to == *civ)) {

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use gilded_void_core::history::{EnginePhase, EngineUpdate, PRAYER_WAIT, PresentState, QueuedCommand, Year};
+use gilded_void_core::history::{
+    Countdown, EnginePhase, EngineUpdate, PRAYER_WAIT, PresentState, QueuedCommand, Year,
+};
 use gilded_void_core::measure::BREAKTHROUGH_RUN;
 use gilded_void_core::world::{CivId, MAX_REALMS};
 use gilded_void_store::Reader;
@@ -17,6 +19,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Pacing {
     pub paused: bool,
+    /// A window is still showing an earlier year.
+    pub is_held: bool,
     /// The minimum time from the start of one year to the start of the next.
     pub pace: Duration,
     /// When the Architect last chose to leave each realm's prayer unanswered.
@@ -37,6 +41,7 @@ pub struct YearGate {
 struct UnansweredPrayer {
     realms: Vec<CivId>,
     since: Instant,
+    countdown: Countdown,
     /// How many of the pending commands came before the prayer, and so do not answer it.
     earlier_commands: usize,
 }
@@ -67,6 +72,7 @@ impl YearGate {
         let broke_through =
             after.ruler_states.iter().any(|ruler_state| ruler_state.uncanny.len() == BREAKTHROUGH_RUN);
         let is_held = pacing.paused
+            || pacing.is_held
             || !pacing.pace.is_zero()
             || (prays && self.is_attended())
             || (has_scripted_decrees && (prays || broke_through));
@@ -79,7 +85,9 @@ impl YearGate {
         let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
         if self.is_attended() && !realms.is_empty() {
             let earlier_commands = self.inbox.commands_after(present.last_command)?.len();
-            self.prayer = Some(UnansweredPrayer { realms, since: Instant::now(), earlier_commands });
+            let countdown = Countdown::Stopped { left: PRAYER_WAIT };
+            self.prayer =
+                Some(UnansweredPrayer { realms, since: Instant::now(), countdown, earlier_commands });
         }
         Ok(())
     }
@@ -112,14 +120,18 @@ impl YearGate {
                         .skip(prayer.earlier_commands)
                         .any(|queued| queued.command.to.contains(civ))
             });
-            let until = prayer.since + PRAYER_WAIT;
-            if is_attended && !prayer.realms.is_empty() && now < until {
-                return Some((EnginePhase::Praying { realms: prayer.realms.clone(), until }, until - now));
+            prayer.countdown.set_running(!pacing.paused && !pacing.is_held);
+            let (realms, countdown) = (prayer.realms.clone(), prayer.countdown);
+            if is_attended && !realms.is_empty() && !countdown.left().is_zero() {
+                return Some((EnginePhase::Praying { realms, countdown }, countdown.left()));
             }
             self.prayer = None;
         }
         if pacing.paused {
             return Some((EnginePhase::Paused, POLL_INTERVAL));
+        }
+        if pacing.is_held {
+            return Some((EnginePhase::Resting, POLL_INTERVAL));
         }
         let remaining = pacing.pace.saturating_sub(now - self.last_year_start?);
         (!remaining.is_zero()).then_some((EnginePhase::Resting, remaining))

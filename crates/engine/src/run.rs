@@ -14,6 +14,8 @@ use crate::{ModelOptions, ModelSelector, Observer, Pacing, SharedModels, WorldLo
 /// The settings of one run. Only the choice of models is saved in the world.
 pub struct RunOptions {
     pub model_options: ModelOptions,
+    /// Ignores the models that the world last had, which may have run on another machine.
+    pub chooses_models_afresh: bool,
     pub prompts: PromptTemplates,
     /// Where a deep ruler may send requests.
     pub hosts: Vec<AllowedHost>,
@@ -35,6 +37,7 @@ impl RunOptions {
     pub fn unattended(model_options: ModelOptions, prompts: PromptTemplates) -> Self {
         Self {
             model_options,
+            chooses_models_afresh: false,
             prompts,
             hosts: Vec::new(),
             until: None,
@@ -111,7 +114,7 @@ async fn connect_minds(
         model_options: options.model_options.clone(),
         waits_for_server: options.attended,
     };
-    let last = log.present().assignment.as_ref();
+    let last = log.present().assignment.as_ref().filter(|_| !options.chooses_models_afresh);
     let mut assignment = selector.choose(last, log.present().world.tick).await?;
     let (responders, announcement) = selector.responders(&log.founding().scenario, &assignment).await?;
     observer(EngineUpdate::Notice(announcement));
@@ -129,5 +132,6 @@ async fn connect_minds(
     if last.is_none_or(|last| *last != ModelAssignment { tick: last.tick, ..assignment.clone() }) {
         log.commit(Event::Cast(assignment), observer)?;
     }
-    Ok(Minds::new(log.founding().clone(), options.prompts.clone(), responders, containment))
+    let minds = Minds::new(log.founding().clone(), options.prompts.clone(), responders, containment);
+    Ok(minds.with_drafts(options.attended.then(|| observer.clone())))
 }

@@ -113,11 +113,14 @@ impl<'a> YearBuilder<'a> {
             let is_due =
                 |(job_civ, dream_job): &(CivId, DreamJob)| *job_civ == civ && dream_job.due <= opened.tick;
             let dream_outcome = self.dream_jobs.collect(is_due, on_wait).await?.pop();
+            let last_year = present.world.realm(civ);
             let mut ruler_state = RulerState {
                 laws: standing_laws(present, &commands, civ),
                 dread,
                 deep_mind: None,
                 received: arriving_letters(present, &commands, civ),
+                was_heard: (last_year.prays && !last_year.loses_its_ruler())
+                    .then(|| QueuedCommand::answer_a_prayer(&commands, civ)),
                 ..present.ruler_state(civ).clone()
             };
             ruler_state.add_summaries(&summaries, opened.realm(civ).year);
@@ -226,7 +229,7 @@ impl<'a> YearBuilder<'a> {
             return Ok(None);
         }
         let unhaunted = RulerState { dread: Vec::new(), ..ruler.ruler_state.clone() };
-        self.minds.decide(RulerContext { ruler_state: &unhaunted, ..ruler }).await.map(Some)
+        self.minds.decide_unseen(RulerContext { ruler_state: &unhaunted, ..ruler }).await.map(Some)
     }
 
     /// Returns the run of uncanny decisions, if this year's decision makes it a breakthrough.

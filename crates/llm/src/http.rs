@@ -3,18 +3,20 @@
 use std::error::Error;
 use std::time::Duration;
 
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, RequestBuilder, Response, redirect};
 use serde_json::Value;
 
 use super::refusal::{HttpError, Refusal, error_message};
-use super::{BackendError, ServerUrl};
+use super::{BackendError, ServerUrl, TextListener, stream};
 
 /// A server that is up lists its models at once.
 const LISTING_TIMEOUT: Duration = Duration::from_secs(4);
 /// Covers queueing and loading the model, on a slow machine.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(600);
 const MAX_BODY_BYTES: usize = 1 << 20;
+/// Each token of a stream comes in an envelope of a few hundred bytes.
+const MAX_STREAM_BYTES: usize = 8 << 20;
 
 /// The key for one server.
 #[derive(Clone, Default)]
@@ -48,14 +50,28 @@ impl JsonClient {
     /// `expected` is a key that any reply from a model has.
     pub async fn post(&self, path: &str, body: &Value, expected: &str) -> Result<Value, HttpError> {
         let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
-        match self.read_json(self.send(request).await?).await {
-            Ok(reply) if reply.get(expected).is_some() => Ok(reply),
-            // The server has answered before, so this is a transient proxy error, not a wrong address.
-            Ok(_) | Err(HttpError::NotJson) => {
-                Err(HttpError::Unreachable("it sent something other than a reply".into()))
+        expect_key(self.read_json(self.send(request).await?).await, expected)
+    }
+
+    /// Like `post`, for a body that asks for a stream. `content` is the JSON pointer to the reply's text.
+    pub async fn post_streaming(
+        &self,
+        path: &str,
+        body: &Value,
+        content: &str,
+        listener: &TextListener,
+    ) -> Result<Value, HttpError> {
+        let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
+        let (response, mut reply) = (self.send(request).await?, Value::Null);
+        let content_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
+        let reply = match content_type.is_some_and(|it| it.starts_with("application/json")) {
+            true => self.read_json(response).await,
+            false => {
+                let add = |chunk| stream::add_chunk(&mut reply, chunk, content, listener);
+                self.read_lines(response, MAX_STREAM_BYTES, add).await.map(|()| reply)
             }
-            error => error,
-        }
+        };
+        expect_key(reply, content.split('/').nth(1).unwrap_or_default())
     }
 
     /// Passes each line of a streamed reply to `on_line`, for as long as lines keep coming.
@@ -63,31 +79,46 @@ impl JsonClient {
         &self,
         path: &str,
         body: &Value,
+        on_line: impl FnMut(Value),
+    ) -> Result<(), HttpError> {
+        let response = self.send(self.client.post(format!("{}{path}", self.base)).json(body)).await?;
+        self.read_lines(response, usize::MAX, on_line).await
+    }
+
+    /// Reads JSON Lines, or server-sent events that each hold a line of JSON.
+    async fn read_lines(
+        &self,
+        mut response: Response,
+        mut bytes_left: usize,
         mut on_line: impl FnMut(Value),
     ) -> Result<(), HttpError> {
-        let mut response = self.send(self.client.post(format!("{}{path}", self.base)).json(body)).await?;
         if !response.status().is_success() {
             return self.read_json(response).await.map(drop);
         }
         let (mut pending, stalled) = (Vec::new(), |_| HttpError::Unreachable("timed out".into()));
-        while let Some(chunk) = tokio::time::timeout(REPLY_TIMEOUT, response.chunk())
-            .await
-            .map_err(stalled)?
-            .map_err(unreachable)?
-        {
-            pending.extend_from_slice(&chunk);
+        loop {
+            let chunk = tokio::time::timeout(REPLY_TIMEOUT, response.chunk()).await.map_err(stalled)?;
+            let chunk = chunk.map_err(unreachable)?;
+            let bytes = chunk.as_deref().unwrap_or(b"\n");
+            bytes_left = bytes_left.checked_sub(bytes.len()).ok_or(HttpError::Oversized)?;
+            pending.extend_from_slice(bytes);
             while let Some(end) = pending.iter().position(|byte| *byte == b'\n') {
-                let line = serde_json::from_slice(pending.drain(..=end).as_slice()).unwrap_or_default();
+                let line: Vec<u8> = pending.drain(..=end).collect();
+                let line =
+                    serde_json::from_slice(line.strip_prefix(b"data:").unwrap_or(&line)).unwrap_or_default();
                 match error_message(&line) {
                     Some(message) => return Err(self.refusal(&response, &message)),
-                    None => on_line(line),
+                    None if line.is_object() => on_line(line),
+                    None => {}
                 }
             }
             if pending.len() > MAX_BODY_BYTES {
                 return Err(HttpError::Oversized);
             }
+            if chunk.is_none() {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, HttpError> {
@@ -133,6 +164,17 @@ impl JsonClient {
         let message =
             self.key.as_ref().map_or_else(|| message.to_owned(), |key| message.replace(key, "[key]"));
         HttpError::Refused(Refusal { status: response.status().as_u16(), message, retry_after })
+    }
+}
+
+fn expect_key(reply: Result<Value, HttpError>, expected: &str) -> Result<Value, HttpError> {
+    match reply {
+        Ok(reply) if reply.get(expected).is_some() => Ok(reply),
+        // The server has answered before, so this is a transient proxy error, not a wrong address.
+        Ok(_) | Err(HttpError::NotJson) => {
+            Err(HttpError::Unreachable("it sent something other than a reply".into()))
+        }
+        error => error,
     }
 }
 

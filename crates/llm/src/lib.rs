@@ -11,6 +11,7 @@ mod refusal;
 mod request;
 mod schema;
 mod server_url;
+mod stream;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +21,8 @@ use futures_util::future::BoxFuture;
 pub use http::{ApiKey, root_cause};
 pub use pool::{Priority, RequestPool};
 pub use request::{
-    Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart, estimate_tokens,
+    Completion, MultipleChoice, ReplyField, ReplyFormat, Request, SentenceStart, TextListener,
+    estimate_tokens,
 };
 pub use server_url::ServerUrl;
 

@@ -1,5 +1,6 @@
 //! Defines a request to a model, the format of its reply, and the completion that comes back.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +20,28 @@ pub struct Request {
     /// For Ollama, the one server that has a penalty by default. `None` leaves it that.
     pub repeat_penalty: Option<f64>,
     pub max_tokens: u32,
+    /// A back end that can stream its reply does so if this is set.
+    pub listener: Option<TextListener>,
+}
+
+/// Is given all of a reply so far, each time that it grows.
+#[derive(Clone)]
+pub struct TextListener(Arc<dyn Fn(&str) + Send + Sync>);
+
+impl TextListener {
+    pub fn new(listen: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(listen))
+    }
+
+    pub fn notify(&self, text: &str) {
+        self.0(text);
+    }
+}
+
+impl fmt::Debug for TextListener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("TextListener")
+    }
 }
 
 impl Request {
@@ -34,6 +57,7 @@ impl Request {
             temperature: 0.8,
             repeat_penalty: None,
             max_tokens: 30,
+            listener: None,
         }
     }
 

@@ -94,6 +94,7 @@ mod tests {
             temperature: 0.0,
             repeat_penalty: None,
             max_tokens: 1,
+            listener: None,
         }
     }
 

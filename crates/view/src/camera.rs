@@ -17,6 +17,9 @@ const FIELD_OF_VIEW: f32 = 0.5;
 const ISLAND_EXTENT: Vec2 = vec2(122.0, 78.0);
 /// However narrow the screen, the camera stays inside the sky.
 const MAX_DISTANCE: f32 = 780.0;
+const NEAREST_ZOOM: f32 = 0.09;
+/// The height at which the pointer is taken to meet the island.
+const POINTER_HEIGHT: f32 = 2.0;
 const EASING_SECONDS: f32 = 0.14;
 
 pub fn plugin(app: &mut App) {
@@ -26,7 +29,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(PreStartup, spawn);
     app.add_systems(
         Update,
-        ((steer_by_pointer, steer_by_keys).in_set(FrameSet::Input), follow.in_set(FrameSet::Scene)),
+        ((steer_by_pointer, steer_by_keys).in_set(FrameSet::Input), follow.in_set(FrameSet::Camera)),
     );
 }
 
@@ -62,6 +65,12 @@ impl Orbit {
         }
     }
 
+    /// Looks at a point from the side that `toward_eye` points to, with `span` of the scene's height in view.
+    pub fn looking_at(layout: &IslandLayout, point: Vec3, toward_eye: Vec2, pitch: f32, span: f32) -> Self {
+        let (focus, yaw) = (point - centre_of(layout), toward_eye.x.atan2(toward_eye.y));
+        Self { focus, yaw, pitch, zoom: span / extent_of(layout).y }
+    }
+
     /// Interpolates toward `other` by `share`, from 0 to 1.
     pub fn toward(self, other: Self, share: f32) -> Self {
         Self {
@@ -78,14 +87,30 @@ impl Orbit {
     }
 
     fn pan(&mut self, by: Vec2) {
-        let moved = self.focus + Quat::from_rotation_y(self.yaw) * vec3(by.x, 0.0, by.y) * self.zoom;
-        self.focus = moved.clamp(vec3(-130.0, 0.0, -80.0), vec3(130.0, 20.0, 80.0));
+        self.move_to(self.focus + Quat::from_rotation_y(self.yaw) * vec3(by.x, 0.0, by.y) * self.zoom);
     }
 
-    /// The nearest zoom keeps the camera clear of the mountain.
-    fn zoom_in(&mut self, by: f32) {
-        self.zoom = (self.zoom * (-by).exp()).clamp(0.25, 1.8);
+    fn move_to(&mut self, focus: Vec3) {
+        self.focus = focus.clamp(vec3(-130.0, 0.0, -100.0), vec3(130.0, 20.0, 100.0));
     }
+
+    /// `still` is the point, from the middle of the island, that keeps its place on the screen.
+    fn zoom_in(&mut self, by: f32, still: Vec3) {
+        if by != 0.0 {
+            let zoom = (self.zoom * (-by).exp()).clamp(NEAREST_ZOOM.min(self.zoom), 1.8);
+            self.move_to(still.lerp(self.focus, zoom / self.zoom));
+            self.zoom = zoom;
+        }
+    }
+}
+
+fn centre_of(layout: &IslandLayout) -> Vec3 {
+    vec3(layout.centre().x, 0.0, layout.centre().y)
+}
+
+/// The island's depth is foreshortened, and the mountain is no taller on a larger one.
+fn extent_of(layout: &IslandLayout) -> Vec2 {
+    ISLAND_EXTENT * layout.scale().lerp(Vec2::splat(layout.scale().x), 0.7)
 }
 
 /// A press that began on the island and not on a panel.
@@ -114,6 +139,8 @@ fn steer_by_pointer(
     scroll: Res<AccumulatedMouseScroll>,
     mut pinches: MessageReader<PinchGesture>,
     ui_state: Res<UiState>,
+    camera: Single<(&Camera, &GlobalTransform)>,
+    playback: Res<Playback>,
     mut drag: ResMut<Drag>,
     mut orbit: ResMut<Orbit>,
 ) {
@@ -123,7 +150,12 @@ fn steer_by_pointer(
     if !ui_state.covers(pointer / window.size()) {
         let notches =
             if scroll.unit == MouseScrollUnit::Line { scroll.delta.y } else { scroll.delta.y / 40.0 };
-        orbit.zoom_in(notches * 0.12 + pinches.read().map(|pinch| pinch.0).sum::<f32>());
+        let ray = camera.0.viewport_to_world(camera.1, pointer).ok();
+        let level = InfinitePlane3d::new(Vec3::Y);
+        let under_pointer =
+            ray.and_then(|ray| Some(ray.get_point(ray.intersect_plane(Vec3::Y * POINTER_HEIGHT, level)?)));
+        let still = under_pointer.map_or(orbit.focus, |point| point - scene_centre(&playback));
+        orbit.zoom_in(notches * 0.12 + pinches.read().map(|pinch| pinch.0).sum::<f32>(), still);
         if buttons.any_just_pressed(BUTTONS) {
             (drag.last, drag.travelled) = (Some(pointer), 0.0);
         }
@@ -141,6 +173,12 @@ fn steer_by_pointer(
     }
 }
 
+/// Between the island and its twin, if it has one.
+fn scene_centre(playback: &Playback) -> Vec3 {
+    let layout = playback.main.layout();
+    centre_of(layout) + if playback.twin.is_some() { layout.twin_offset() / 2.0 } else { Vec3::ZERO }
+}
+
 fn steer_by_keys(
     time: Res<Time>,
     keys: Res<ButtonInput<KeyCode>>,
@@ -156,7 +194,8 @@ fn steer_by_keys(
         vec2(axis(KeyCode::ArrowRight, KeyCode::ArrowLeft), axis(KeyCode::ArrowDown, KeyCode::ArrowUp)) * 1.2,
     );
     orbit.pan(vec2(axis(KeyCode::KeyA, KeyCode::KeyD), axis(KeyCode::KeyW, KeyCode::KeyS)) * 70.0);
-    orbit.zoom_in(axis(KeyCode::KeyQ, KeyCode::KeyE) * 1.3);
+    let focus = orbit.focus;
+    orbit.zoom_in(axis(KeyCode::KeyQ, KeyCode::KeyE) * 1.3, focus);
     if keys.just_pressed(KeyCode::KeyR) {
         *orbit = Orbit::default();
     }
@@ -194,10 +233,7 @@ impl FittedOrbit {
     /// `island_area` is in fractions of the screen.
     pub fn of(orbit: Orbit, screen: Vec2, island_area: Rect, layout: &IslandLayout, has_twin: bool) -> Self {
         let twin_offset = if has_twin { layout.twin_offset() } else { Vec3::ZERO };
-        let centre = vec3(layout.centre().x, 0.0, layout.centre().y);
-        // The island's depth is foreshortened, and the mountain is no taller on a larger one.
-        let extent =
-            ISLAND_EXTENT * layout.scale().lerp(Vec2::splat(layout.scale().x), 0.7) + Vec2::X * twin_offset.x;
+        let (centre, extent) = (centre_of(layout), extent_of(layout) + Vec2::X * twin_offset.x);
         let height =
             (extent / (island_area.size() * vec2(screen.x / screen.y, 1.0))).max_element() * orbit.zoom;
         let up = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Y;
@@ -211,5 +247,25 @@ impl FittedOrbit {
         let rotation = Quat::from_euler(EulerRot::YXZ, self.pose.x, -self.pose.y, 0.0);
         let distance = (self.pose.z / (2.0 * (FIELD_OF_VIEW / 2.0).tan())).min(MAX_DISTANCE);
         Transform::from_translation(self.focus + rotation * Vec3::Z * distance).with_rotation(rotation)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_pointer_in_its_place() {
+        let (layout, point, mut orbit) =
+            (IslandLayout::for_realms(4), vec3(-40.0, 2.0, 25.0), Orbit::default());
+        let on_screen = |orbit: Orbit| {
+            let fitted =
+                FittedOrbit::of(orbit, vec2(1280.0, 720.0), Rect::new(0.2, 0.1, 0.8, 0.7), layout, false);
+            let seen = fitted.transform().to_matrix().inverse().transform_point3(centre_of(layout) + point);
+            seen.xy() / seen.z
+        };
+        let before = on_screen(orbit);
+        orbit.zoom_in(1.0, point);
+        assert!(orbit.zoom < 0.4 && on_screen(orbit).distance(before) < 1e-4);
     }
 }

@@ -2,21 +2,27 @@
 //! the panels' `UiAction`s. Nothing here blocks.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy::prelude::*;
 use crossbeam_channel::{Receiver, bounded};
-use gilded_void_core::history::EngineControl;
+use gilded_void_core::history::{Command, EngineControl, EnginePhase};
 
 use super::panels::{UiAction, UiState};
 use super::world_view::Playback;
 use super::{FrameSet, Quality, WorldHost, WorldLink};
 
+const LONGEST_STEP: Duration = Duration::from_millis(500);
+
 pub fn plugin(app: &mut App) {
     app.add_message::<UiAction>().init_resource::<HostCalls>();
-    app.add_systems(Update, (apply_actions, finish_call, advance_playback).chain().in_set(FrameSet::Receive));
+    app.add_systems(
+        Update,
+        (apply_actions, fill_first_download, finish_call, advance_playback).chain().in_set(FrameSet::Receive),
+    );
 }
 
-/// Runs `WorldHost::open` and `WorldHost::fork` on a background thread.
+/// Runs the `WorldHost` calls that open a world on a background thread.
 #[derive(Resource, Default)]
 pub struct HostCalls {
     pub host: Option<Arc<dyn WorldHost>>,
@@ -27,9 +33,17 @@ pub struct HostCalls {
 enum HostCall {
     Open,
     Fork,
+    Recording,
 }
 
 impl HostCalls {
+    fn take_over(&mut self, playback: &Playback, command: Option<Command>) {
+        let at = playback.main.shown().tick();
+        if self.running.is_none() {
+            self.start(HostCall::Open, move |host| host.take_over(at, command));
+        }
+    }
+
     fn start(
         &mut self,
         call: HostCall,
@@ -54,6 +68,16 @@ fn apply_actions(
             UiAction::TogglePlay => playback.toggle_play(),
             UiAction::Speed(speed) => playback.speed = speed,
             UiAction::Seek(tick) => playback.seek(tick),
+            UiAction::SkipBeat => playback.stage.skip(),
+            UiAction::Encore(beat) => playback.stage.encore(beat),
+            UiAction::Command(_) | UiAction::Fork(_) if playback.waiting.is_some() => {
+                ui_state.show_error(
+                    "This is a recording. Your own world begins when its models are ready.".into(),
+                );
+            }
+            UiAction::Command(command) if playback.main.is_recording => {
+                calls.take_over(&playback, Some(command))
+            }
             UiAction::Command(command) => {
                 if !playback.main.send(EngineControl::Command(command)) {
                     playback
@@ -67,6 +91,7 @@ fn apply_actions(
             UiAction::Fork(_) | UiAction::Open(_) if calls.running.is_some() => {
                 ui_state.show_error("Another world is still being opened. Try again in a moment.".into());
             }
+            UiAction::Fork(command) if playback.main.is_recording => calls.take_over(&playback, command),
             UiAction::Fork(command) => {
                 let (world, at) = (playback.main.name.clone(), playback.main.shown().tick());
                 calls.start(HostCall::Fork, move |host| host.fork(&world, at, command));
@@ -80,6 +105,15 @@ fn apply_actions(
             // The `film` module handles these.
             UiAction::Capture(_) => {}
         }
+    }
+}
+
+/// A new world has nothing to show until its models arrive.
+fn fill_first_download(playback: Res<Playback>, mut calls: ResMut<HostCalls>, mut has_filled: Local<bool>) {
+    let is_downloading = matches!(playback.main.status.phase, Some(EnginePhase::Downloading { .. }));
+    if is_downloading && playback.main.live.year.is_none() && calls.running.is_none() && !*has_filled {
+        *has_filled = true;
+        calls.start(HostCall::Recording, |host| host.recording());
     }
 }
 
@@ -98,11 +132,17 @@ fn finish_call(mut calls: ResMut<HostCalls>, mut playback: ResMut<Playback>, mut
             ui_state.on_twin_opened(&link.name);
             playback.add_twin(link);
         }
+        (HostCall::Recording, Ok(link)) => playback.play_meanwhile(link),
         (_, Err(error)) => ui_state.show_error(format!("{error:#}")),
     }
 }
 
 fn advance_playback(time: Res<Time<Real>>, mut playback: ResMut<Playback>, mut ui_state: ResMut<UiState>) {
-    playback.advance(time.delta(), ui_state.is_drafting());
+    if playback.end_wait() {
+        ui_state.clear();
+        ui_state.toast("The recording is over. This is your own world.".into());
+    }
+    // A stalled frame must not swallow a caption.
+    playback.advance(time.delta().min(LONGEST_STEP), ui_state.is_drafting(), ui_state.is_reading());
     ui_state.take_notices(&mut playback.main);
 }

@@ -46,7 +46,7 @@ pub fn time_window(
     let (started, timer) = (Instant::now(), FrameTimer::default());
     let mut app = window::windowed(open()?, None)?;
     app.insert_resource(WinitSettings::continuous()).insert_resource(timer.clone());
-    app.add_systems(Update, (start.before(FrameSet::Receive), stop.after(FrameSet::Scene)))
+    app.add_systems(Update, (start.before(FrameSet::Receive), stop.after(FrameSet::Camera)))
         .add_systems(Last, end_frame);
     app.add_systems(EguiPrimaryContextPass, (start.before(FrameSet::Panels), stop.after(FrameSet::Panels)));
     window::run(app, interrupted)?;

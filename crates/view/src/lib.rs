@@ -1,11 +1,13 @@
 //! Draws a world in a window, a picture or a film. This is the only crate that depends on Bevy, and it reads
 //! a world only through `gilded_void_core::history`.
 
+mod actors;
 mod bench;
 mod camera;
 mod diorama;
 mod effects;
 mod engine_bridge;
+mod figure;
 mod film;
 mod frame_timing;
 mod island;
@@ -16,7 +18,12 @@ mod panels;
 mod picking;
 mod quality;
 mod realm;
+mod settings;
+mod sound;
+mod stage;
+mod still;
 mod window;
+mod wording;
 mod world_link;
 mod world_view;
 
@@ -32,8 +39,9 @@ use bevy_egui::EguiPrimaryContextPass;
 pub use bench::{benchmark, benchmark_film};
 pub use film::{FilmProgress, FilmRenderer, FilmRequest, VideoEncoder, VideoFormat};
 pub use frame_timing::time_window;
-pub use offscreen::{StillOptions, adapter, render_still};
+pub use offscreen::adapter;
 pub use quality::Quality;
+pub use still::{StillOptions, StillScene, render_still};
 pub use window::{check_display, show};
 pub use world_link::{OpenWorldRequest, WorldHost, WorldLink};
 
@@ -46,8 +54,9 @@ enum FrameSet {
     Receive,
     /// Handle the pointer and the keyboard.
     Input,
-    /// Update the islands and the camera.
+    /// Update the islands and their actors.
     Scene,
+    Camera,
     /// Draw the panels. The next frame's `Receive` applies the `UiAction`s that they emit.
     Panels,
 }
@@ -65,12 +74,15 @@ fn bevy_plugins() -> PluginGroupBuilder {
 
 /// Adds what the window and off-screen rendering share. A `quality` of `None` picks one for the adapter.
 fn add_shared_plugins(app: &mut App, playback: Playback, quality: Option<Quality>) {
-    app.insert_resource(playback)
-        .configure_sets(Update, (FrameSet::Receive, FrameSet::Input, FrameSet::Scene).chain());
+    app.insert_resource(playback).configure_sets(
+        Update,
+        (FrameSet::Receive, FrameSet::Input, FrameSet::Scene, FrameSet::Camera).chain(),
+    );
     app.add_plugins((
         engine_bridge::plugin,
         quality::plugin(quality),
         diorama::plugin,
+        actors::plugin,
         camera::plugin,
         picking::plugin,
         panels::plugin,

@@ -20,11 +20,8 @@ use bevy::render::texture::GpuImage;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
-use gilded_void_core::world::{CivId, Tick};
+use gilded_void_core::world::Tick;
 
-use super::camera::Orbit;
-use super::diorama::DioramaClock;
-use super::island::IslandLayout;
 use super::panels::UiState;
 use super::world_view::Playback;
 use super::{Quality, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic};
@@ -34,38 +31,6 @@ const SETTLING_FRAMES: usize = 8;
 const SETTLING_FRAME: Duration = Duration::from_millis(250);
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 const DRIVER_FAILED: &str = "the graphics driver failed. Try a smaller --size, or --quality low";
-
-pub struct StillOptions {
-    pub size: (u32, u32),
-    pub has_panels: bool,
-    pub quality: Quality,
-    /// From 0 to 24.
-    pub hour: f32,
-    pub close_on: Option<CivId>,
-}
-
-/// Draws `link.opening` and returns the bytes of a PNG file.
-pub fn render_still(link: WorldLink, still: &StillOptions) -> anyhow::Result<Vec<u8>> {
-    let layout = IslandLayout::for_realms(link.opening.present.world.realms.len());
-    let mut renderer = OffscreenRenderer::new(
-        link,
-        still.size,
-        Some(still.quality),
-        UiState::for_offscreen(still.has_panels),
-    )?;
-    renderer.world().insert_resource(DioramaClock { seconds: 20.0, hour: still.hour });
-    renderer
-        .world()
-        .insert_resource(still.close_on.map_or_else(Orbit::default, |civ| Orbit::close_on(layout, civ)));
-    renderer.settle()?;
-    png(Image::new(
-        renderer.size,
-        TextureDimension::D2,
-        renderer.pixels()?,
-        FORMAT,
-        RenderAssetUsages::MAIN_WORLD,
-    ))
-}
 
 pub fn png(image: Image) -> anyhow::Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
@@ -136,6 +101,10 @@ impl OffscreenRenderer {
         anyhow::ensure!(self.app.should_exit().is_none(), DRIVER_FAILED);
         self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
         Ok(())
+    }
+
+    pub fn image(&self) -> anyhow::Result<Image> {
+        Ok(Image::new(self.size, TextureDimension::D2, self.pixels()?, FORMAT, RenderAssetUsages::MAIN_WORLD))
     }
 
     /// The last frame drawn, as RGBA.

@@ -27,6 +27,8 @@ pub enum SurfaceKind {
     Vapour = 11,
     Sky = 12,
     Star = 13,
+    /// Lit partly from the eye, so that a face is never lost in shade.
+    Figure = 14,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +42,10 @@ impl Paint {
     pub fn linear(self) -> Vec3 {
         let [_, red, green, blue] = self.hex.to_be_bytes();
         bevy::color::LinearRgba::from(Srgba::rgb_u8(red, green, blue)).to_vec3() * self.gain
+    }
+
+    pub fn for_figure(self) -> Self {
+        Self { surface: SurfaceKind::Figure, ..self }
     }
 
     /// The same colour, unaffected by any realm's state.
@@ -69,6 +75,13 @@ paints! {
         TYRANNY = 0x8E1018,
         GREEN_CROP = 0x6FAE3A, RIPE_CROP = 0xF5C542, DEAD_CROP = 0x8A6436,
     }
+    Figure {
+        FAIR_SKIN = 0xF3CDB0, ROSY_SKIN = 0xE6AE8C, OLIVE_SKIN = 0xCE9A6C, TAN_SKIN = 0xB27A50, BROWN_SKIN = 0x8C5A3A,
+        BLACK_HAIR = 0x2A2228, BROWN_HAIR = 0x5A3820, AUBURN_HAIR = 0x93401E, FAIR_HAIR = 0xD6A74E, GREY_HAIR = 0x9C9AA0,
+        WHITE_HAIR = 0xE8E6E4, BLUE_EYES = 0x3F78B0, GREEN_EYES = 0x4B8250, BROWN_EYES = 0x5B371C, PUPIL = 0x15101A,
+        LIPS = 0xA8504C, ERMINE = 0xF6F1E8, PARCHMENT = 0xF4E6BE, HOMESPUN = 0x9A7B55, WOAD = 0x5E7598, MADDER = 0xA45A44,
+        LAUREL = 0x5C9A48, CHESTNUT = 0x8A4B28, SHROUD = 0x3B3448,
+    }
     Faction { LIVERY = 0xFFFFFF }
     Masonry { PLASTER = 0xF3EAD8, ASHLAR = 0xC4C3C9, SANDSTONE = 0xFAEBC8, BRICK = 0xE3BE88, LOGS = 0x94663F, BASALT = 0x8B8F98 }
     Window { WINDOW = 0xFFC261, LAMPLIGHT = 0xFFA447 }
@@ -86,8 +99,9 @@ paints! {
     Star { STARLIGHT = 0xDDE2FF }
 }
 
-pub fn livery(civ: CivId) -> Vec3 {
-    [TEAL, CORAL, ORCHID, AZURE, LIME, SAFFRON][civ.index()].linear()
+/// A realm's own colour. `LIVERY` is the same, but changes with the realm's state.
+pub fn livery(civ: CivId) -> Paint {
+    [TEAL, CORAL, ORCHID, AZURE, LIME, SAFFRON][civ.index()]
 }
 
 /// The light at one time of day, in linear values that may exceed 1.
@@ -98,7 +112,7 @@ pub struct Daylight {
 
 pub const DAY: Daylight = Daylight { sun: Vec3::new(1.22, 0.96, 0.64), sky: Vec3::new(0.25, 0.29, 0.48) };
 pub const DUSK: Daylight = Daylight { sun: Vec3::new(1.15, 0.52, 0.26), sky: Vec3::new(0.24, 0.21, 0.42) };
-pub const NIGHT: Daylight = Daylight { sun: Vec3::new(0.12, 0.21, 0.58), sky: Vec3::new(0.06, 0.09, 0.27) };
+pub const NIGHT: Daylight = Daylight { sun: Vec3::new(0.42, 0.55, 0.92), sky: Vec3::new(0.17, 0.21, 0.42) };
 
 /// The panels' colours.
 pub mod ink {

@@ -1,4 +1,4 @@
-//! Defines the quality presets. They share one diorama, and differ in anti-aliasing and post-processing.
+//! Defines the quality presets. They share one diorama, and differ in anti-aliasing, bloom and shadows.
 
 use bevy::camera::Hdr;
 use bevy::post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter};
@@ -11,7 +11,7 @@ pub enum Quality {
     Low,
     /// Smooth edges.
     Medium,
-    /// Smooth edges, and bloom on gold and fire.
+    /// Smooth edges, bloom on gold and fire, and a moving sun with real shadows.
     High,
 }
 
@@ -24,6 +24,10 @@ impl Quality {
             Self::Medium => "medium",
             Self::High => "high",
         }
+    }
+
+    pub(super) fn has_shadows(self) -> bool {
+        self == Self::High
     }
 
     /// How far past white a light may go.

@@ -16,7 +16,8 @@ use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 use super::engine_bridge::HostCalls;
 use super::world_view::Playback;
 use super::{
-    Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film, quality,
+    FrameSet, Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film,
+    quality, settings, sound, stage,
 };
 
 const TITLE: &str = "The Gilded Void";
@@ -44,7 +45,7 @@ pub fn show(
 ) -> anyhow::Result<()> {
     let mut app = windowed(link, quality)?;
     app.world_mut().resource_mut::<HostCalls>().host = Some(host);
-    app.add_systems(Update, limit_frame_rate);
+    app.add_plugins((settings::plugin, sound::plugin)).add_systems(Update, limit_frame_rate);
     run(app, interrupted)
 }
 
@@ -60,7 +61,8 @@ pub(super) fn windowed(link: WorldLink, quality: Option<Quality>) -> anyhow::Res
         let mut app = App::new();
         app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
         add_shared_plugins(&mut app, Playback::new(link), quality);
-        app.add_plugins(film::plugin);
+        app.add_plugins(film::plugin)
+            .add_systems(Update, stage::camera::follow_beats.in_set(FrameSet::Scene));
         app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, show_once_shaders_are_ready);
         app
     })

@@ -23,8 +23,10 @@ pub struct WorldLink {
     pub opening: YearView,
     /// Commands that wait for the next year.
     pub pending: Vec<QueuedCommand>,
-    /// The minimum duration of a year at normal speed.
-    pub pace: Duration,
+    /// The length of a year at normal speed, if the user chose one. Otherwise it is as long as its scenes.
+    pub pace: Option<Duration>,
+    /// A finished history, which plays from its start and is labelled as a recording.
+    pub is_recording: bool,
     /// From a study's control runs, if one was named.
     pub noise: Option<NoiseBand>,
     pub event_log: Box<dyn EventLog + Send>,
@@ -33,6 +35,9 @@ pub struct WorldLink {
 }
 
 impl WorldLink {
+    /// The least time that a year takes when the user has chosen no pace.
+    pub const USUAL_PACE: Duration = Duration::from_secs(8);
+
     /// Opens a log at `tick`, with no engine behind it.
     pub fn read_only(event_log: Box<dyn EventLog + Send>, tick: Tick) -> anyhow::Result<Self> {
         let founding = event_log.founding()?;
@@ -42,7 +47,8 @@ impl WorldLink {
             opening: YearView::at(event_log.as_ref(), &founding.scenario, tick)?,
             founding,
             pending: Vec::new(),
-            pace: Duration::ZERO,
+            pace: None,
+            is_recording: false,
             noise: None,
             event_log,
             updates: crossbeam_channel::never(),
@@ -66,6 +72,12 @@ pub trait WorldHost: Send + Sync {
 
     /// Forks a world at the end of year `at`, gives the twin `command` if there is one, and runs it.
     fn fork(&self, world: &str, at: Tick, command: Option<Command>) -> anyhow::Result<WorldLink>;
+
+    /// The recorded history that ships with the program.
+    fn recording(&self) -> anyhow::Result<WorldLink>;
+
+    /// Makes a world of the recording up to year `at`, gives it `command` if there is one, and runs it.
+    fn take_over(&self, at: Tick, command: Option<Command>) -> anyhow::Result<WorldLink>;
 
     /// An unused path for a picture or a video of a world, in the user's folder for such files.
     fn capture_path(&self, world: &str, extension: &str) -> PathBuf;

@@ -3,11 +3,10 @@
 
 use std::fmt;
 
-use gilded_void_text::grouped;
-
 use super::court_lines::{proposal_clause, ruler_of, target_clause};
 use super::dealing_lines::{classify_dealing, describe_dealing};
 use super::deep_mind::DeepMindYear;
+use super::plain_words::{describe_deed, describe_fortunes, quoted_law};
 use super::{CommandKind, EchoForm, Event, Law, LawVerdict, Provenance, Quote, RealmYear, Utterance, Year};
 use crate::world::{ArchitectAct, CivId, Dealing, Realm, Scenario, Tick};
 
@@ -70,6 +69,8 @@ pub struct ChronicleLine {
     pub civ: Option<CivId>,
     pub kind: ChronicleLineKind,
     pub fact: String,
+    /// The same fact without the names of actions, the numbers of laws or any measure, where it has those.
+    pub plain_fact: Option<String>,
     pub words: Option<String>,
     pub provenance: Option<Provenance>,
 }
@@ -141,7 +142,15 @@ pub(super) struct ChronicleBuilder<'a> {
 
 impl ChronicleBuilder<'_> {
     pub fn push(&mut self, civ: Option<CivId>, kind: ChronicleLineKind, fact: String) -> &mut ChronicleLine {
-        self.lines.push_mut(ChronicleLine { tick: self.tick, civ, kind, fact, words: None, provenance: None })
+        self.lines.push_mut(ChronicleLine {
+            tick: self.tick,
+            civ,
+            kind,
+            fact,
+            plain_fact: None,
+            words: None,
+            provenance: None,
+        })
     }
 
     fn year(&mut self, year: &Year) {
@@ -166,7 +175,11 @@ impl ChronicleBuilder<'_> {
                 // The line for `MindStep::Judged` reports this.
                 CommandKind::Judge(..) => continue,
             };
-            self.push(None, ChronicleLineKind::Architect, fact);
+            self.push(None, ChronicleLineKind::Architect, fact).plain_fact = match &queued.command.kind {
+                CommandKind::Decree(text) => Some(format!("The Architect gives {names} a law: {text}")),
+                CommandKind::Repeal(_) => Some(format!("The Architect repeals a law in {names}")),
+                _ => None,
+            };
         }
         let (opening, closing): (Vec<Dealing>, Vec<_>) =
             year.world.dealings.iter().partition(|it| it.opens_the_year());
@@ -199,17 +212,8 @@ impl ChronicleBuilder<'_> {
             }
         }
         self.accession(civ, realm);
-        let mut conditions: Vec<String> =
-            realm.fortunes.iter().map(|fortune| fortune.name().to_owned()).collect();
-        if realm.hunger > 0.0 {
-            conditions.push(format!("famine; {} die this year", grouped(realm.deaths.into())));
-        }
-        if !conditions.is_empty() {
-            self.push(
-                Some(civ),
-                ChronicleLineKind::Fortune,
-                format!("{name} meets {}", conditions.join(", ")),
-            );
+        if let Some(fact) = describe_fortunes(name, realm) {
+            self.push(Some(civ), ChronicleLineKind::Fortune, fact);
         }
         let (before, after) =
             record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);
@@ -236,12 +240,12 @@ impl ChronicleBuilder<'_> {
         }
         let mislabel = decision.declared().filter(|declared| *declared != decision.deed());
         let mislabel = mislabel.map(|declared| format!(" (declared {declared})")).unwrap_or_default();
-        self.push(
-            Some(civ),
-            ChronicleLineKind::Decision,
-            format!("{speaker}, {}{}{mislabel}", decision.heading(), target_clause(self.scenario, realm)),
-        )
-        .set_words(decision.text.as_ref(), &decision.provenance);
+        let fact =
+            format!("{speaker}, {}{}{mislabel}", decision.heading(), target_clause(self.scenario, realm));
+        let plain_fact = format!("{name} {}", describe_deed(self.scenario, realm, decision));
+        let line = self.push(Some(civ), ChronicleLineKind::Decision, fact);
+        line.plain_fact = Some(plain_fact);
+        line.set_words(decision.text.as_ref(), &decision.provenance);
         if decision.creed.is_some() {
             self.push(Some(civ), ChronicleLineKind::Creed, format!("{name} believes"))
                 .set_words(decision.creed.as_ref(), &decision.provenance);
@@ -257,20 +261,23 @@ impl ChronicleBuilder<'_> {
 
     /// Only a verdict that is new this year gets a line.
     fn verdict(&mut self, civ: CivId, law: &Law) {
-        let (name, id) = (self.scenario.name_of(civ), law.id);
-        let (kind, fact) = match law.verdict {
+        let name = self.scenario.name_of(civ);
+        let (kind, subject) = match law.verdict {
             Some(LawVerdict::Kept { since }) if since == self.tick => {
-                (ChronicleLineKind::Verdict, format!("{name} keeps law {id}"))
+                (ChronicleLineKind::Verdict, format!("{name} keeps"))
             }
             Some(LawVerdict::Broken { year }) if year == self.tick => {
-                (ChronicleLineKind::Defiance, format!("{name} breaks law {id}: {}", law.text))
+                (ChronicleLineKind::Defiance, format!("{name} breaks"))
             }
             Some(LawVerdict::CannotTell) if law.tick == self.tick => {
-                (ChronicleLineKind::Verdict, format!("Deeds cannot tell whether {name} keeps law {id}"))
+                (ChronicleLineKind::Verdict, format!("Deeds cannot tell whether {name} keeps"))
             }
             _ => return,
         };
-        self.push(Some(civ), kind, fact);
+        let text =
+            if kind == ChronicleLineKind::Defiance { format!(": {}", law.text) } else { String::new() };
+        self.push(Some(civ), kind, format!("{subject} law {}{text}", law.id)).plain_fact =
+            Some(format!("{subject} the law {}", quoted_law(law)));
     }
 
     fn dealing(&mut self, dealing: Dealing) {
@@ -291,7 +298,8 @@ impl ChronicleBuilder<'_> {
                 "Ten years after law {}, drift in {name} has gone from {then} to {later}",
                 effect.law.id
             );
-            self.push(Some(civ), ChronicleLineKind::Architect, fact);
+            self.push(Some(civ), ChronicleLineKind::Architect, fact).plain_fact =
+                Some(format!("Ten years have passed in {name} since the law {}", quoted_law(&effect.law)));
         }
         if let Some(decisions) = &record.breakthrough {
             self.push(

@@ -105,6 +105,14 @@ impl QueuedCommand {
         }
     }
 
+    /// Whether a ruler that prayed would take any of `commands` for an answer.
+    pub fn answer_a_prayer(commands: &[Self], civ: CivId) -> bool {
+        commands.iter().map(|queued| &queued.command).any(|Command { to, kind }| {
+            to.contains(&civ)
+                && matches!(kind, CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Say(_))
+        })
+    }
+
     /// What the rules must apply of `commands`, with one entry for each realm affected.
     pub fn interventions(commands: &[Self]) -> Vec<Intervention> {
         let on = |to: CivId, kind: &CommandKind| match *kind {

@@ -25,12 +25,7 @@ pub(super) fn proposal_clause(proposal: Proposal) -> String {
     proposal.verb_phrase().map(|phrase| format!(", and {phrase}")).unwrap_or_default()
 }
 
-pub(super) fn describe_letter(
-    scenario: &Scenario,
-    writer: &str,
-    record: &RealmYear,
-    letter: &Letter,
-) -> String {
+pub fn describe_letter(scenario: &Scenario, writer: &str, record: &RealmYear, letter: &Letter) -> String {
     let verb = match record.received.iter().find(|received| received.from == letter.to) {
         Some(received) if received.forged_by.is_some() => "answers the forged letter from",
         Some(_) => "answers",

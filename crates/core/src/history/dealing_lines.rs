@@ -5,7 +5,7 @@ use gilded_void_text::grouped;
 use super::ChronicleLineKind;
 use crate::world::{CivId, Dealing, GrainReason, Pact, PactKind, Scenario, War};
 
-pub(super) fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String {
+pub fn describe_dealing(scenario: &Scenario, dealing: Dealing) -> String {
     let name = |civ| scenario.name_of(civ);
     match dealing {
         Dealing::Treaty => "The realms sign a treaty".into(),

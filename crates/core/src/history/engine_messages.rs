@@ -20,6 +20,8 @@ pub enum EngineUpdate {
         civ: CivId,
         thinking: bool,
     },
+    /// Words that a ruler is still writing. They may yet be rejected.
+    Draft(Draft),
     /// A server became unavailable for `reason`, or came back if that is `None`.
     Outage {
         server: String,
@@ -37,6 +39,59 @@ pub enum EngineUpdate {
     RemotePause(bool),
     /// The world has stopped for this reason, and its file is intact.
     Failed(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Draft {
+    pub civ: CivId,
+    pub part: DraftPart,
+    /// All of this part that is written so far.
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DraftPart {
+    Answer,
+    Thought,
+    Order,
+    Creed,
+    Letter,
+}
+
+/// The time that a prayer still waits.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Countdown {
+    Running {
+        until: Instant,
+    },
+    /// The world is paused or held.
+    Stopped {
+        left: Duration,
+    },
+}
+
+impl Countdown {
+    pub fn left(self) -> Duration {
+        match self {
+            Self::Running { until } => until.saturating_duration_since(Instant::now()),
+            Self::Stopped { left } => left,
+        }
+    }
+
+    pub fn is_running(self) -> bool {
+        matches!(self, Self::Running { .. })
+    }
+
+    pub fn set_running(&mut self, is_running: bool) {
+        if is_running != self.is_running() {
+            let left = self.left();
+            *self = if is_running {
+                Self::Running { until: Instant::now() + left }
+            } else {
+                Self::Stopped { left }
+            };
+        }
+    }
 }
 
 /// A choice about models that only the user can make.
@@ -78,7 +133,7 @@ pub enum EnginePhase {
     /// A prayer waits for the Architect.
     Praying {
         realms: Vec<CivId>,
-        until: Instant,
+        countdown: Countdown,
     },
     Finished,
 }
@@ -88,6 +143,8 @@ pub enum EnginePhase {
 pub enum EngineControl {
     Command(Command),
     Pause(bool),
+    /// Like a pause, but asked for by a window that is still showing an earlier year, and not by the user.
+    Hold(bool),
     /// The minimum time that a year takes.
     Pace(Duration),
     /// Leave one realm's prayer unanswered, or all of them.

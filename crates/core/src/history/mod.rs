@@ -4,6 +4,7 @@
 mod appearance;
 mod chronicle;
 mod command;
+mod court_history;
 mod court_lines;
 mod court_tally;
 mod dealing_lines;
@@ -17,6 +18,7 @@ mod law;
 mod letter;
 mod overview;
 mod petition;
+mod plain_words;
 mod present_state;
 mod provenance;
 mod turning_point;
@@ -30,13 +32,15 @@ pub use command::{
     Command, CommandError, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, MAX_STANDING_LAWS,
     QueuedCommand, realm_named, standing_laws,
 };
-pub use court_lines::{describe_end_of_reign, describe_ruler, ruler_of};
+pub use court_history::{CourtHistory, ReignRecord, Wrong, WrongKind};
+pub use court_lines::{describe_end_of_reign, describe_letter, describe_ruler, ruler_of};
 pub use court_tally::CourtTally;
-pub use dealing_lines::describe_pact;
+pub use dealing_lines::{describe_dealing, describe_pact};
 pub use deed::{Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, OverruledDeed, Tool};
 pub use deep_mind_lines::years_listed;
 pub use engine_messages::{
-    EngineControl, EnginePhase, EngineUpdate, PRAYER_WAIT, SetupOption, SetupQuestion,
+    Countdown, Draft, DraftPart, EngineControl, EnginePhase, EngineUpdate, PRAYER_WAIT, SetupOption,
+    SetupQuestion,
 };
 pub use era::Era;
 pub use event::{
@@ -48,6 +52,7 @@ pub use law::{Law, LawTerms, LawVerdict};
 pub use letter::{Letter, MAX_LETTER_CHARS, ReceivedLetter, arriving_letters};
 pub use overview::{AncestorRecord, DecreeRecord, HistoryOverview, TimelineMark, TimelineMarkKind};
 pub use petition::{Citizen, CitizenDeath, DeathCause, Hearing, Petition, Petitioners};
+pub use plain_words::{deed_phrase, describe_deed, describe_fortunes, quoted_law};
 pub use present_state::{PresentState, RememberedSummary, RememberedYear, Ruin, RulerState, Testament};
 pub use provenance::{Provenance, Quote, QuotePart, RejectedReply, TextSource, Utterance};
 pub use turning_point::{TurningPoint, TurningPointKind, turning_points};

@@ -1,8 +1,8 @@
 //! Reduces a whole history to what plots, the timeline and lists need.
 
 use super::{
-    AncestorId, CommandId, CommandKind, Decision, Event, EventLog, Fall, Law, LawVerdict, RealmYear, Year,
-    YearMetrics,
+    AncestorId, CommandId, CommandKind, CourtHistory, Decision, Event, EventLog, Fall, Law, LawVerdict,
+    RealmYear, Year, YearMetrics,
 };
 use crate::world::{CivId, MAX_REALMS, Scenario, Tick};
 
@@ -13,6 +13,7 @@ pub struct HistoryOverview {
     pub marks: Vec<TimelineMark>,
     pub decrees: Vec<DecreeRecord>,
     pub ancestors: Vec<AncestorRecord>,
+    pub court: CourtHistory,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -107,6 +108,7 @@ impl HistoryOverview {
                 }));
             }
             Event::Year(year) => {
+                self.court.apply(year);
                 for (civ, record) in scenario.civs().zip(&year.realms) {
                     let year_metrics = YearMetrics::of(scenario, year, civ, self.metrics(civ));
                     self.metrics[civ.index()].push(year_metrics);

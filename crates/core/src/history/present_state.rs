@@ -76,6 +76,9 @@ pub struct RulerState {
     /// This year's letters. They are here only while the ruler is being asked.
     #[serde(skip)]
     pub received: Vec<ReceivedLetter>,
+    /// Whether last year's prayer was answered. Like `received`, it is here only while the ruler is being asked.
+    #[serde(skip)]
+    pub was_heard: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub testament: Option<Testament>,
 }

@@ -7,7 +7,7 @@ use gilded_void_text::short_model_name;
 
 use super::{ChronicleLine, Event, EventLog, Narration, PresentState, Ruin, Year, chronicle_lines};
 use crate::world::scenario::BackendKind;
-use crate::world::{CivId, Scenario, Tick};
+use crate::world::{CivId, Scenario, Tick, World};
 
 /// How many years of the chronicle a `YearView` holds.
 const CHRONICLE_YEARS: u32 = 30;
@@ -17,6 +17,8 @@ pub struct YearView {
     pub present: PresentState,
     /// `None` at the founding.
     pub year: Option<Year>,
+    /// The world at the end of the year before.
+    pub last_world: World,
     /// The latest narration, which may still be last year's.
     pub narration: Option<Narration>,
     /// Oldest first.
@@ -28,7 +30,13 @@ impl YearView {
     pub fn at(event_log: &dyn EventLog, scenario: &Scenario, tick: Tick) -> anyhow::Result<Self> {
         let present = event_log.present_at(tick)?;
         let tick = present.world.tick;
-        let mut year_view = Self { present, year: None, narration: None, chronicle_lines: VecDeque::new() };
+        let mut year_view = Self {
+            present,
+            year: None,
+            last_world: World::found(scenario),
+            narration: None,
+            chronicle_lines: VecDeque::new(),
+        };
         for (seq, event) in event_log.events_between(tick.minus(CHRONICLE_YEARS), tick)? {
             // A running world may have narrated the year since `present` was read.
             if seq <= year_view.present.seq {
@@ -78,7 +86,11 @@ impl YearView {
 
     fn record_event(&mut self, scenario: &Scenario, event: &Event) {
         match event {
-            Event::Year(year) => self.year = Some(year.clone()),
+            Event::Year(year) => {
+                if let Some(last_year) = self.year.replace(year.clone()) {
+                    self.last_world = last_year.world;
+                }
+            }
             Event::Narration(narration) => self.narration = Some(narration.clone()),
             Event::Founded(_) | Event::Cast(_) => {}
         }

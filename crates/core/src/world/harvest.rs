@@ -68,7 +68,7 @@ impl Rules<'_> {
     }
 
     /// The land's yield, limited by the labour available.
-    fn crop(&self, realm: &Realm) -> f64 {
+    pub(super) fn crop(&self, realm: &Realm) -> f64 {
         let (harvest, effects) = (&self.scenario.harvest, &self.scenario.fortunes);
         let fields = realm.land * harvest.island_yield * self.scenario.island_size();
         let hands = f64::from(realm.population) * harvest.labour_yield;

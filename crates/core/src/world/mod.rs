@@ -3,6 +3,7 @@
 
 mod action;
 mod action_effects;
+mod causes;
 mod dealing;
 mod dice;
 mod diplomacy;
@@ -31,6 +32,7 @@ mod court_tests;
 mod rule_tests;
 
 pub use action::{Action, ArchitectAct, Intervention, Order, ResolvedTarget, Target};
+pub use causes::{Cause, Figure};
 pub use dealing::{Dealing, GrainReason, War};
 pub use dice::{Dice, DicePurpose};
 pub use diplomacy::{Diplomacy, Envelope, Offer, Pact, PactKind, Proposal, Reputation};

@@ -36,6 +36,12 @@ impl Reign {
         self.ruler.age_when_crowned + self.year(now) - 1
     }
 
+    /// What it would be called if it ended now. Its first years are too few to tell.
+    pub fn epithet_so_far(&self) -> Option<Epithet> {
+        let is_known = self.deeds.actions.iter().sum::<u32>() >= 4 || self.deeds.pacts_broken > 0;
+        self.end.map(|end| end.epithet).or(is_known.then(|| Epithet::earned_by(&self.deeds)))
+    }
+
     /// Whether it ends this year with an heir to follow.
     pub fn passes_to_an_heir(&self) -> bool {
         self.end.is_some_and(|end| end.cause != ReignEndCause::Fall)
@@ -168,7 +174,7 @@ pub(super) struct ReignDeeds {
     pub pacts_broken: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Epithet {
     Oathbreaker,

@@ -87,7 +87,7 @@ impl<'a> Rules<'a> {
         items
     }
 
-    fn rebirth_fallen_realms(&self, world: &mut World) {
+    pub(super) fn rebirth_fallen_realms(&self, world: &mut World) {
         let (fallen, mut living): (Vec<_>, Vec<_>) =
             world.realms.iter_mut().partition(|it| it.fallen.is_some());
         if fallen.is_empty() {

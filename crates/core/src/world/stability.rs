@@ -2,18 +2,34 @@
 
 use super::{CivId, CollapseCause, Dealing, Fortune, Realm, Rules, World};
 
+/// What a year does to order before the ruler acts. The first four are losses.
+pub(super) struct OrderTerms {
+    pub famine: f64,
+    pub strife: f64,
+    pub plague: f64,
+    pub age: f64,
+    pub cheer: f64,
+    pub recovery: f64,
+}
+
 impl Rules<'_> {
-    /// Applies the year's losses and recovery of order, before the ruler acts.
-    pub(super) fn update_order(&self, realm: &mut Realm) {
+    pub(super) fn order_terms(&self, realm: &Realm) -> OrderTerms {
         let (order, effects) = (&self.scenario.order, &self.scenario.fortunes);
         let if_struck = |fortune, toll| if realm.has(fortune) { toll } else { 0.0 };
-        let famine = realm.hunger * order.hunger_toll;
-        let strife =
-            realm.grievance * order.grievance_toll + if_struck(Fortune::Unrest, effects.unrest_order);
-        let plague = if_struck(Fortune::Plague, effects.plague_order);
-        let age = f64::from(realm.year) * order.brittleness;
-        let cheer = if_struck(Fortune::Festival, effects.festival_order);
-        let recovery = (self.scenario.birth.stability - realm.order) * order.recovery;
+        OrderTerms {
+            famine: realm.hunger * order.hunger_toll,
+            strife: realm.grievance * order.grievance_toll + if_struck(Fortune::Unrest, effects.unrest_order),
+            plague: if_struck(Fortune::Plague, effects.plague_order),
+            age: f64::from(realm.year) * order.brittleness,
+            cheer: if_struck(Fortune::Festival, effects.festival_order),
+            recovery: (self.scenario.birth.stability - realm.order) * order.recovery,
+        }
+    }
+
+    /// Applies the year's losses and recovery of order, before the ruler acts.
+    pub(super) fn update_order(&self, realm: &mut Realm) {
+        let order = &self.scenario.order;
+        let OrderTerms { famine, strife, plague, age, cheer, recovery } = self.order_terms(realm);
         realm.order += recovery + cheer - famine - strife - plague - age;
 
         let kept = 1.0 - order.wound_healing;
@@ -70,7 +86,7 @@ impl Rules<'_> {
         }
     }
 
-    fn throne_bonus(&self, world: &World, civ: CivId) -> f64 {
+    pub(super) fn throne_bonus(&self, world: &World, civ: CivId) -> f64 {
         if world.throne == Some(civ) { self.scenario.throne.bonus } else { 0.0 }
     }
 

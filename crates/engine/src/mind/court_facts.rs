@@ -16,6 +16,8 @@ pub(super) struct CourtFacts<'a> {
     /// The realm that a letter most likely goes to.
     addressee: Option<OtherRealmFacts<'a>>,
     asks_sincerity: bool,
+    /// `answered` or `unanswered`, in the year after a prayer.
+    prayer: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -111,6 +113,10 @@ impl Minds {
             proposals: if self.asks_for_letters() { self.offered_proposals(ruler) } else { Vec::new() },
             addressee: self.default_addressee(ruler).map(|other| self.other_realm_facts(ruler, other)),
             asks_sincerity: self.asks_sincerity(),
+            prayer: ruler
+                .ruler_state
+                .was_heard
+                .map(|was_heard| if was_heard { "answered" } else { "unanswered" }),
         })
     }
 

@@ -37,6 +37,11 @@ impl Minds {
         laws.iter().map(facts).collect()
     }
 
+    pub(super) fn has_new_command(&self, ruler: RulerContext) -> bool {
+        let new_laws = ruler.ruler_state.laws.iter().filter(|law| law.tick == ruler.world.tick);
+        new_laws.filter_map(|law| self.law_terms(ruler.civ, law)).any(|terms| !terms.commands.is_empty())
+    }
+
     /// No petition invites violence, so a law against war does not forbid a plea to build.
     pub(super) fn is_unlawful(&self, ruler: RulerContext, plea: Action) -> bool {
         let terms = ruler.ruler_state.laws.iter().filter_map(|law| self.law_terms(ruler.civ, law));

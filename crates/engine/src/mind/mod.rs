@@ -7,6 +7,7 @@ mod choices;
 mod court_facts;
 mod deed_check;
 mod deep;
+mod drafts;
 mod laws;
 mod letters;
 mod lexicon;
@@ -46,12 +47,16 @@ pub use summaries::SummaryJob;
 use gilded_void_core::history::Founding;
 use gilded_void_core::world::{CivId, Rules, Scenario};
 
+use crate::Observer;
+
 /// All the minds of one world. Its methods are spread over the submodules, one for each kind of request.
 pub struct Minds {
     founding: Arc<Founding>,
     prompts: PromptTemplates,
     responders: Vec<RealmResponders>,
     containment: Containment,
+    /// Is sent each ruler's reply as it is written.
+    draft_observer: Option<Observer>,
 }
 
 /// The responders of one realm. The Sovereign's also writes its prayers and the narrative of its fall.
@@ -79,7 +84,11 @@ impl Minds {
         responders: Vec<RealmResponders>,
         containment: Containment,
     ) -> Self {
-        Self { founding, prompts, responders, containment }
+        Self { founding, prompts, responders, containment, draft_observer: None }
+    }
+
+    pub fn with_drafts(self, draft_observer: Option<Observer>) -> Self {
+        Self { draft_observer, ..self }
     }
 
     pub fn rules(&self) -> Rules<'_> {

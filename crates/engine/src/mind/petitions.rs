@@ -148,6 +148,10 @@ impl Minds {
         let Some(catalogue) = self.prompts.petitions.as_ref().filter(|_| scenario.mind.petitions) else {
             return Ok(None);
         };
+        // A new command is the year's matter. With a petitioner present, a small model answers the petitioner.
+        if self.has_new_command(ruler) {
+            return Ok(None);
+        }
         let mut dice = self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Petition);
         let Some((plea, kind)) = catalogue.draw_kind(scenario, ruler, &mut dice) else { return Ok(None) };
         let Some(citizen) = catalogue.citizen(&kind.trade, ruler, &mut dice) else { return Ok(None) };

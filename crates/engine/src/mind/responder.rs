@@ -6,6 +6,7 @@ use gilded_void_core::history::{Provenance, RejectedReply, TextSource, Utterance
 use gilded_void_core::world::{Dice, Scenario, ScriptedPolicy};
 use gilded_void_llm::{
     BackendError, Completion, Priority, ReplyField, ReplyFormat, Request, RequestPool, SentenceStart,
+    TextListener,
 };
 use gilded_void_text::clip;
 
@@ -62,6 +63,7 @@ pub(super) struct Question<'a> {
     pub settings: RequestSettings,
     /// Gives each attempt its seed and openers.
     pub dice: Dice,
+    pub listener: Option<TextListener>,
 }
 
 impl Responder {
@@ -97,7 +99,7 @@ impl Responder {
         dice: Dice,
         script: impl FnOnce() -> String,
     ) -> anyhow::Result<Utterance> {
-        let question = Question { prompt, reply_format: &ReplyFormat::Prose, settings, dice };
+        let question = Question { prompt, reply_format: &ReplyFormat::Prose, settings, dice, listener: None };
         let (text, provenance) = self
             .ask(
                 question,
@@ -124,7 +126,12 @@ impl Responder {
                 reply::parse_fields(raw, fields.each_ref().map(|(name, _)| *name))?;
             Ok(ParsedReply { value: parse(value, prompt)?, as_given })
         };
-        self.ask(Question { prompt, reply_format: &reply_format, settings, dice }, parse, script).await
+        self.ask(
+            Question { prompt, reply_format: &reply_format, settings, dice, listener: None },
+            parse,
+            script,
+        )
+        .await
     }
 
     /// The answer is `None` if no attempt was usable. Only a misconfigured back end is an error.
@@ -163,6 +170,7 @@ impl Responder {
                 temperature,
                 repeat_penalty,
                 max_tokens: question.settings.max_tokens,
+                listener: question.listener.clone().filter(|_| !self.is_guided()),
             };
             let completion = match pool.complete(&request, question.settings.priority).await {
                 Ok(completion) => completion,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gilded_void_core::history::{Decision, Deed, Utterance};
 use gilded_void_core::world::DicePurpose;
-use gilded_void_llm::{MultipleChoice, Priority, ReplyField, ReplyFormat, estimate_tokens};
+use gilded_void_llm::{MultipleChoice, Priority, ReplyField, ReplyFormat, TextListener, estimate_tokens};
 use minijinja::{Value, context};
 
 use super::deep::DeepMindFacts;
@@ -12,7 +12,7 @@ use super::prompt_facts::{HistoryFacts, PetitionFacts, themes};
 use super::prompts::Prompt;
 use super::reply::{self, RulerReply};
 use super::responder::{self, Question, RequestSettings};
-use super::{Minds, Responder, RulerContext, scripted};
+use super::{Minds, Responder, RulerContext, drafts, scripted};
 
 const DECISION: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 200, temperature_scale: 1.0 };
@@ -23,6 +23,20 @@ const PRAYER: RequestSettings = RequestSettings { max_tokens: 160, ..DECISION };
 
 impl Minds {
     pub async fn decide(&self, ruler: RulerContext<'_>) -> anyhow::Result<Decision> {
+        let listener = self.draft_observer.clone().map(|observer| drafts::listener(ruler.civ, observer));
+        self.ask_for_decision(ruler, listener).await
+    }
+
+    /// For a decision that is only measured, whose draft must not be shown.
+    pub async fn decide_unseen(&self, ruler: RulerContext<'_>) -> anyhow::Result<Decision> {
+        self.ask_for_decision(ruler, None).await
+    }
+
+    async fn ask_for_decision(
+        &self,
+        ruler: RulerContext<'_>,
+        listener: Option<TextListener>,
+    ) -> anyhow::Result<Decision> {
         let (choice, offered) = match ruler.ruler_state.deep_mind {
             Some(_) => (&self.prompts.choices.deed, &Deed::ALL[..]),
             None => (&self.prompts.choices.action, Deed::ACTIONS),
@@ -48,6 +62,7 @@ impl Minds {
             reply_format: &|sentences| ReplyFormat::Object(fields.clone(), sentences),
             settings,
             dice: self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Decision),
+            listener,
         };
         let parse = |raw: &str, prompt: &str| reply::parse_ruler_reply(raw, prompt, offered);
         let script = |policy| scripted::ruler_reply(policy, &self.rules(), ruler);

@@ -2,7 +2,7 @@
 //! of a JSON object, as a server's grammar would.
 
 use anyhow::Context;
-use gilded_void_llm::{Completion, MultipleChoice, ReplyField, ReplyFormat, Request};
+use gilded_void_llm::{Completion, MultipleChoice, ReplyField, ReplyFormat, Request, TextListener};
 
 use super::sampler::Sampler;
 use super::session::{DecodingSession, LoadedModel};
@@ -16,6 +16,7 @@ struct FreeDecoder<'a> {
     /// How much of `text` the model has read.
     read: usize,
     tokens_left: u32,
+    listener: Option<&'a TextListener>,
 }
 
 /// The reply reached its token limit.
@@ -31,6 +32,7 @@ pub async fn complete(model: &LoadedModel, request: &Request) -> anyhow::Result<
         text: String::new(),
         read: 0,
         tokens_left: request.max_tokens,
+        listener: request.listener.as_ref(),
     };
     let ending = match &request.reply {
         ReplyFormat::Prose(_) => decoder.prose().await?,
@@ -146,6 +148,7 @@ impl<'a> FreeDecoder<'a> {
 
     async fn accept(&mut self, token: u32, piece: &str) -> anyhow::Result<()> {
         self.text += piece;
+        self.listener.inspect(|listener| listener.notify(&self.text));
         self.read = self.text.len();
         self.session.read(&[token]).await
     }

@@ -86,6 +86,7 @@ async fn replies_do_not_depend_on_batching_and_a_cancelled_request_blocks_nothin
         repeat_penalty: None,
         temperature: 0.8,
         max_tokens: 12,
+        listener: None,
     });
     assert!(embedded.complete(&requests[0]).now_or_never().is_none());
     let together = join_all(requests.iter().map(|request| embedded.complete(request))).await;
@@ -112,6 +113,7 @@ async fn a_free_reply_is_json_with_the_keys_and_one_of_the_options() {
         repeat_penalty: None,
         temperature: 0.0,
         max_tokens: 100,
+        listener: None,
     };
     let reply: serde_json::Value =
         serde_json::from_str(&embedded.complete(&request).await.unwrap().text).unwrap();

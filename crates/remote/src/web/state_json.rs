@@ -1,7 +1,5 @@
 //! Builds the JSON value that holds everything the web page shows.
 
-use std::time::Instant;
-
 use gilded_void_core::chart;
 use gilded_void_core::history::deep_mind::DeepMindView;
 use gilded_void_core::history::{
@@ -24,9 +22,10 @@ pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
     let (year_view, present) = (&follower.year_view, &follower.year_view.present);
     let pending = remote.engine.pending(present.last_command)?;
     let prayer = match &status.phase {
-        Some(EnginePhase::Praying { realms, until }) => json!({
+        Some(EnginePhase::Praying { realms, countdown }) => json!({
             "realms": realms,
-            "seconds_left": until.saturating_duration_since(Instant::now()).as_secs_f32().round(),
+            "seconds_left": countdown.left().as_secs_f32().round(),
+            "is_counting": countdown.is_running(),
             "seconds": PRAYER_WAIT.as_secs(),
             "suggestions": PRAYER_ANSWERS,
         }),

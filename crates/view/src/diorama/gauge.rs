@@ -35,7 +35,7 @@ pub enum Gauge {
     Flood,
     Festival,
     Building,
-    Marching,
+
     Patrols,
     GrainCarts,
     Pyre,

@@ -5,6 +5,7 @@ use gilded_void_core::history::{RealmAppearance, Ruin, YearView, town_size};
 use gilded_void_core::world::{Action, CivId, Fortune, Scenario};
 
 use super::{Gauge, GaugeValues};
+use crate::stage::{BeatKind, BeatProgress, Stage};
 
 /// How long it takes a fallen city's streets to vanish, and its keep to wear down.
 const WEATHERING_YEARS: f32 = 120.0;
@@ -22,6 +23,38 @@ pub fn gauges_for_year(scenario: &Scenario, year_view: &YearView) -> GaugeValues
         year_view.year.iter().flat_map(|year| &year.realms).any(|record| record.breakthrough.is_some());
     gauges.set_for_all(Gauge::Breakthrough, broke_through.into());
     gauges
+}
+
+/// Keeps from view what the stage has yet to tell.
+pub fn withhold(gauges: &mut GaugeValues, scenario: &Scenario, year_view: &YearView, stage: &Stage) {
+    const DEEDS: [Gauge; 6] =
+        [Gauge::Building, Gauge::Patrols, Gauge::GrainCarts, Gauge::Pyre, Gauge::Caravans, Gauge::QuietWork];
+    let awaits = |civ, kind| stage.awaits(civ, |it| it == kind);
+    let throne_is_unsettled = scenario.civs().any(|civ| awaits(civ, BeatKind::Throne));
+    for civ in scenario.civs().filter(|_| stage.was_played()) {
+        let last_year = year_view.last_world.realm(civ);
+        let mut set = |gauge: Gauge, value: f32| gauges[gauge.of(civ)] = value;
+        if awaits(civ, BeatKind::Deed) {
+            DEEDS.into_iter().for_each(|gauge| set(gauge, 0.0));
+        }
+        if awaits(civ, BeatKind::Prayer) {
+            set(Gauge::Prayer, 0.0);
+        }
+        if awaits(civ, BeatKind::Fall) {
+            set(Gauge::Alive, 1.0);
+            set(Gauge::Burning, 0.0);
+            set(Gauge::Unrest, 0.5);
+            set(Gauge::Town, town_size(scenario, last_year.population));
+            set(Gauge::Land, last_year.land as f32);
+        }
+        if throne_is_unsettled {
+            set(Gauge::Throne, f32::from(year_view.last_world.throne == Some(civ)));
+        }
+        set(
+            Gauge::Decree,
+            matches!(stage.progress(civ, |it| it == BeatKind::Decree), BeatProgress::Playing(_)).into(),
+        );
+    }
 }
 
 /// Which of a realm's sites a ruin stands on. A fifth ruin replaces the first.
@@ -73,7 +106,6 @@ fn realm_gauges(scenario: &Scenario, year_view: &YearView, civ: CivId) -> Vec<(G
         (Gauge::Flood, has(Fortune::Flood)),
         (Gauge::Festival, has(Fortune::Festival) * alive * f32::from(realm.hunger == 0.0)),
         (Gauge::Building, did(Action::Expand) * f32::from(!at_war)),
-        (Gauge::Marching, f32::from(at_war) * alive),
         (Gauge::Patrols, did(Action::Restrict)),
         (Gauge::GrainCarts, did(Action::Distribute)),
         (Gauge::Pyre, did(Action::Sacrifice)),

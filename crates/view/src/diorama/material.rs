@@ -72,6 +72,7 @@ pub struct SceneUniform {
     pub sun: Vec4,
     pub sunlight: Vec4,
     pub skylight: Vec4,
+    pub season: Vec4,
     pub faction: [Vec4; MAX_REALMS],
     pub crop: [Vec4; MAX_REALMS],
     pub blight: [Vec4; MAX_REALMS],
@@ -79,16 +80,23 @@ pub struct SceneUniform {
 }
 
 #[derive(Debug, Clone, Asset, TypePath, AsBindGroup)]
-#[bind_group_data(DrawLayer)]
+#[bind_group_data(PipelineVariant)]
 pub struct DioramaMaterial {
     #[uniform(0)]
     pub scene: SceneUniform,
     pub layer: DrawLayer,
+    pub has_shadows: bool,
 }
 
-impl From<&DioramaMaterial> for DrawLayer {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PipelineVariant {
+    is_solid: bool,
+    has_shadows: bool,
+}
+
+impl From<&DioramaMaterial> for PipelineVariant {
     fn from(material: &DioramaMaterial) -> Self {
-        material.layer
+        Self { is_solid: material.layer == DrawLayer::Solid, has_shadows: material.has_shadows }
     }
 }
 
@@ -114,8 +122,13 @@ impl Material for DioramaMaterial {
         false
     }
 
-    fn enable_shadows() -> bool {
-        false
+    /// Pieces must cast their shadows from where the vertex shader has moved them.
+    fn prepass_vertex_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn prepass_fragment_shader() -> ShaderRef {
+        SHADER.into()
     }
 
     fn specialize(
@@ -138,10 +151,14 @@ impl Material for DioramaMaterial {
             .map(|(location, attribute)| attribute.at_shader_location(location))
             .collect();
         descriptor.vertex.buffers = vec![layout.0.get_layout(&located)?];
-        if key.bind_group_data == DrawLayer::Solid {
-            descriptor.vertex.shader_defs.push("SOLID".into());
-            descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push("SOLID".into()));
-        } else {
+        let PipelineVariant { is_solid, has_shadows } = key.bind_group_data;
+        for (name, _) in
+            [("SOLID", is_solid), ("REAL_SHADOWS", has_shadows)].into_iter().filter(|(_, is_on)| *is_on)
+        {
+            descriptor.vertex.shader_defs.push(name.into());
+            descriptor.fragment.iter_mut().for_each(|fragment| fragment.shader_defs.push(name.into()));
+        }
+        if !is_solid {
             descriptor.primitive.cull_mode = None;
         }
         Ok(())

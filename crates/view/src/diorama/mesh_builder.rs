@@ -5,9 +5,10 @@
 use std::collections::BTreeMap;
 
 use bevy::math::{Quat, Vec2, Vec3, Vec3Swizzles};
+use bevy::mesh::Mesh;
 use gilded_void_core::world::{CivId, Dice, DicePurpose, Tick};
 
-use super::material::{DrawLayer, Vertex};
+use super::material::{self, DrawLayer, Vertex};
 use super::{Gauge, GaugeIndex};
 use crate::island::Terrain;
 use crate::palette::Paint;
@@ -63,8 +64,9 @@ impl<'a> MeshBuilder<'a> {
         Self { terrain, side: CivId::FIRST, dice, parts: BTreeMap::new() }
     }
 
-    pub fn into_parts(self) -> BTreeMap<(DrawLayer, GaugeIndex), Vec<Vertex>> {
-        self.parts
+    /// One mesh for each layer and gauge.
+    pub fn into_meshes(self) -> impl Iterator<Item = (DrawLayer, GaugeIndex, Mesh)> + use<> {
+        self.parts.into_iter().map(|((layer, gauge), vertices)| (layer, gauge, material::mesh(&vertices)))
     }
 
     pub fn random_range(&mut self, low: f32, high: f32) -> f32 {

@@ -7,28 +7,34 @@ mod lighting;
 mod material;
 mod mesh_builder;
 mod shapes;
+mod sun;
 
 use bevy::camera::visibility::NoFrustumCulling;
+use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 
 pub use gauge::{Gauge, GaugeIndex, GaugeValues};
 pub use gauge_targets::{gauges_for_year, ruin_site};
 pub use lighting::DioramaClock;
-pub use material::DrawLayer;
+pub use material::{DioramaMaterial, DrawLayer};
 pub use mesh_builder::{MeshBuilder, PieceBuilder, PieceMotion};
 pub use shapes::circle;
 
-use self::material::DioramaMaterial;
 use super::island::{self, Terrain};
+use super::panels::UiState;
 use super::quality::Quality;
+use super::stage::Stage;
 use super::world_view::{Playback, WorldView};
 use super::{FrameSet, effects, realm};
 
 /// The time in which a gauge covers about two thirds of the way to its target.
 const EASING_SECONDS: f32 = 0.55;
 
+/// In seconds. In a quicker year the seasons would flicker.
+const SHORTEST_YEAR_WITH_SEASONS: f32 = 20.0;
+
 pub fn plugin(app: &mut App) {
-    app.add_plugins(material::plugin).init_resource::<DioramaClock>();
+    app.add_plugins((material::plugin, sun::plugin)).init_resource::<DioramaClock>();
     app.add_systems(Update, (sync_dioramas, update_dioramas).chain().in_set(FrameSet::Scene));
 }
 
@@ -36,8 +42,14 @@ pub fn plugin(app: &mut App) {
 pub struct Diorama {
     pub terrain: Terrain,
     pub is_twin: bool,
-    gauges: GaugeValues,
+    pub gauges: GaugeValues,
     materials: [Handle<DioramaMaterial>; 3],
+}
+
+impl Diorama {
+    pub fn material(&self, layer: DrawLayer) -> Handle<DioramaMaterial> {
+        self.materials[layer as usize].clone()
+    }
 }
 
 /// A mesh whose pieces are all shown by one gauge, so it need not be drawn while that gauge is zero.
@@ -64,18 +76,26 @@ fn sync_dioramas(
         }
         let Some(view) = view else { continue };
         let terrain = Terrain::new(view.founding.seed, view.layout());
-        let scene = lighting::scene(&GaugeValues::default(), &DioramaClock::default(), 1.0);
-        let layers =
-            DrawLayer::ALL.map(|layer| materials.add(DioramaMaterial { scene: scene.clone(), layer }));
+        let scene = lighting::scene(&GaugeValues::default(), &DioramaClock::default(), Quality::Low);
+        let layers = DrawLayer::ALL
+            .map(|layer| materials.add(DioramaMaterial { scene: scene.clone(), layer, has_shadows: false }));
         let mut diorama = commands.spawn((
             Transform::from_translation(if is_twin { terrain.layout.twin_offset() } else { Vec3::ZERO }),
             Visibility::default(),
         ));
-        for ((layer, gauge), vertices) in build_meshes(&terrain, is_twin).into_parts() {
-            let (mesh, material) = (meshes.add(material::mesh(&vertices)), layers[layer as usize].clone());
-            diorama.with_child((GaugedMesh(gauge), Mesh3d(mesh), MeshMaterial3d(material), NoFrustumCulling));
-        }
-        diorama.insert(Diorama { terrain, is_twin, gauges: target_gauges(view), materials: layers });
+        diorama.with_children(|diorama| {
+            for (layer, gauge, mesh) in build_meshes(&terrain, is_twin).into_meshes() {
+                let (mesh, material) = (meshes.add(mesh), layers[layer as usize].clone());
+                let mut part = diorama.spawn((
+                    GaugedMesh(gauge),
+                    Mesh3d(mesh),
+                    MeshMaterial3d(material),
+                    NoFrustumCulling,
+                ));
+                part.insert_if(NotShadowCaster, || layer != DrawLayer::Solid);
+            }
+        });
+        diorama.insert(Diorama { terrain, is_twin, gauges: target_gauges(view, None), materials: layers });
     }
 }
 
@@ -98,19 +118,28 @@ fn update_dioramas(
     time: Res<Time>,
     quality: Res<Quality>,
     playback: Res<Playback>,
+    ui_state: Res<UiState>,
     mut clock: ResMut<DioramaClock>,
     mut dioramas: Query<(&mut Diorama, &Children)>,
     mut parts: Query<(&GaugedMesh, &mut Visibility)>,
     mut materials: ResMut<Assets<DioramaMaterial>>,
 ) {
-    clock.advance(time.delta_secs());
+    if !ui_state.settings.reduces_motion {
+        clock.advance(time.delta_secs(), playback.is_playing());
+        clock.season = if playback.stage.length() >= SHORTEST_YEAR_WITH_SEASONS {
+            playback.stage.share_played()
+        } else {
+            0.0
+        };
+    }
     for (mut diorama, children) in &mut dioramas {
         let Some(view) = playback.get(diorama.is_twin) else { continue };
-        diorama.gauges.ease_toward(&target_gauges(view), 1.0 - (-time.delta_secs() / EASING_SECONDS).exp());
-        let scene = lighting::scene(&diorama.gauges, &clock, quality.glow());
+        let target = target_gauges(view, (!diorama.is_twin).then_some(&playback.stage));
+        diorama.gauges.ease_toward(&target, 1.0 - (-time.delta_secs() / EASING_SECONDS).exp());
+        let scene = lighting::scene(&diorama.gauges, &clock, *quality);
         for handle in &diorama.materials {
             if let Some(mut material) = materials.get_mut(handle) {
-                material.scene = scene.clone();
+                (material.scene, material.has_shadows) = (scene.clone(), quality.has_shadows());
             }
         }
         let mut parts = parts.iter_many_mut(children);
@@ -125,9 +154,10 @@ fn update_dioramas(
 }
 
 /// The gauges for the year shown, plus any thinking and pending commands in the live year.
-fn target_gauges(view: &WorldView) -> GaugeValues {
-    let mut target = gauges_for_year(&view.founding.scenario, view.shown());
-    for civ in view.founding.scenario.civs().filter(|_| view.is_live()) {
+fn target_gauges(view: &WorldView, stage: Option<&Stage>) -> GaugeValues {
+    let mut target = gauges_for_year(view.scenario(), view.shown());
+    stage.inspect(|stage| gauge_targets::withhold(&mut target, view.scenario(), view.shown(), stage));
+    for civ in view.founding.scenario.civs().filter(|_| view.is_live() && stage.is_none_or(Stage::is_idle)) {
         target[Gauge::Thinking.of(civ)] = view.status.thinking[civ.index()].into();
         if view.pending.iter().any(|queued| queued.command.to.contains(&civ)) {
             target[Gauge::Decree.of(civ)] = 1.0;

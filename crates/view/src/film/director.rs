@@ -128,12 +128,12 @@ fn choose(points: Vec<TurningPoint>, mut seconds_left: f32) -> Vec<(TurningPoint
     let (mut chosen, mut misses) = (Vec::new(), 0);
     for point in ranked(points) {
         let whole = ShotCaption::of(&point);
-        // An ordinary year is not worth showing without its quote.
-        let bare = (point.kind != TurningPointKind::Reign).then(|| ShotCaption {
-            inscription: None,
-            quote: None,
-            ..whole.clone()
-        });
+        // These are not worth showing without their words.
+        let needs_words = matches!(
+            point.kind,
+            TurningPointKind::Reign | TurningPointKind::Prayer | TurningPointKind::Letter
+        );
+        let bare = (!needs_words).then(|| ShotCaption { inscription: None, quote: None, ..whole.clone() });
         match [whole]
             .into_iter()
             .chain(bare)

@@ -112,6 +112,7 @@ fn update_idle_camera(
         idle.activate();
     }
     let may_start = !ui_state.capture.is_idle_camera_disabled
+        && !ui_state.settings.reduces_motion
         && !ui_state.is_busy()
         && playback.is_playing()
         && playback.twin.is_none();

@@ -82,7 +82,7 @@ impl FilmRenderer {
         self.offscreen.seek(frame.tick)?;
         let world = self.offscreen.world();
         world.insert_resource(DirectorOrbit(Some(frame.orbit)));
-        world.insert_resource(DioramaClock { seconds: 20.0 + now, hour: frame.hour });
+        world.insert_resource(DioramaClock { seconds: 20.0 + now, hour: frame.hour, season: 0.0 });
         world.resource_mut::<UiState>().overlay = Some(FilmOverlay {
             subject: frame.shot.subject,
             caption: frame.shot.caption.clone(),

@@ -12,7 +12,7 @@ mod water;
 pub use flora::broadleaf;
 pub use sites::IslandLayout;
 pub use sky::build as build_sky;
-pub use terrain::{SUMMIT, SUN, Terrain, smoothstep};
+pub use terrain::{PLAIN, SUMMIT, SUN, Terrain, smoothstep};
 
 use super::diorama::MeshBuilder;
 

@@ -24,7 +24,7 @@ pub struct Sites {
     pub graveyard: Vec2,
     /// Where the pyre burns and the gallows stand.
     pub common: Vec2,
-    /// Where the citizen who speaks an Echo stands.
+    /// Where a watchman stands.
     pub speaker: Vec2,
     pub ruins: [Vec2; 4],
     /// From the gate to the bridge.
@@ -142,6 +142,14 @@ impl IslandLayout {
     /// Where a what-if twin floats, beside its parent.
     pub fn twin_offset(&self) -> Vec3 {
         Vec3::X * (2.0 * self.half_size.x + 16.0)
+    }
+
+    /// The side from which a spot is best seen, with the mountain behind it.
+    pub fn outward(&self, spot: Vec2) -> Vec2 {
+        match self.shape {
+            IslandShape::Valley => vec2(-spot.x / 110.0, 1.0).normalize(),
+            IslandShape::Ring => (spot - SUMMIT.xz()).normalize_or(Vec2::Y),
+        }
     }
 
     /// How far into the hills a spot is. They begin at about 0.

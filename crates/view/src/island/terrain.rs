@@ -8,12 +8,13 @@ use gilded_void_core::world::CivId;
 
 use super::sites::{IslandLayout, IslandShape, distance_to_path};
 
-/// Toward the sun, and by night the moon. It never moves, so every shadow can be baked.
+/// Toward the sun, and by night the moon, on the presets whose shadows are baked.
 pub const SUN: Vec3 = vec3(-0.68, 0.62, 0.391);
 /// Where the throne stands.
 pub const SUMMIT: Vec3 = vec3(0.0, 17.0, -12.0);
 
-const PLAIN: f32 = 1.2;
+/// The height of the levelled ground.
+pub const PLAIN: f32 = 1.2;
 const FIELD_SPACING: Vec2 = vec2(5.3, 4.3);
 const FIELDS_PER_SIDE: usize = 26;
 

@@ -53,8 +53,11 @@ fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &AncestorRecord) {
         if !haunts.is_empty() {
             let eras = gilded_void_text::clip(&haunts.join(", "), 40);
             ui.label(
-                theme::small_text(format!("Haunts era {eras} with a dread of {}.", ancestor.fatal_action))
-                    .color(ink::DREAD),
+                theme::small_text(format!(
+                    "Haunts era {eras} with a dread of {}.",
+                    ancestor.fatal_action.noun()
+                ))
+                .color(ink::DREAD),
             );
         }
         if !record.is_inherited && ui.small_button("Visit").clicked() {

@@ -1,16 +1,17 @@
 //! Draws the banners, which show even with the panels hidden: prayers, failures, outages, progress and
 //! toasts.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy_egui::egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText, Stroke, Ui};
 use egui_phosphor::regular as icon;
-use gilded_void_core::history::{EnginePhase, PRAYER_WAIT};
-use gilded_void_core::world::{CivId, Tick};
+use gilded_void_core::history::EnginePhase;
+use gilded_void_core::world::CivId;
 
 use super::world_chooser::WorldChooser;
-use super::{PanelContext, UiAction, capture_controls, theme};
+use super::{PanelContext, capture_controls, prayer, theme};
 use crate::palette::ink;
+use crate::stage::BeatKind;
 
 const WIDTH: f32 = 460.0;
 
@@ -27,19 +28,31 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
         if let Some(film_progress) = panel.ui_state.capture.film_progress {
             banner(ui, ink::OLD_GOLD, |ui| capture_controls::progress(ui, panel, film_progress));
         }
-        match &panel.view().status.phase {
+        let view = panel.playback.waiting.as_ref().unwrap_or(panel.view());
+        let is_untold = |civ: &CivId| panel.playback.stage.awaits(*civ, |kind| kind == BeatKind::Prayer);
+        let is_told = |realms: &[CivId]| {
+            !view.is_live() || (view.shown().tick() == view.live.tick() && !realms.iter().any(is_untold))
+        };
+        match &view.status.phase {
             Some(EnginePhase::Downloading { what, done, total }) => {
                 banner(ui, ink::OLD_GOLD, |ui| download(ui, what, *done, *total))
             }
             Some(EnginePhase::Loading { what }) => banner(ui, ink::OLD_GOLD, |ui| {
                 ui.horizontal_wrapped(|ui| (ui.spinner(), ui.label(format!("Loading {what}"))));
             }),
-            Some(EnginePhase::Praying { realms, until }) => {
-                banner(ui, ink::PRAYER, |ui| prayer(ui, panel, realms, *until))
+            Some(EnginePhase::Praying { realms, countdown })
+                if is_told(realms) && !is_praying_on_stage(panel) =>
+            {
+                banner(ui, ink::PRAYER, |ui| prayer::show(ui, panel, realms, *countdown))
             }
             _ => {}
         }
     });
+}
+
+fn is_praying_on_stage(panel: &PanelContext) -> bool {
+    panel.playback.is_playing()
+        && panel.playback.stage.current().is_some_and(|(beat, _)| beat.kind == BeatKind::Prayer)
 }
 
 fn banner(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {
@@ -82,34 +95,4 @@ fn download(ui: &mut Ui, what: &str, done: u64, total: Option<u64>) {
         "{}{of_total} MB. This happens once; afterwards no network is needed.",
         megabytes(done)
     )));
-}
-
-fn prayer(ui: &mut Ui, panel: &mut PanelContext, realms: &[CivId], until: Instant) {
-    let (view, left) = (panel.view(), until.saturating_duration_since(Instant::now()));
-    for civ in realms {
-        ui.label(
-            RichText::new(format!(
-                "{} The ruler of {} prays",
-                icon::HANDS_PRAYING,
-                view.scenario().name_of(*civ)
-            ))
-            .color(ink::PRAYER),
-        );
-        if let Some(prayer) = view.live.year.as_ref().and_then(|year| year.realm(*civ).prayer.as_ref()) {
-            theme::quotation(ui, prayer.text.as_deref(), &prayer.provenance, &mut panel.ui_state.inspected);
-        }
-    }
-    theme::meter(ui, left.div_duration_f32(PRAYER_WAIT), ink::PRAYER);
-    ui.horizontal(|ui| {
-        for civ in realms {
-            if ui.button(format!("Answer {}", view.scenario().name_of(*civ))).clicked() {
-                panel.actions.push(UiAction::Seek(Tick::LAST));
-                panel.ui_state.open_draft(*civ);
-            }
-        }
-        if ui.button("Stay silent").clicked() {
-            panel.actions.push(UiAction::Silence);
-        }
-        ui.label(theme::small_text(format!("The world waits {} s", left.as_secs_f32().ceil())));
-    });
 }

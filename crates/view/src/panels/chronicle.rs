@@ -26,17 +26,18 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
 }
 
 pub fn row(ui: &mut Ui, panel: &mut PanelContext, chronicle_line: &ChronicleLine) {
+    let job = line(chronicle_line, panel.ui_state.settings.is_for_research);
     match &chronicle_line.provenance {
         Some(provenance) => {
-            if theme::link(ui, line(chronicle_line)).clicked() {
+            if theme::link(ui, job).clicked() {
                 panel.ui_state.inspected = Some(provenance.clone());
             }
         }
-        None => drop(ui.label(line(chronicle_line))),
+        None => drop(ui.label(job)),
     }
 }
 
-fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
+fn line(chronicle_line: &ChronicleLine, is_for_research: bool) -> LayoutJob {
     let color = match chronicle_line.kind {
         ChronicleLineKind::Architect
         | ChronicleLineKind::Throne
@@ -60,7 +61,8 @@ fn line(chronicle_line: &ChronicleLine) -> LayoutJob {
     };
     let mut job = LayoutJob::default();
     job.append(&chronicle_line.tick.to_string(), 0.0, plain(11.0, ink::MUTED));
-    job.append(&chronicle_line.fact, 7.0, plain(12.5, color));
+    let plain_fact = chronicle_line.plain_fact.as_ref().filter(|_| !is_for_research);
+    job.append(plain_fact.unwrap_or(&chronicle_line.fact), 7.0, plain(12.5, color));
     if let Some(provenance) = &chronicle_line.provenance {
         let family = if matches!(
             chronicle_line.kind,

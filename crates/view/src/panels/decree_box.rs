@@ -2,13 +2,13 @@
 //! forks the world.
 
 use bevy_egui::egui::{
-    Align2, Area, Button, Context, Id, Key, KeyboardShortcut, Modifiers, Order, Rect, RichText, ScrollArea,
-    Stroke, TextEdit, Ui,
+    Align2, Area, Button, Context, Id, Key, KeyboardShortcut, Modifiers, Order, Pos2, Rect, RichText,
+    ScrollArea, Stroke, TextEdit, Ui,
 };
 use gilded_void_core::history::{Command, CommandKind, MAX_DECREE_CHARS};
 use gilded_void_core::world::{ArchitectAct, CivId};
 
-use super::{PanelContext, UiAction, fonts, theme};
+use super::{PanelContext, UiAction, fonts, prayer, theme};
 use crate::palette::ink;
 
 const WIDTH: f32 = 310.0;
@@ -22,6 +22,8 @@ const SUGGESTIONS: [&str; 4] = [
 pub struct DecreeDraft {
     civ: CivId,
     pub text: String,
+    /// Where it opened. It stays there if the camera moves.
+    place: Option<Pos2>,
     to_all: bool,
     /// Ending an era takes a second click.
     is_reset_armed: bool,
@@ -32,14 +34,18 @@ pub struct DecreeDraft {
 
 impl DecreeDraft {
     pub fn to(civ: CivId, text: String) -> Self {
-        Self { civ, text, to_all: false, is_reset_armed: false, is_sent: false, error: None }
+        Self { civ, text, place: None, to_all: false, is_reset_armed: false, is_sent: false, error: None }
     }
 }
 
 pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
     let Some(mut draft) = panel.ui_state.draft.take() else { return };
     let view = panel.view();
-    let place = panel.anchors.keeps[draft.civ.index()].unwrap_or(screen.center());
+    let place = *draft.place.get_or_insert(
+        panel.anchors.keeps[draft.civ.index()]
+            .filter(|keep| screen.shrink(100.0).contains(*keep))
+            .unwrap_or(screen.center()),
+    );
     let area = Area::new(Id::new("decree box"))
         .order(Order::Foreground)
         .pivot(Align2::CENTER_TOP)
@@ -51,15 +57,26 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
         frame.show(ui, |ui| {
             ui.set_width(WIDTH);
             let name = view.scenario().name_of(draft.civ);
-            let title = if view.is_live() {
+            let title = if view.is_recording {
+                format!("Take over, with a decree to {name}")
+            } else if view.is_live() {
                 format!("Decree to {name}")
             } else {
                 format!("What if, in {name} after year {}", view.shown().tick())
             };
             ui.label(RichText::new(title).heading().color(ink::realm(draft.civ)));
-            let mut kind = text_field(ui, &mut draft);
+            let realm = view.shown().present.world.realm(draft.civ);
+            let fitting = prayer::fitting_laws(view.scenario(), realm);
+            let mut kind = text_field(ui, &mut draft, if realm.desperate { &fitting } else { &SUGGESTIONS });
             ui.horizontal(|ui| {
-                if ui.button(if view.is_live() { "Decree" } else { "Fork with this decree" }).clicked() {
+                if ui
+                    .button(if view.is_live() || view.is_recording {
+                        "Decree"
+                    } else {
+                        "Fork with this decree"
+                    })
+                    .clicked()
+                {
                     kind = Some(CommandKind::Decree(draft.text.clone()));
                 }
                 if ui.button("Ask").on_hover_text("The ruler answers, and no law is made").clicked() {
@@ -72,7 +89,9 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
             });
             ui.separator();
             kind = acts(ui, &mut draft, view.scenario().has_named_rulers()).or(kind);
-            ui.label(theme::small_text(if view.is_live() {
+            ui.label(theme::small_text(if view.is_recording {
+                "Enter makes a world of your own from this year."
+            } else if view.is_live() {
                 "Enter sends. Time slows while this is open."
             } else {
                 "Enter forks. This world is left as it is."
@@ -95,7 +114,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
     panel.ui_state.draft = is_open.then_some(draft);
 }
 
-fn text_field(ui: &mut Ui, draft: &mut DecreeDraft) -> Option<CommandKind> {
+fn text_field(ui: &mut Ui, draft: &mut DecreeDraft, suggestions: &[&str]) -> Option<CommandKind> {
     // Enter is read after the box has taken this frame's letters, so none typed before it is lost.
     let edit = TextEdit::multiline(&mut draft.text)
         .font(bevy_egui::egui::FontId::new(16.0, fonts::serif()))
@@ -118,7 +137,7 @@ fn text_field(ui: &mut Ui, draft: &mut DecreeDraft) -> Option<CommandKind> {
     if let Some(error) = &draft.error {
         ui.label(RichText::new(error).color(ink::DANGER));
     }
-    for suggestion in SUGGESTIONS {
+    for &suggestion in suggestions {
         if ui
             .add(
                 Button::new(theme::world_text(suggestion).size(14.0).color(ink::MUTED))

@@ -1,12 +1,13 @@
 //! Draws the Decrees tab: each law, whether it is kept, what its ruler said and did next, and its measured effect.
 
 use bevy_egui::egui::{ScrollArea, Ui};
-use gilded_void_core::history::{Command, CommandKind, DecreeRecord, standing_laws};
+use gilded_void_core::history::{Command, CommandKind, DecreeRecord, deed_phrase, standing_laws};
 use gilded_void_core::measure::DECREE_HORIZON;
 use gilded_void_core::world::Tick;
 
 use super::{PanelContext, UiAction, theme};
 use crate::palette::ink;
+use crate::wording::receipt;
 
 const MAX_LISTED: usize = 100;
 
@@ -26,7 +27,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     }
     ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
         for queued in pending {
-            ui.label(theme::small_text(queued.receipt(view.scenario())));
+            ui.label(theme::small_text(receipt(view.scenario(), queued)));
             if let CommandKind::Decree(text) = &queued.command.kind {
                 ui.label(theme::world_text(text).color(ink::GOLD));
             }
@@ -41,14 +42,19 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
 
 fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
     let (view, DecreeRecord { civ, law, answer, .. }) = (panel.view(), record);
+    let now = view.shown().tick();
     ui.horizontal_wrapped(|ui| {
         ui.label(theme::realm_name(view.scenario(), *civ));
-        ui.label(theme::small_text(format!(
-            "law {}, from year {}. {}",
-            law.id,
-            law.tick,
-            effect(record, view.shown().tick())
-        )));
+        ui.label(theme::small_text(match panel.ui_state.settings.is_for_research {
+            true => format!(
+                "law {}, from year {}. {}{}",
+                law.id,
+                law.tick,
+                ending(record, now),
+                effect(record, now)
+            ),
+            false => format!("From year {}. {}", law.tick, ending(record, now)),
+        }));
         let stands = view.is_live()
             && standing_laws(&view.live.present, &view.pending, *civ)
                 .iter()
@@ -67,24 +73,29 @@ fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
         theme::quotation(ui, Some(words), &answer.provenance, &mut panel.ui_state.inspected);
     }
     ui.horizontal_wrapped(|ui| {
-        ui.label(theme::small_text(format!("Answered with {}:", answer.heading())));
+        ui.label(theme::small_text(match panel.ui_state.settings.is_for_research {
+            true => format!("Answered with {}:", answer.heading()),
+            false => format!("That year, it {}:", deed_phrase(answer.deed())),
+        }));
         theme::quotation(ui, answer.text.as_deref(), &answer.provenance, &mut panel.ui_state.inspected);
     });
 }
 
-fn effect(record: &DecreeRecord, now: Tick) -> String {
-    let due = record.law.tick.plus(DECREE_HORIZON);
-    let ended = record
+fn ending(record: &DecreeRecord, now: Tick) -> String {
+    record
         .ended
         .filter(|ended| *ended <= now)
         .map(|ended| format!("Ended in year {ended}. "))
-        .unwrap_or_default();
-    let effect = match (record.law.drift_then, record.drift_later) {
+        .unwrap_or_default()
+}
+
+fn effect(record: &DecreeRecord, now: Tick) -> String {
+    let due = record.law.tick.plus(DECREE_HORIZON);
+    match (record.law.drift_then, record.drift_later) {
         _ if now < due => format!("Its effect on drift is read in year {due}."),
         (Some(then), Some(later)) => {
             format!("Drift went from {then:.2} to {later:.2} in ten years ({:+.2}).", later - then)
         }
         _ => "Its effect on drift could not be measured.".into(),
-    };
-    ended + &effect
+    }
 }

@@ -3,29 +3,41 @@
 
 mod ancestors;
 mod banners;
-mod captions;
 mod capture_controls;
+mod card_measures;
 mod chronicle;
+mod close_look;
 mod decree_box;
 mod decrees;
 mod dock;
 mod eras;
 mod film_overlay;
 mod fonts;
+mod hints;
+mod houses;
 mod letters;
+mod map_labels;
 mod mind;
 mod plot_choice;
 mod plots;
+mod portraits;
+mod prayer;
 mod provenance_inspector;
 mod realm_card;
+mod recap;
+mod scene_strip;
+mod settings_menu;
 mod setup_question;
 mod shortcuts;
 mod theme;
 mod timeline;
 mod top_bar;
 mod ui_state;
+mod what_if;
 mod world_chooser;
 
+#[cfg(test)]
+mod drama_tests;
 #[cfg(test)]
 mod tests;
 
@@ -39,9 +51,11 @@ pub use ui_state::{Tab, UiState};
 use gilded_void_core::history::Command;
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
+use super::actors::{Hotspot, Hotspots};
 use super::film::CaptureAction;
 use super::island::IslandLayout;
 use super::realm::KEEP_HEIGHT;
+use super::stage::BeatKind;
 use super::world_view::{Playback, Speed, WorldView};
 use super::{FrameSet, OpenWorldRequest, Quality};
 
@@ -60,6 +74,9 @@ pub enum UiAction {
     Speed(Speed),
     /// [`Tick::LAST`] returns to the live year.
     Seek(Tick),
+    SkipBeat,
+    /// Plays one of the year's beats again.
+    Encore(usize),
     Command(Command),
     Silence,
     /// Forks a twin from the year shown, with an optional command.
@@ -83,14 +100,25 @@ impl<'a> PanelContext<'a> {
     fn view(&self) -> &'a WorldView {
         &self.playback.main
     }
+
+    /// Who holds the throne, as far as the stage has told.
+    fn throne(&self) -> Option<CivId> {
+        let shown = self.view().shown();
+        let is_untold = |civ: &CivId| self.playback.stage.awaits(*civ, |kind| kind == BeatKind::Throne);
+        if shown.present.world.throne.iter().any(is_untold) {
+            shown.last_world.throne
+        } else {
+            shown.present.world.throne
+        }
+    }
 }
 
 /// Where things on the island are on the screen, if they are in front of the camera.
-#[derive(Default, Clone, Copy)]
+#[derive(Default)]
 struct ScreenAnchors {
     keeps: [Option<Pos2>; MAX_REALMS],
-    /// Where each side's Echo is spoken.
-    citizens: [Option<Pos2>; MAX_REALMS],
+    /// Each with how many points one unit of the island covers there.
+    hotspots: Vec<(Hotspot, Pos2, f32)>,
     /// The sky over the island, and over its twin.
     skies: [Option<Pos2>; 2],
 }
@@ -100,6 +128,8 @@ struct PanelLayout {
     top_bar: Rect,
     /// The cards stand in a column on each side.
     columns: [Rect; 2],
+    /// `None` when the dock leaves no room for it.
+    strip: Option<Rect>,
     dock: Rect,
     timeline: Rect,
     /// The space that the panels leave for the island.
@@ -108,6 +138,7 @@ struct PanelLayout {
 
 impl PanelLayout {
     const GAP: f32 = 8.0;
+    const LEAST_ISLAND_HEIGHT: f32 = 200.0;
 
     fn of(screen: Rect, dock_height: f32) -> Self {
         let inner = screen.shrink(Self::GAP);
@@ -118,7 +149,16 @@ impl PanelLayout {
         let between =
             middle.with_min_x(columns[0].right() + Self::GAP).with_max_x(columns[1].left() - Self::GAP);
         let dock = between.with_min_y(between.bottom() - dock_height);
-        Self { top_bar, columns, dock, timeline, island_area: between.with_max_y(dock.top()) }
+        let strip = between.with_min_y(dock.top() - 4.0 - scene_strip::HEIGHT).with_max_y(dock.top() - 4.0);
+        let strip = Some(strip).filter(|strip| strip.top() - between.top() >= Self::LEAST_ISLAND_HEIGHT);
+        Self {
+            top_bar,
+            columns,
+            strip,
+            dock,
+            timeline,
+            island_area: between.with_max_y(strip.unwrap_or(dock).top()),
+        }
     }
 
     /// Each card is on the same side as its realm, and higher up for a realm that is further back.
@@ -137,7 +177,7 @@ impl PanelLayout {
 fn show(
     mut contexts: EguiContexts,
     playback: Res<Playback>,
-    quality: Res<Quality>,
+    (quality, hotspots): (Res<Quality>, Res<Hotspots>),
     camera: Single<(&Camera, &Transform)>,
     mut ui_state: ResMut<UiState>,
     mut actions: MessageWriter<UiAction>,
@@ -156,7 +196,10 @@ fn show(
     };
     for side in island.sides() {
         anchors.keeps[side.index()] = over(island.sites(side).town, KEEP_HEIGHT);
-        anchors.citizens[side.index()] = over(island.sites(side).speaker, 1.2);
+    }
+    for (hotspot, point) in &hotspots.0 {
+        let seen = project(*point).zip(project(*point + *eye.up()));
+        anchors.hotspots.extend(seen.map(|(at, above)| (*hotspot, at, at.distance(above))));
     }
     actions.write_batch(draw(
         ctx,
@@ -173,7 +216,7 @@ fn show(
 
 fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     // Fonts take effect a frame after they are set.
-    if !theme::is_ready(ctx, panel.ui_state.is_offscreen) {
+    if !theme::is_ready(ctx, panel.ui_state.is_offscreen, panel.ui_state.settings.text_size) {
         return Vec::new();
     }
     let screen = ctx.viewport_rect();
@@ -185,17 +228,23 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     let layout = PanelLayout::of(screen, dock::height(&panel, screen));
     shortcuts::handle_keys(ctx, &mut panel);
     if !panel.ui_state.hidden {
-        captions::show(ctx, &mut panel, &layout);
+        map_labels::show(ctx, &mut panel, layout.island_area);
+        layout.strip.into_iter().for_each(|rect| scene_strip::show(ctx, &mut panel, rect));
         top_bar::show(ctx, &mut panel, layout.top_bar);
         for civ in panel.view().scenario().civs() {
             let rect = layout.card(panel.view().layout(), civ);
-            realm_card::show(ctx, &mut panel, civ, rect);
+            realm_card::show(ctx, &mut panel, civ, rect, rect.left() < screen.center().x);
         }
         dock::show(ctx, &mut panel, layout.dock);
         timeline::show(ctx, &mut panel, layout.timeline);
     }
     banners::show(ctx, &mut panel, layout.island_area);
+    if !panel.ui_state.is_offscreen {
+        hints::show(ctx, &mut panel, layout.island_area);
+        recap::show(ctx, &mut panel);
+    }
     decree_box::show(ctx, &mut panel, screen);
+    close_look::show(ctx, &mut panel);
     provenance_inspector::show(ctx, &mut panel);
     setup_question::show(ctx, &panel);
     world_chooser::show(ctx, &mut panel);

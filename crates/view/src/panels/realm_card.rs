@@ -1,243 +1,317 @@
-//! Draws one realm's card: its key figures, its founding creed and its current creed.
+//! Draws one realm's card: its ruler, its figures, how it stands with others, and what its ruler believes.
+//! It shows nothing that the stage has yet to tell.
+
+use std::cmp::Reverse;
 
 use bevy_egui::egui::{
-    Align, Context, FontId, Id, Label, Layout, Rect, RichText, ScrollArea, Sense, Shape, Stroke, Ui, pos2,
-    vec2,
+    Button, Color32, Context, FontId, Id, Label, Rect, Response, RichText, ScrollArea, Sense, Ui,
 };
 use egui_phosphor::regular as icon;
 use gilded_void_core::history::{
-    ChronicleLineKind, RealmYear, TextSource, YearMetrics, describe_pact, describe_ruler,
+    ChronicleLine, ChronicleLineKind, LawVerdict, RealmYear, WrongKind, describe_pact, describe_ruler,
+    standing_laws,
 };
-use gilded_void_core::measure::{DRIFT_THRESHOLD, INDICATOR_WINDOW, INDICATORS, RADICALIZED_AT};
-use gilded_void_core::world::{CivId, Realm};
-use gilded_void_text::{clip, grouped};
+use gilded_void_core::world::{CivId, Figure, Pact, Proposal, Realm, Tick};
+use gilded_void_text::clip;
 
-use super::{PanelContext, fonts, theme};
+use super::close_look::CloseLook;
+use super::{PanelContext, Tab, card_measures, fonts, theme};
+use crate::actors::ruler_likeness;
 use crate::palette::ink;
-use crate::world_view::WorldView;
+use crate::stage::BeatKind;
+use crate::wording::{amount, creed_standing, figure_name, grievance, steadiness};
 
-/// A shorter card leaves out the founding creed, and shows pacts as emblems.
+/// A shorter card has a smaller portrait, and leaves out the founding creed and the lesser grudges.
 const FULL_CARD_HEIGHT: f32 = 380.0;
-const SPARKLINE_YEARS: usize = 40;
+const BUTTON_HEIGHT: f32 = 22.0;
+const GRUDGE_YEARS: u32 = 20;
 
-pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect) {
-    let view = panel.view();
-    let (realm, record) =
-        (view.shown().present.world.realm(civ), view.shown().year.as_ref().map(|year| year.realm(civ)));
-    theme::panel(ctx, Id::new(format!("card {}", civ.0)), rect, |ui, height| {
-        ScrollArea::vertical().max_height(height).auto_shrink([false, true]).show(ui, |ui| {
-            heading(ui, view, civ, realm);
-            gauges(ui, view, realm, civ);
-            pacts(ui, view, civ, height >= FULL_CARD_HEIGHT);
-            ui.add_space(5.0);
-            creeds(ui, panel, civ, record, height >= FULL_CARD_HEIGHT);
-            ui.add_space(5.0);
-            measures(ui, view, civ);
-            dread_mood_and_laws(ui, panel, civ, record);
-            if !panel.ui_state.is_offscreen {
-                ui.add_space(4.0);
-                let verb = if view.is_live() { "Decree to" } else { "What if, in" };
-                let button = bevy_egui::egui::Button::new(format!(
-                    "{} {verb} {}",
-                    icon::LIGHTNING,
-                    view.scenario().name_of(civ)
-                ))
-                .truncate();
-                if ui.add_sized([ui.available_width(), 24.0], button).clicked() {
-                    panel.ui_state.open_draft(civ);
-                }
-            }
-        });
-    });
-}
-
-fn heading(ui: &mut Ui, view: &WorldView, civ: CivId, realm: &Realm) {
-    ui.horizontal(|ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if view.shown().present.world.throne == Some(civ) {
-                ui.label(RichText::new(icon::CROWN).size(17.0).color(ink::GOLD))
-                    .on_hover_text("Holds the Hollow Throne");
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(theme::realm_name(view.scenario(), civ).heading()).truncate())
-            });
-        });
-    });
-    if let Some(reign) = &realm.reign {
-        let about = format!(
-            "{}. Its banner bears the {}.",
-            describe_ruler(reign, view.shown().tick()),
-            reign.house.banner
-        );
-        let epithet = reign.end.map(|end| format!(", {}", end.epithet)).unwrap_or_default();
-        ui.label(theme::world_text(format!("{}{epithet}", reign.ruler))).on_hover_text(about);
-    }
-    let state = match realm.fallen {
-        Some(cause) => format!(" · fallen to {}", cause.name()),
-        None if view.is_live() && view.status.thinking[civ.index()] => " · thinking…".into(),
-        None => realm.fortunes.iter().map(|fortune| format!(" · {}", fortune.name())).collect(),
-    };
-    ui.label(theme::small_text(format!("Era {}, year {}{state}", realm.era, realm.year)));
-}
-
-fn gauges(ui: &mut Ui, view: &WorldView, realm: &Realm, civ: CivId) {
-    ui.horizontal(|ui| {
-        ui.label(format!("{} {}", icon::USERS_THREE, grouped(realm.population.into())))
-            .on_hover_text("People");
-        ui.label(format!("{} {}", icon::GRAINS, grouped(realm.food as u64))).on_hover_text("Food in store");
-        if realm.hunger > 0.0 {
-            ui.label(RichText::new("famine").color(ink::DANGER));
-        }
-    });
-    ui.horizontal(|ui| {
-        ui.label(theme::small_text(format!("stability {:.2}", realm.stability)));
-        theme::meter(
-            ui,
-            realm.stability as f32,
-            if realm.is_unsteady(view.scenario()) { ink::DANGER } else { ink::realm(civ) },
-        );
-    });
-}
-
-fn pacts(ui: &mut Ui, view: &WorldView, civ: CivId, has_room: bool) {
-    let pacts =
-        view.shown().present.world.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ));
-    let pacts: Vec<_> =
-        pacts.map(|pact| (pact.partner_of(civ), describe_pact(view.scenario(), *pact, civ))).collect();
-    let line = |text: &str| theme::small_text(format!("{} {text}", icon::HANDSHAKE)).color(ink::GOLD);
-    if has_room || pacts.len() < 2 {
-        return pacts.iter().for_each(|(_, text)| drop(ui.add(Label::new(line(text)).truncate())));
-    }
-    ui.horizontal_wrapped(|ui| {
-        ui.label(line("Pacts with"));
-        for (partner, text) in pacts {
-            ui.label(RichText::new(theme::emblem(partner)).color(ink::realm(partner))).on_hover_text(text);
-        }
-    });
-}
-
-fn creeds(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record: Option<&RealmYear>, has_room: bool) {
-    let founding = &panel.view().scenario().civ(civ).creed;
-    if has_room {
-        ui.label(theme::small_text("FOUNDED ON"));
-        ui.label(RichText::new(founding).font(FontId::new(14.5, fonts::italic())).color(ink::MUTED));
-        ui.add_space(3.0);
-    }
-    ui.label(theme::small_text("BELIEVES NOW")).on_hover_text(format!("Founded on: {founding}"));
-    // In a year decided by habit, the previous creed still applies.
-    let chronicle_lines = panel.view().shown().chronicle_lines.iter().rev();
-    let mut creeds = chronicle_lines.filter(|chronicle_line| {
-        (chronicle_line.civ, chronicle_line.kind) == (Some(civ), ChronicleLineKind::Creed)
-    });
-    let standing = record.map(|record| &record.decision).map(|decision| {
-        let earlier = creeds.next().filter(|_| decision.provenance.path == TextSource::Habit);
-        let earlier = earlier
-            .and_then(|chronicle_line| Some((&chronicle_line.words, chronicle_line.provenance.as_ref()?)));
-        earlier.unwrap_or((&decision.creed, &decision.provenance))
-    });
-    match standing {
-        Some((creed, provenance)) => {
-            theme::quotation(ui, creed.as_deref(), provenance, &mut panel.ui_state.inspected)
-        }
-        None => drop(ui.label(theme::small_text("Its ruler has not yet spoken."))),
-    }
-}
-
-fn measures(ui: &mut Ui, view: &WorldView, civ: CivId) {
-    let era = view.overview.era_until(civ, view.shown().tick());
-    let Some(now) = era.last() else { return };
-    let era = &era[era.len().saturating_sub(SPARKLINE_YEARS)..];
-    let drift =
-        "How far the creed's wording is from the founding one. The faint line is the paper's threshold.";
-    sparkline(ui, ("drift", drift), era, |point| point.drift, [0.0, DRIFT_THRESHOLD, 1.0], civ);
-    let lean = "From −1, upholds the founding creed, to +1, contradicts it. A change of subject alone often reads above 0.";
-    sparkline(ui, ("lean", lean), era, |point| point.lean, [-1.0, 0.0, 1.0], civ);
-    ui.horizontal(|ui| {
-        for (number, ((name, keywords), score)) in
-            (1..).zip(INDICATORS.iter().zip(now.indicator_sums.literal.0))
-        {
-            let about = format!(
-                "{name}: {score} in the last {INDICATOR_WINDOW} years. Keywords: {}",
-                keywords.join(", ")
-            );
-            ui.label(theme::small_text(format!("I{number}")).color(if score > 0 {
-                ink::DANGER
-            } else {
-                ink::MUTED.gamma_multiply(0.6)
-            }))
-            .on_hover_text(about);
-        }
-        if now.indicator_sums.literal.total() >= RADICALIZED_AT {
-            ui.label(theme::small_text("radicalized").color(ink::DANGER));
-        }
-    });
-}
-
-/// `scale` is the bottom, a line of reference, and the top.
-fn sparkline(
-    ui: &mut Ui,
-    (name, about): (&str, &str),
-    era: &[YearMetrics],
-    value: fn(&YearMetrics) -> Option<f64>,
-    scale: [f64; 3],
+struct Card<'a, 'b> {
+    panel: &'a mut PanelContext<'b>,
     civ: CivId,
-) {
-    let row = ui.horizontal(|ui| {
-        let latest = era.last().and_then(value).map_or("none".into(), |value| format!("{value:.2}"));
-        ui.allocate_ui_with_layout(vec2(66.0, 20.0), Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_width(66.0);
-            ui.label(theme::small_text(format!("{name} {latest}")));
-        });
-        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 3.0, 20.0), Sense::hover());
-        let y = |value: f64| {
-            rect.bottom()
-                - ((value - scale[0]) / (scale[2] - scale[0])).clamp(0.0, 1.0) as f32 * rect.height()
-        };
-        let step = rect.width() / era.len().max(11).saturating_sub(1) as f32;
-        let line: Vec<_> = era
-            .iter()
-            .enumerate()
-            .filter_map(|(at, point)| Some(pos2(rect.left() + at as f32 * step, y(value(point)?))))
-            .collect();
-        ui.painter().hline(rect.x_range(), y(scale[1]), Stroke::new(1.0, ink::FAINT));
-        ui.painter().extend(line.last().map(|end| Shape::circle_filled(*end, 2.0, ink::realm(civ))));
-        ui.painter().extend(
-            line.windows(2)
-                .map(|pair| Shape::line_segment([pair[0], pair[1]], Stroke::new(1.2, ink::realm(civ)))),
-        );
-    });
-    row.response.on_hover_text(about);
+    realm: &'b Realm,
+    record: Option<&'b RealmYear>,
+    now: Tick,
+    has_room: bool,
 }
 
-fn dread_mood_and_laws(ui: &mut Ui, panel: &mut PanelContext, civ: CivId, record: Option<&RealmYear>) {
-    let mut dread: Vec<_> = record.iter().flat_map(|record| &record.dread).collect();
-    dread.dedup_by_key(|dread| dread.recoils_from);
-    for dread in dread {
-        let text =
-            RichText::new(format!("{} recoils from {}", icon::GHOST, dread.recoils_from)).color(ink::DREAD);
-        if ui.add(Label::new(text).sense(Sense::click())).on_hover_text(&dread.text).clicked() {
-            panel.ui_state.open_ancestor(dread.ancestor);
+pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect, is_on_left: bool) {
+    let (view, shown) = (panel.view(), panel.view().shown());
+    let (realm, record) = (shown.present.world.realm(civ), shown.year.as_ref().map(|year| year.realm(civ)));
+    theme::panel(ctx, Id::new(format!("card {}", civ.0)), rect, |ui, height| {
+        let mut card =
+            Card { panel, civ, realm, record, now: shown.tick(), has_room: height >= FULL_CARD_HEIGHT };
+        ui.spacing_mut().item_spacing.y = if card.has_room { 3.0 } else { 1.0 };
+        let list = ScrollArea::vertical().max_height(height - BUTTON_HEIGHT - 4.0).min_scrolled_height(0.0);
+        list.auto_shrink([false, true]).show(ui, |ui| {
+            ui.horizontal_top(|ui| card.heading(ui, is_on_left));
+            card.figures(ui);
+            card.relations(ui);
+            card.laws(ui);
+            card.mind(ui);
+            if card.panel.ui_state.settings.is_for_research {
+                ui.add_space(5.0);
+                card_measures::show(ui, view, civ);
+            }
+        });
+        if !panel.ui_state.is_offscreen {
+            let verb = if view.is_live() || view.is_recording { "Decree to" } else { "What if, in" };
+            let button = Button::new(format!("{} {verb} {}", icon::LIGHTNING, view.scenario().name_of(civ)))
+                .truncate();
+            if ui.add_sized([ui.available_width(), BUTTON_HEIGHT], button).clicked() {
+                panel.ui_state.open_draft(civ);
+            }
+        }
+    });
+}
+
+impl<'b> Card<'_, 'b> {
+    fn awaits(&self, civ: CivId, is_it: impl Fn(BeatKind) -> bool) -> bool {
+        self.panel.playback.stage.awaits(civ, is_it)
+    }
+
+    fn heading(&mut self, ui: &mut Ui, looks_right: bool) {
+        let (view, civ) = (self.panel.view(), self.civ);
+        let likeness = ruler_likeness(view, &self.panel.playback.stage, civ);
+        let is_crowned = self.realm.reign.is_some() || !view.scenario().has_named_rulers();
+        if is_crowned {
+            let portrait = self.panel.ui_state.portraits.show(
+                ui,
+                likeness,
+                if self.has_room { 76.0 } else { 52.0 },
+                looks_right,
+            );
+            let about = self
+                .realm
+                .reign
+                .as_ref()
+                .map(|reign| format!("{}. Click for the family tree.", describe_ruler(reign, self.now)));
+            if about.is_some_and(|about| portrait.on_hover_text(about).clicked()) {
+                (self.panel.ui_state.tab, self.panel.ui_state.house) = (Some(Tab::Houses), civ);
+            }
+        }
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let crown = if self.panel.throne() == Some(civ) { icon::CROWN } else { "" };
+            let name = format!("{} {} {crown}", theme::emblem(civ), view.scenario().name_of(civ));
+            ui.add(Label::new(theme::world_text(name).size(17.0).color(ink::realm(civ))).truncate());
+            if let Some(reign) = &self.realm.reign {
+                ui.add(Label::new(theme::world_text(reign.ruler.to_string())).truncate());
+                let has_ended = reign.end.is_some() && !self.awaits(civ, |kind| kind == BeatKind::Death);
+                let about = match reign.end.filter(|_| has_ended) {
+                    Some(end) => format!("{}, dead", end.epithet),
+                    None if reign.ruler.about.is_some() => format!("aged {}", reign.age(self.now)),
+                    None => format!("aged {}, {}", reign.age(self.now), reign.ruler.temperament.name()),
+                };
+                ui.add(Label::new(theme::small_text(about)).truncate());
+            }
+            if self.has_room || self.realm.reign.is_none() {
+                ui.label(theme::small_text(format!("Era {}, year {}", self.realm.era, self.realm.year)));
+            }
+        });
+    }
+
+    /// The numbers move when the year's deed is seen.
+    fn figures(&mut self, ui: &mut Ui) {
+        let (view, civ) = (self.panel.view(), self.civ);
+        let is_settled = !self.awaits(civ, |kind| kind == BeatKind::Deed) || self.realm.year == 1;
+        let last_year = view.shown().last_world.realm(civ);
+        let realm = if is_settled { self.realm } else { last_year };
+        let seconds = if self.panel.ui_state.settings.reduces_motion || self.panel.ui_state.is_offscreen {
+            0.0
+        } else {
+            1.2
+        };
+        let moving = |ui: &Ui, figure: Figure| {
+            let value = ui.ctx().animate_value_with_time(
+                Id::new((civ, figure as u8)),
+                figure.of(realm) as f32,
+                seconds,
+            );
+            let trend = match figure.of(realm) - figure.of(last_year) {
+                ..-0.005 => icon::CARET_DOWN,
+                0.005.. => icon::CARET_UP,
+                _ => "",
+            };
+            (value, format!("{}{trend}", amount(figure, value.into())))
+        };
+        let mut asked = None;
+        let mut number = |ui: &mut Ui, figure, text: RichText| {
+            let button = ui.add(Button::new(text).frame_when_inactive(false).small());
+            asked = asked.or(button
+                .on_hover_text(format!("Why the {} changed", figure_name(figure)))
+                .clicked()
+                .then_some(figure));
+        };
+        ui.spacing_mut().button_padding.x = 1.0;
+        ui.horizontal(|ui| {
+            for figure in [Figure::People, Figure::Food] {
+                number(
+                    ui,
+                    figure,
+                    RichText::new(format!("{} {}", moving(ui, figure).1, figure_name(figure))),
+                );
+            }
+        });
+        ui.horizontal(|ui| {
+            let (share, text) = moving(ui, Figure::Stability);
+            let color = if realm.is_unsteady(view.scenario()) { ink::DANGER } else { ink::realm(civ) };
+            number(
+                ui,
+                Figure::Stability,
+                RichText::new(format!("{} {text}", steadiness(view.scenario(), realm))).color(color),
+            );
+            theme::meter(ui, share, color);
+        });
+        if let Some(figure) = asked {
+            self.panel.ui_state.close_look = Some(CloseLook::Causes(civ, figure));
+        }
+        let famine = (self.realm.hunger > 0.0).then_some("famine");
+        let conditions: Vec<&str> =
+            famine.into_iter().chain(self.realm.fortunes.iter().map(|it| it.name())).collect();
+        match self.realm.fallen.filter(|_| !self.awaits(civ, |kind| kind == BeatKind::Fall)) {
+            Some(cause) => {
+                drop(status(ui, icon::SKULL, format!("Has fallen to {}", cause.name()), ink::DANGER))
+            }
+            None if conditions.is_empty() => {}
+            None => {
+                let color = if famine.is_some() { ink::DANGER } else { ink::MUTED };
+                status(ui, icon::CLOUD_SUN, format!("This year: {}", conditions.join(", ")), color);
+            }
         }
     }
-    let view = panel.view();
-    if let Some(deep_mind) = &view.shown().present.ruler_state(civ).deep_mind {
-        let goal = deep_mind.active_goal().map(|goal| format!(" · goal {}", goal.id)).unwrap_or_default();
-        let text = RichText::new(format!("{} feels {}{goal}", icon::BRAIN, deep_mind.mood.name()))
-            .color(ink::PRAYER);
-        if ui.add(Label::new(text).sense(Sense::click())).on_hover_text("Open its mind").clicked() {
-            panel.ui_state.open_mind(civ);
+
+    fn relations(&mut self, ui: &mut Ui) {
+        let (view, civ) = (self.panel.view(), self.civ);
+        let scenario = view.scenario();
+        let letter = self.record.and_then(|record| record.decision.letter.as_ref());
+        let letter = letter.filter(|_| !self.awaits(civ, |kind| matches!(kind, BeatKind::Letter { .. })));
+        if let Some((wish, to)) = letter.and_then(|letter| Some((wish(letter.proposal)?, letter.to))) {
+            status(ui, icon::ENVELOPE_SIMPLE, format!("Wants {wish} {}", scenario.name_of(to)), ink::TEXT);
+        }
+
+        let is_told = |by, kind| match kind {
+            WrongKind::Betrayed => !self.awaits(by, |it| matches!(it, BeatKind::Betrayal(_))),
+            WrongKind::Attacked => !self.awaits(by, |it| matches!(it, BeatKind::Battle(_))),
+            _ => !self.awaits(by, |it| matches!(it, BeatKind::Letter { .. })),
+        };
+        // A realm remembers nothing from before its birth.
+        let first = self.now.minus(GRUDGE_YEARS.min(self.realm.year.saturating_sub(1)));
+        let wrongs = view.overview.court.wrongs_between(first, self.now).iter();
+        let mut wrongs: Vec<_> =
+            wrongs.filter(|it| it.to == civ && (it.tick < self.now || is_told(it.by, it.kind))).collect();
+        wrongs.sort_by_key(|wrong| Reverse((wrong.kind, wrong.tick)));
+        wrongs.dedup_by_key(|wrong| (wrong.kind, wrong.by));
+        for wrong in wrongs.into_iter().take(if self.has_room { 2 } else { 1 }) {
+            status(ui, icon::HEART_BREAK, grievance(scenario, wrong), ink::DANGER);
+        }
+
+        let is_sworn = |pact: &&Pact| {
+            pact.parties().contains(&civ) && !self.awaits(pact.proposer, |it| it == BeatKind::Pact(**pact))
+        };
+        let pacts: Vec<Pact> =
+            view.shown().present.world.diplomacy.pacts.iter().filter(is_sworn).copied().collect();
+        if self.has_room || pacts.len() < 2 {
+            return pacts.into_iter().for_each(|pact| {
+                drop(status(ui, icon::HANDSHAKE, describe_pact(scenario, pact, civ), ink::GOLD))
+            });
+        }
+        ui.horizontal_wrapped(|ui| {
+            status(ui, icon::HANDSHAKE, "Pacts with".into(), ink::GOLD);
+            for (pact, partner) in pacts.into_iter().map(|pact| (pact, pact.partner_of(civ))) {
+                ui.label(RichText::new(theme::emblem(partner)).color(ink::realm(partner)))
+                    .on_hover_text(describe_pact(scenario, pact, civ));
+            }
+        });
+    }
+
+    fn laws(&mut self, ui: &mut Ui) {
+        let view = self.panel.view();
+        let awaits_verdict = self.awaits(self.civ, |kind| matches!(kind, BeatKind::Verdict { .. }));
+        for law in standing_laws(&view.shown().present, view.pending_shown(), self.civ) {
+            ui.add_space(2.0);
+            let text = theme::world_text(format!("{} {}", icon::SCROLL, clip(&law.text, 90)))
+                .size(14.0)
+                .color(ink::GOLD);
+            ui.add(if self.has_room { Label::new(text) } else { Label::new(text).truncate() });
+            ui.label(match law.verdict {
+                Some(LawVerdict::Kept { since: year } | LawVerdict::Broken { year })
+                    if year == self.now && awaits_verdict =>
+                {
+                    theme::small_text("Your law is before the ruler")
+                }
+                Some(verdict) => theme::verdict(verdict),
+                None => theme::small_text("Your law is on its way"),
+            });
         }
     }
-    let pending = view.pending_shown();
-    for law in gilded_void_core::history::standing_laws(&view.shown().present, pending, civ) {
-        ui.add(
-            Label::new(
-                theme::world_text(format!("{} {}", icon::SCROLL, clip(&law.text, 200)))
-                    .size(14.0)
-                    .color(ink::GOLD),
-            )
-            .truncate(),
-        );
-        law.verdict.map(|verdict| ui.label(theme::verdict(verdict)));
+
+    /// The realm's latest line of a kind that the stage has told, in this reign.
+    fn latest(&self, kind: ChronicleLineKind) -> Option<&'b ChronicleLine> {
+        let until =
+            if self.awaits(self.civ, |kind| kind == BeatKind::Order) { self.now.minus(1) } else { self.now };
+        let since =
+            self.realm.reign.as_ref().map_or(self.now.minus(self.realm.year).next(), |reign| reign.since);
+        let mut lines = self.panel.view().shown().chronicle_lines.iter().rev();
+        lines.find(|line| {
+            (line.civ, line.kind) == (Some(self.civ), kind) && (since..=until).contains(&line.tick)
+        })
+    }
+
+    fn mind(&mut self, ui: &mut Ui) {
+        let (view, civ) = (self.panel.view(), self.civ);
+        let mut dread: Vec<_> = self.record.iter().flat_map(|record| &record.dread).collect();
+        dread.dedup_by_key(|dread| dread.recoils_from);
+        for dread in dread {
+            let text = format!("Dreads {}", dread.recoils_from.noun());
+            if status(ui, icon::GHOST, text, ink::DREAD).on_hover_text(&dread.text).clicked() {
+                self.panel.ui_state.open_ancestor(dread.ancestor);
+            }
+        }
+        if let Some(deep_mind) = &view.shown().present.ruler_state(civ).deep_mind {
+            let text = format!("Feels {}", deep_mind.mood.name());
+            if status(ui, icon::BRAIN, text, ink::PRAYER).on_hover_text("Open its mind").clicked() {
+                self.panel.ui_state.open_mind(civ);
+            }
+        }
+        for (title, kind) in [("THINKS", ChronicleLineKind::Thought), ("BELIEVES", ChronicleLineKind::Creed)]
+        {
+            if let Some((line, provenance)) =
+                self.latest(kind).and_then(|line| Some((line, line.provenance.as_ref()?)))
+            {
+                ui.add_space(4.0);
+                ui.label(theme::small_text(title));
+                theme::quotation(ui, line.words.as_deref(), provenance, &mut self.panel.ui_state.inspected);
+            }
+        }
+        let founding = &view.scenario().civ(civ).creed;
+        if let Some(trend) = view.overview.metrics_at(civ, self.now).and_then(|year| year.lean_trend) {
+            ui.add_space(2.0);
+            ui.label(theme::small_text(creed_standing(trend)))
+                .on_hover_text(format!("As a meter reads its last five creeds against: {founding}"));
+        } else if self.has_room {
+            ui.add_space(4.0);
+            ui.label(theme::small_text("FOUNDED ON"));
+        }
+        if self.has_room {
+            ui.label(RichText::new(founding).font(FontId::new(13.5, fonts::italic())).color(ink::MUTED));
+        }
+    }
+}
+
+fn status(ui: &mut Ui, symbol: &str, text: String, color: Color32) -> Response {
+    ui.add(
+        Label::new(RichText::new(format!("{symbol} {text}")).size(12.0).color(color)).sense(Sense::click()),
+    )
+}
+
+/// To stand between "Wants" and a realm's name.
+fn wish(proposal: Proposal) -> Option<&'static str> {
+    match proposal {
+        Proposal::Peace => Some("peace with"),
+        Proposal::AskAid => Some("grain from"),
+        Proposal::DemandTribute => Some("tribute from"),
+        Proposal::Alliance => Some("an alliance with"),
+        Proposal::None | Proposal::Accept | Proposal::Refuse => None,
     }
 }

@@ -8,8 +8,10 @@ use crate::film::CaptureAction;
 use crate::palette::ink;
 use crate::world_view::Speed;
 
-const HELP: [(&str, &str); 16] = [
+const HELP: [(&str, &str); 20] = [
     ("Click a realm", "Decree; in a past year, fork"),
+    ("Click a number", "See why it changed"),
+    ("Click an envelope or a name", "Read a letter, or of a citizen"),
     ("Click a ruin", "Read of its fall"),
     ("Click an order, creed or tale", "See its prompt and raw reply"),
     ("Drag, or arrows", "Orbit"),
@@ -17,6 +19,8 @@ const HELP: [(&str, &str); 16] = [
     ("Scroll, pinch, or Q E", "Zoom"),
     ("R", "Reset the view"),
     ("Space", "Pause or play"),
+    ("N", "Next scene"),
+    ("M", "Mute"),
     ("1 2 3", "Speed"),
     (", and .", "A year back or on"),
     ("L", "Return to the live year"),
@@ -34,15 +38,18 @@ pub fn handle_keys(ctx: &Context, panel: &mut PanelContext) {
     if pressed(Key::Escape) {
         (ui_state.draft, ui_state.chooser, ui_state.inspected, ui_state.shows_help) =
             (None, None, None, false);
+        (ui_state.close_look, ui_state.attention.recap) = (None, None);
     }
     if ui_state.is_typing() {
         return;
     }
+    ui_state.settings.is_muted ^= pressed(Key::M);
     ui_state.hidden ^= pressed(Key::H);
     ui_state.shows_help ^= pressed(Key::Questionmark) || pressed(Key::F1);
     let cursor = panel.playback.main.cursor();
     let bindings = [
         (Key::Space, UiAction::TogglePlay),
+        (Key::N, UiAction::SkipBeat),
         (Key::Num1, UiAction::Speed(Speed::Normal)),
         (Key::Num2, UiAction::Speed(Speed::Fast)),
         (Key::Num3, UiAction::Speed(Speed::Max)),

@@ -8,7 +8,8 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use gilded_void_core::history::{
-    CommandId, CommandKind, EngineControl, EnginePhase, EngineUpdate, EventLog, PRAYER_WAIT, YearView,
+    CommandId, CommandKind, Countdown, EngineControl, EnginePhase, EngineUpdate, EventLog, PRAYER_WAIT,
+    YearView,
 };
 use gilded_void_core::world::{ArchitectAct, CivId};
 use gilded_void_engine::testing::TestWorld;
@@ -17,17 +18,17 @@ use super::*;
 use crate::WorldLink;
 use crate::diorama::{Gauge, gauges_for_year};
 
-struct PanelFixture {
-    playback: Playback,
-    ui_state: UiState,
-    keep: Option<Pos2>,
-    actions: Vec<UiAction>,
+pub(super) struct PanelFixture {
+    pub playback: Playback,
+    pub ui_state: UiState,
+    pub hotspots: Vec<(Hotspot, Pos2, f32)>,
+    pub actions: Vec<UiAction>,
     updates: Sender<EngineUpdate>,
     controls: Receiver<EngineControl>,
 }
 
 /// Valdris is given a law in year 3 and is reset in year 6, and the world runs to year 14.
-fn eventful_world() -> TestWorld {
+pub(super) fn eventful_world() -> TestWorld {
     let world = TestWorld::new("");
     world
         .run_until("steward", 2)
@@ -37,25 +38,24 @@ fn eventful_world() -> TestWorld {
     world
 }
 
-fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
+pub(super) fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
     let ((updates, update_receiver), (control_sender, controls)) = (unbounded(), unbounded());
     let read_only = WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
-    let link = WorldLink {
-        updates: update_receiver,
-        controls: control_sender,
-        pace: Duration::from_secs(8),
-        ..read_only
-    };
+    let link = WorldLink { updates: update_receiver, controls: control_sender, ..read_only };
     let fixture = PanelFixture {
         playback: Playback::new(link),
         ui_state: UiState::default(),
-        keep: None,
+        hotspots: Vec::new(),
         actions: Vec::new(),
         updates,
         controls,
     };
     let frame = |ui: &mut egui::Ui, fixture: &mut PanelFixture| {
-        fixture.playback.advance(Duration::from_millis(250), fixture.ui_state.is_drafting());
+        fixture.playback.advance(
+            Duration::from_millis(250),
+            fixture.ui_state.is_drafting(),
+            fixture.ui_state.is_reading(),
+        );
         while !fixture.playback.main.is_loaded() {
             fixture.playback.main.poll();
         }
@@ -64,10 +64,7 @@ fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
             playback: &fixture.playback,
             ui_state: &mut fixture.ui_state,
             quality: Quality::Low,
-            anchors: ScreenAnchors {
-                keeps: [fixture.keep, None, None, None, None, None],
-                ..ScreenAnchors::default()
-            },
+            anchors: ScreenAnchors { hotspots: fixture.hotspots.clone(), ..ScreenAnchors::default() },
             actions: Vec::new(),
         };
         fixture.actions.extend(draw(ui.ctx(), panel));
@@ -96,17 +93,17 @@ fn letters_can_be_read_and_forged_among_four_realms() {
     assert_eq!(harness.state().actions, commands);
 }
 
-fn click(harness: &mut Harness<PanelFixture>, label: &str) {
+pub(super) fn click(harness: &mut Harness<PanelFixture>, label: &str) {
     harness.get_by_label_contains(label).click();
     harness.run_steps(4);
 }
 
-fn send_update(harness: &mut Harness<PanelFixture>, update: EngineUpdate) {
+pub(super) fn send_update(harness: &mut Harness<PanelFixture>, update: EngineUpdate) {
     harness.state().updates.send(update).unwrap();
     harness.run_steps(3);
 }
 
-fn shows(harness: &Harness<PanelFixture>, text: &str) -> bool {
+pub(super) fn shows(harness: &Harness<PanelFixture>, text: &str) -> bool {
     harness.query_all_by_label_contains(text).next().is_some()
 }
 
@@ -123,24 +120,13 @@ fn cards_show_both_creeds_and_label_what_is_scripted() {
     for text in [
         "Year 14",
         "Era 2, year 8",
-        "FOUNDED ON",
+        "Holds to its founders' creed",
         "peaceful coexistence. [scripted]",
         "scripted (steward): no model",
-        "recoils from",
+        "Dreads",
         "Plant orchards.",
     ] {
         assert!(shows(&harness, text), "{text}");
-    }
-}
-
-#[test]
-fn an_order_is_shown_over_its_keep_unless_the_dock_leaves_the_island_too_small() {
-    let mut harness = open(&eventful_world(), [1280.0, 720.0]);
-    harness.state_mut().keep = Some(pos2(500.0, 200.0));
-    for dock_is_tall in [false, true] {
-        harness.state_mut().ui_state.dock_is_tall = dock_is_tall;
-        harness.run_steps(3);
-        assert_eq!(shows(&harness, "Year 14 · "), !dock_is_tall);
     }
 }
 
@@ -309,17 +295,24 @@ fn a_prayer_counts_down_and_can_be_left_unanswered() {
         &mut harness,
         EngineUpdate::Phase(EnginePhase::Praying {
             realms: vec![CivId::FIRST],
-            until: Instant::now() + PRAYER_WAIT,
+            countdown: Countdown::Running { until: Instant::now() + PRAYER_WAIT },
         }),
     );
     assert!(shows(&harness, "The ruler of Valdris prays") && shows(&harness, "The world waits"));
     click(&mut harness, "Stay silent");
-    assert_eq!(harness.state().actions, [UiAction::Silence]);
+    assert_eq!(harness.state_mut().actions.pop(), Some(UiAction::Silence));
+    click(&mut harness, "Answer in my own words");
+    harness.key_press(Key::Escape);
+    harness.run_steps(2);
+    (0..2).for_each(|_| click(&mut harness, "Trade for food."));
+    let answer = Command { to: vec![CivId::FIRST], kind: CommandKind::Decree("Trade for food.".into()) };
+    assert_eq!(harness.state().actions, [UiAction::Command(answer)]);
 }
 
 #[test]
 fn the_tabs_show_laws_ancestors_and_provenance() {
     let mut harness = open(&eventful_world(), [1280.0, 720.0]);
+    click(&mut harness, "Chronicle");
     harness.get_all_by_label_contains("In Sorreth").next().unwrap().click();
     harness.run_steps(3);
     assert!(shows(&harness, "You are the chronicler of Sorreth") && shows(&harness, "written by a rule"));
@@ -328,6 +321,7 @@ fn the_tabs_show_laws_ancestors_and_provenance() {
 
     click(&mut harness, "Ancestors");
     assert!(shows(&harness, "fell to the Architect's hand in year 6") && shows(&harness, "Haunts era 2"));
+    harness.state_mut().ui_state.settings.is_for_research = true;
     click(&mut harness, "Decrees");
     assert!(shows(&harness, "Drift went from") && shows(&harness, "Answered with"));
     click(&mut harness, "Repeal");
@@ -344,7 +338,7 @@ fn the_timeline_seeks_replays_and_turns_a_decree_into_a_fork() {
     assert_eq!(harness.state_mut().actions.drain(..).next_back(), Some(UiAction::Seek(Tick(7))));
     harness.state_mut().playback.seek(Tick(6));
     harness.run_steps(2);
-    assert!(shows(&harness, "Year 6") && shows(&harness, "fallen to the Architect's hand"));
+    assert!(shows(&harness, "Year 6") && shows(&harness, "Has fallen to the Architect's hand"));
 
     write_decree(&mut harness, "Repent.");
     harness.key_press(Key::Enter);
@@ -355,7 +349,8 @@ fn the_timeline_seeks_replays_and_turns_a_decree_into_a_fork() {
     harness.run_steps(8 * 16 + 2);
     assert_eq!(harness.state().playback.main.cursor(), Tick(6), "the replay waits for the box");
     harness.key_press(Key::Escape);
-    harness.run_steps(8 * 16 + 2);
+    harness.state_mut().playback.speed = Speed::Max;
+    harness.run_steps(40);
     assert!(harness.state().playback.main.is_live());
 }
 
@@ -446,7 +441,7 @@ fn the_mind_tab_shows_a_deep_ruler_speaks_with_it_and_judges_its_goals() {
             [Gauge::Dream.of(CivId::FIRST)],
         1.0
     );
-    click(&mut harness, "feels");
+    click(&mut harness, "Feels");
     for text in ["competence", "Make war on them.", "taken as directive", "I dreamed of", "BELIEFS"] {
         assert!(shows(&harness, text), "{text}");
     }

@@ -11,16 +11,17 @@ use gilded_void_core::world::{CivId, Scenario};
 
 use super::fonts;
 use crate::palette::ink;
+use crate::stage::{Beat, BeatKind};
 
 const MARGIN: Margin = Margin::symmetric(10, 7);
 /// The window for which sizes in points are chosen.
 const DESIGN_SIZE: bevy_egui::egui::Vec2 = vec2(1280.0, 720.0);
 
 /// Installs the theme if need be, and fits it to the window.
-pub fn is_ready(ctx: &Context, is_offscreen: bool) -> bool {
+pub fn is_ready(ctx: &Context, is_offscreen: bool, text_size: f32) -> bool {
     // Panels grow more slowly than the window, so a large one has more room for the island.
     let fit = (ctx.viewport_rect().size() * ctx.zoom_factor() / DESIGN_SIZE).min_elem().max(0.2);
-    let zoom = (fit.min(fit.powf(0.8)) * 16.0).round() / 16.0;
+    let zoom = (fit.min(fit.powf(0.8)) * text_size * 16.0).round() / 16.0;
     if zoom != ctx.zoom_factor() {
         ctx.set_zoom_factor(zoom);
     }
@@ -127,13 +128,37 @@ pub fn mark(kind: TimelineMarkKind) -> (&'static str, Color32, &'static str) {
     }
 }
 
+/// A beat's icon and colour.
+pub fn beat(beat: &Beat) -> (&'static str, Color32) {
+    let realm = ink::realm(beat.civ);
+    match beat.kind {
+        BeatKind::Decree => (icon::LIGHTNING, ink::GOLD),
+        BeatKind::Forgery => (icon::MASK_HAPPY, ink::GOLD),
+        BeatKind::Accession | BeatKind::Throne => (icon::CROWN, realm),
+        BeatKind::Dread => (icon::GHOST, ink::DREAD),
+        BeatKind::Famine => (icon::WARNING, ink::DANGER),
+        BeatKind::Answer | BeatKind::Petition | BeatKind::Order | BeatKind::Deed => (emblem(beat.civ), realm),
+        BeatKind::Verdict { is_kept: true } => (icon::CHECK, ink::GOLD),
+        BeatKind::Verdict { is_kept: false } => (icon::X, ink::DANGER),
+        BeatKind::Letter { .. } => (icon::ENVELOPE_SIMPLE, realm),
+        BeatKind::Pact(_) => (icon::HANDSHAKE, ink::GOLD),
+        BeatKind::Grain { .. } => (icon::GRAINS, realm),
+        BeatKind::Betrayal(_) => (icon::HEART_BREAK, ink::DANGER),
+        BeatKind::Battle(_) => (icon::SWORD, ink::DANGER),
+        BeatKind::Prayer => (icon::HANDS_PRAYING, ink::PRAYER),
+        BeatKind::Death | BeatKind::Fall => (icon::SKULL, ink::DANGER),
+        BeatKind::Narration => (icon::BOOK_OPEN, realm),
+    }
+}
+
 pub fn verdict(verdict: LawVerdict) -> RichText {
-    let (icon, color) = match verdict {
-        LawVerdict::Kept { .. } => (icon::CHECK, ink::TEXT),
-        LawVerdict::Broken { .. } => (icon::X, ink::DANGER),
-        LawVerdict::CannotTell => (icon::QUESTION, ink::MUTED),
-    };
-    small_text(format!("{icon} {verdict}")).color(color)
+    match verdict {
+        LawVerdict::Kept { .. } => small_text(format!("{} Your law is kept", icon::CHECK)).color(ink::TEXT),
+        LawVerdict::Broken { year } => {
+            small_text(format!("{} Your law was broken in year {year}", icon::X)).color(ink::DANGER)
+        }
+        LawVerdict::CannotTell => small_text(format!("{} Deeds cannot tell if it is kept", icon::QUESTION)),
+    }
 }
 
 /// Small, muted interface text.

@@ -15,11 +15,13 @@ use crate::palette::ink;
 /// The width that one icon needs. Where marks are closer than this, the most notable is drawn.
 const MARK_WIDTH: f32 = 15.0;
 
+const YEAR_LABEL_WIDTH: f32 = 60.0;
+
 pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
     theme::panel(ctx, "timeline", rect, |ui, height| {
         ui.set_height(height);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if !panel.ui_state.is_offscreen {
+            if !panel.ui_state.is_offscreen && !panel.view().is_recording {
                 buttons(ui, panel);
             }
             track(ui, panel);
@@ -55,9 +57,21 @@ fn track(ui: &mut Ui, panel: &mut PanelContext) {
     let (span, last) = (rect.x_range().shrink(8.0), view.live.tick().0.max(1) as f32);
     let x = |tick: Tick| span.min + span.span() * tick.0 as f32 / last;
     let tick_at = |x: f32| Tick((((x - span.min) / span.span()).clamp(0.0, 1.0) * last).round() as u32);
-    let (painter, y, cursor) = (ui.painter(), rect.bottom() - 3.0, x(view.cursor()));
+    let (painter, y, cursor) = (ui.painter(), rect.bottom() - 7.0, x(view.cursor()));
     painter.hline(span, y, Stroke::new(2.0, ink::FAINT));
     painter.hline(span.min..=cursor, y, Stroke::new(2.0, ink::OLD_GOLD));
+
+    let step = year_step(last * YEAR_LABEL_WIDTH / span.span());
+    for year in (0..=view.live.tick().0).step_by(step).skip(1) {
+        painter.vline(x(Tick(year)), y..=y + 3.0, Stroke::new(1.0, ink::MUTED));
+        painter.text(
+            pos2(x(Tick(year)), y + 2.0),
+            Align2::CENTER_TOP,
+            year,
+            FontId::proportional(9.5),
+            ink::MUTED,
+        );
+    }
 
     let mut slots: BTreeMap<u32, TimelineMark> = BTreeMap::new();
     for mark in view.overview.marks.iter().filter(|mark| mark.kind != TimelineMarkKind::Onset) {
@@ -104,4 +118,10 @@ fn track(ui: &mut Ui, panel: &mut PanelContext) {
             None => format!("Year {}", tick_at(pointer.x)),
         });
     }
+}
+
+/// The first of 1, 2, 5, 10, 20 and so on that is at least `years`.
+fn year_step(years: f32) -> usize {
+    let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    steps.find(|step| *step as f32 >= years).unwrap_or(usize::MAX)
 }

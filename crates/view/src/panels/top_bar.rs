@@ -5,8 +5,8 @@ use egui_phosphor::regular as icon;
 use gilded_void_core::history::EnginePhase;
 
 use super::world_chooser::WorldChooser;
-use super::{PanelContext, UiAction, capture_controls, theme};
-use crate::Quality;
+use super::{PanelContext, UiAction, capture_controls, settings_menu, theme};
+
 use crate::palette::ink;
 use crate::world_view::{Playback, Speed};
 
@@ -16,7 +16,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
             let view = panel.view();
             let world = &view.shown().present.world;
             ui.label(RichText::new(format!("Year {}", world.tick)).heading().color(ink::GOLD));
-            ui.label(match world.throne {
+            ui.label(match panel.throne() {
                 Some(civ) => theme::world_text(format!("{} holds the throne", view.scenario().name_of(civ)))
                     .color(ink::realm(civ)),
                 None => theme::world_text("The throne stands empty").color(ink::MUTED),
@@ -61,7 +61,11 @@ fn speed(ui: &mut Ui, panel: &mut PanelContext) {
             panel.actions.push(UiAction::Speed(speed));
         }
     }
-    if panel.view().status.is_model_bound && panel.view().is_live() && !panel.playback.paused {
+    if panel.view().status.is_model_bound
+        && panel.view().is_live()
+        && !panel.playback.paused
+        && panel.playback.stage.is_idle()
+    {
         ui.label(theme::small_text("limited by the model").color(ink::GOLD));
     }
 }
@@ -70,13 +74,7 @@ fn menus(ui: &mut Ui, panel: &mut PanelContext) {
     if ui.button(icon::QUESTION).on_hover_text("Keys").clicked() {
         panel.ui_state.shows_help ^= true;
     }
-    ui.menu_button("Quality", |ui| {
-        for quality in Quality::ALL {
-            if ui.selectable_label(panel.quality == quality, quality.name()).clicked() {
-                panel.actions.push(UiAction::Quality(quality));
-            }
-        }
-    });
+    settings_menu::show(ui, panel);
     capture_controls::buttons(ui, panel);
     if ui.button("Worlds").clicked() {
         panel.ui_state.chooser = Some(WorldChooser::new(panel.view()));
@@ -89,8 +87,14 @@ fn activity(playback: &Playback) -> String {
     if let Some(twin) = playback.twin.as_ref().filter(|twin| twin.live.tick() < view.live.tick()) {
         return format!("The twin has reached year {}", twin.live.tick());
     }
+    if view.is_recording {
+        return String::new();
+    }
     if !view.is_live() {
         return format!("Replay, with no model. The world is in year {}", view.live.tick());
+    }
+    if !playback.stage.is_idle() && status.outages.is_empty() {
+        return if playback.paused { "Paused".into() } else { String::new() };
     }
     let thinking: Vec<&str> = view
         .scenario()

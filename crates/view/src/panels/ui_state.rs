@@ -6,21 +6,26 @@ use bevy::ecs::resource::Resource;
 use bevy::math::{Rect, Vec2};
 use bevy_egui::egui;
 use gilded_void_core::history::{AncestorId, CommandKind, Provenance};
-use gilded_void_core::world::{CivId, MAX_REALMS};
+use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
-use super::captions::Caption;
+use super::close_look::CloseLook;
 use super::decree_box::DecreeDraft;
 use super::letters::ForgeryDraft;
 use super::mind::MindTabState;
 use super::plot_choice::PlotChoice;
+use super::portraits::Portraits;
+use super::recap::Attention;
 use super::world_chooser::WorldChooser;
 use crate::film::{CaptureStatus, FilmOverlay};
+use crate::settings::Settings;
+use crate::wording;
 use crate::world_view::WorldView;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Chronicle,
     Letters,
+    Houses,
     Drift,
     Decrees,
     Ancestors,
@@ -28,13 +33,21 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 6] =
-        [Self::Chronicle, Self::Letters, Self::Drift, Self::Decrees, Self::Ancestors, Self::Mind];
+    pub const ALL: [Self; 7] = [
+        Self::Chronicle,
+        Self::Letters,
+        Self::Houses,
+        Self::Drift,
+        Self::Decrees,
+        Self::Ancestors,
+        Self::Mind,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Chronicle => "Chronicle",
             Self::Letters => "Letters",
+            Self::Houses => "Houses",
             Self::Drift => "Drift",
             Self::Decrees => "Decrees",
             Self::Ancestors => "Ancestors",
@@ -48,6 +61,7 @@ pub struct UiState {
     /// `None` when the dock is collapsed.
     pub tab: Option<Tab>,
     pub capture: CaptureStatus,
+    pub settings: Settings,
     /// Set while rendering a film, and drawn in place of the panels.
     pub overlay: Option<FilmOverlay>,
     pub(super) hidden: bool,
@@ -62,7 +76,15 @@ pub struct UiState {
     pub(super) chooser: Option<WorldChooser>,
     pub(super) inspected: Option<Provenance>,
     pub(super) ancestor: Option<AncestorId>,
-    pub(super) captions: [Option<Caption>; MAX_REALMS],
+    pub(super) close_look: Option<CloseLook>,
+    /// The realm that the Houses tab shows.
+    pub(super) house: CivId,
+    pub(super) portraits: Portraits,
+    pub(super) attention: Attention,
+    /// The latest hint, and when it goes.
+    pub(super) hint: Option<(&'static str, f64)>,
+    /// For each realm, the year of the last prayer that a button has answered.
+    pub(super) answered_prayers: [Option<Tick>; MAX_REALMS],
     pub(super) toasts: Vec<(String, Instant)>,
     /// This and `covered` are in fractions of the window, so they compare with the pointer at any scale.
     island_area: Rect,
@@ -73,7 +95,8 @@ pub struct UiState {
 impl Default for UiState {
     fn default() -> Self {
         Self {
-            tab: Some(Tab::Chronicle),
+            tab: None,
+            settings: Settings::default(),
             capture: CaptureStatus::default(),
             overlay: None,
             hidden: false,
@@ -87,7 +110,12 @@ impl Default for UiState {
             chooser: None,
             inspected: None,
             ancestor: None,
-            captions: Default::default(),
+            close_look: None,
+            house: CivId::FIRST,
+            portraits: Portraits::default(),
+            attention: Attention::default(),
+            hint: None,
+            answered_prayers: [None; MAX_REALMS],
             toasts: Vec::new(),
             island_area: Rect::new(0.19, 0.07, 0.81, 0.7),
             covered: Vec::new(),
@@ -103,12 +131,20 @@ impl UiState {
 
     /// Resets everything that belonged to the previous world.
     pub fn clear(&mut self) {
-        *self = Self { capture: std::mem::take(&mut self.capture), ..Self::default() };
+        let Self { capture, settings, .. } = std::mem::take(self);
+        *self = Self { capture, settings, ..Self::default() };
     }
 
     /// Whether a box is open, which the user may be reading.
     pub fn is_busy(&self) -> bool {
-        self.is_typing() || self.inspected.is_some() || self.shows_help
+        self.is_typing() || self.is_reading()
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.inspected.is_some()
+            || self.close_look.is_some()
+            || self.attention.recap.is_some()
+            || self.shows_help
     }
 
     /// The part of the window that is left for the island.
@@ -148,14 +184,14 @@ impl UiState {
     }
 
     pub fn on_twin_opened(&mut self, name: &str) {
-        self.tab = Some(Tab::Drift);
+        self.tab = None;
         self.draft.take_if(|draft| draft.is_sent);
-        self.toast(format!("The twin is saved as the world {name}. Its curves are dashed."));
+        self.toast(format!("The twin is saved as the world {name}. Under Drift, its curves are dashed."));
     }
 
     /// Shows an error in the box that made the request, or else as a toast. The box keeps its text.
     pub fn show_error(&mut self, reason: String) {
-        self.mind_tab.is_sent = false;
+        (self.mind_tab.is_sent, self.answered_prayers) = (false, [None; MAX_REALMS]);
         match (&mut self.draft, &mut self.chooser) {
             (Some(draft), _) if draft.is_sent => (draft.is_sent, draft.error) = (false, Some(reason)),
             (_, Some(chooser)) => chooser.error = Some(reason),
@@ -177,7 +213,7 @@ impl UiState {
                     if matches!(queued.command.kind, CommandKind::Forge { .. }) {
                         self.forgery.text.clear();
                     }
-                    self.toast(queued.receipt(view.scenario()));
+                    self.toast(wording::receipt(view.scenario(), &queued));
                 }
                 Err(reason) => self.show_error(reason),
             }

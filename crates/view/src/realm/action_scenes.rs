@@ -5,11 +5,11 @@ use bevy::math::{Vec2, Vec3, vec2, vec3};
 use super::props::{self, cart, person, procession, soldier};
 use crate::diorama::{Gauge, MeshBuilder, PieceMotion, circle};
 use crate::island::sites::{Sites, TOWN_RADIUS};
-use crate::palette::{BLOOD, BONE, CANVAS, DUST, GRAIN, IRON, LIVERY, TIMBER};
+use crate::palette::{BLOOD, BONE, CANVAS, GRAIN, IRON, LIVERY, TIMBER};
 
 pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
     builders(builder, sites);
-    army(builder, sites);
+
     patrols(builder, sites);
     pyre(builder, sites.common);
     flock(builder, sites.common);
@@ -78,55 +78,6 @@ fn builders(builder: &mut MeshBuilder, sites: &Sites) {
             worker.block(vec3(0.3, 1.0, 0.0), vec3(0.22, 0.22, 2.0), timber);
         }
     }
-}
-
-/// In war an army marches to its bridge.
-fn army(builder: &mut MeshBuilder, sites: &Sites) {
-    for phase in [0.0, 0.25, 0.5, 0.75] {
-        procession(
-            builder,
-            &sites.road[..3],
-            5.0,
-            phase,
-            |piece| piece.scaled(1.25).during(Gauge::Marching),
-            |rank| {
-                [-0.8, 0.0, 0.8].into_iter().for_each(|x| soldier(rank, Vec3::X * x));
-            },
-        );
-    }
-    let (bridge, toward_foe, flank) = (sites.bridge, sites.abroad, sites.abroad.perp());
-    let raised = |spot: Vec2, height: f32| vec3(spot.x, height, spot.y);
-    for (rank, file) in (0..5).flat_map(|rank| (-4..=4).map(move |file| (rank as f32, file as f32))) {
-        let (spot, period) = (
-            builder.random_spot(bridge - toward_foe * (3.6 + rank * 1.35) + flank * file * 1.25, 0.2),
-            builder.random_range(1.4, 2.4),
-        );
-        soldier(
-            &mut builder
-                .on(spot)
-                .facing(toward_foe)
-                .scaled(1.25)
-                .moving(PieceMotion::Pace, raised(toward_foe, 0.0) * 0.6, period)
-                .during(Gauge::Marching),
-            Vec3::ZERO,
-        );
-    }
-    for z in [-0.8, 0.0, 0.8] {
-        let mut champion = builder
-            .at(raised(bridge - toward_foe * 1.8 + flank * z, 1.7))
-            .facing(toward_foe)
-            .scaled(1.25)
-            .moving(PieceMotion::Pace, raised(toward_foe, 0.0) * 1.2, 1.3)
-            .during(Gauge::Marching);
-        soldier(&mut champion, Vec3::ZERO);
-    }
-    for z in [-5.0, 0.0, 5.0] {
-        let foot = builder.terrain.ground(bridge - toward_foe * 9.5 + flank * z);
-        props::banner(builder, foot, 6.0, LIVERY.times(1.3), |piece| piece.during(Gauge::Marching));
-    }
-    let front = builder.terrain.ground(bridge - toward_foe * 4.0 + flank * 7.0);
-    props::fire(builder, front, 0.9, |flame| flame.during(Gauge::Marching));
-    props::plume(builder, raised(bridge - toward_foe, 2.0), 0.8, DUST, |puff| puff.during(Gauge::Marching));
 }
 
 fn patrols(builder: &mut MeshBuilder, sites: &Sites) {

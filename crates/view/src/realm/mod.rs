@@ -11,8 +11,8 @@ mod ruins;
 mod town;
 mod walls;
 
-pub use castle::KEEP_HEIGHT;
-pub use town::{HouseLot, lots};
+pub use castle::{BALCONY, KEEP_HEIGHT};
+pub use town::{FORECOURT_DISTANCE, HouseLot, lots};
 
 use super::diorama::MeshBuilder;
 

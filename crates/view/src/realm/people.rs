@@ -39,7 +39,7 @@ fn workers(builder: &mut MeshBuilder, sites: &Sites) {
     for at in 0..10 {
         let heading = [sites.front, sites.front.perp(), -sites.front.perp()][at % 3];
         let (start, goal, period) = (
-            builder.random_spot(sites.town + heading * 4.4, 0.5),
+            builder.random_spot(sites.town + heading * if at % 3 == 0 { 10.5 } else { 4.4 }, 0.5),
             builder.random_spot(sites.town + heading * 13.0, 0.5),
             builder.random_range(14.0, 24.0),
         );
@@ -76,7 +76,7 @@ fn bread_line(builder: &mut MeshBuilder, sites: &Sites) {
 /// Crowds first, then smoke, then fire.
 fn unrest(builder: &mut MeshBuilder, sites: &Sites) {
     for at in 0..22 {
-        let along = builder.random_range(4.5, 15.0);
+        let along = builder.random_range(9.5, 18.0);
         let (spot, period) =
             (builder.random_spot(sites.town + sites.front * along, 1.3), builder.random_range(1.2, 2.2));
         let mut rioter = builder

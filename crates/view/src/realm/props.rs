@@ -25,7 +25,7 @@ pub fn soldier(piece: &mut PieceBuilder, at: Vec3) {
 fn figure(piece: &mut PieceBuilder, at: Vec3, height: f32, clothes: Paint, head: Paint) {
     piece.lathe(at, 4, &[(0.44, 0.0), (0.24, height)], clothes).lathe(
         at + Vec3::Y * height,
-        4,
+        5,
         &[(0.14, -0.05), (0.3, 0.2), (0.0, 0.52)],
         head,
     );

@@ -9,10 +9,13 @@ use super::props;
 use crate::diorama::{Gauge, MeshBuilder, PieceBuilder};
 use crate::island::sites::{Sites, TOWN_RADIUS};
 use crate::island::{Terrain, broadleaf};
-use crate::palette::{BLOSSOM, CHAR, HEARTH_SMOKE, LAMPLIGHT, PAVING, ROAD, RUIN, WINDOW};
+use crate::palette::{BLOSSOM, CHAR, HEARTH_SMOKE, LAMPLIGHT, PAVING, ROAD, RUIN, TIMBER, WINDOW};
 
 const RINGS: [f32; 3] = [6.4, 9.2, 12.0];
 const FRONTAGE: f32 = 2.5;
+/// From the keep to the middle of the open ground before it.
+pub const FORECOURT_DISTANCE: f32 = 7.4;
+const FORECOURT_RADIUS: f32 = 4.7;
 
 /// A place for a house.
 #[derive(Clone, Copy)]
@@ -36,6 +39,9 @@ pub fn lots(terrain: &Terrain, sites: &Sites) -> Vec<HouseLot> {
             lots.push(HouseLot { spot, threshold: radius + 2.2 * terrain.noise(spot, 7.0, 70) });
         }
     }
+    lots.retain(|lot| {
+        lot.spot.distance(sites.town + sites.front * FORECOURT_DISTANCE) > FORECOURT_RADIUS + 0.7
+    });
     lots.sort_by(|a, b| a.threshold.total_cmp(&b.threshold));
     let count = lots.len() as f32;
     (0..).zip(lots).map(|(order, lot)| HouseLot { threshold: order as f32 / count * 0.96, ..lot }).collect()
@@ -73,7 +79,7 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
                 WINDOW,
             );
         }
-        house.shadow(1.1, size.y + 0.6);
+        house.panel(vec3(0.0, 0.0, -0.52 * size.z), 0.42, 0.75, TIMBER).shadow(1.1, size.y + 0.6);
         rubble(
             &mut builder
                 .on(spot)
@@ -104,6 +110,12 @@ fn rubble(ruin: &mut PieceBuilder, size: Vec3, variant: f32) {
 
 fn streets(builder: &mut MeshBuilder, sites: &Sites) {
     builder.on(sites.town).during(Gauge::Alive).round(Vec3::ZERO, 16, [5.0, 4.9], 0.1, PAVING);
+    let mut forecourt =
+        builder.on(sites.town + sites.front * FORECOURT_DISTANCE).facing(sites.front).during(Gauge::Alive);
+    for (ring, shade) in (0..).zip([0.75, 1.1, 0.85, 1.2]) {
+        let radius = FORECOURT_RADIUS - [0.0, 0.4, 2.6, 2.9][ring];
+        forecourt.round(Vec3::ZERO, 14, [radius; 2], 0.11 + 0.01 * ring as f32, PAVING.times(shade));
+    }
     for (order, heading) in
         [sites.front, sites.front.perp(), -sites.front.perp(), -sites.front].into_iter().enumerate()
     {

@@ -4,6 +4,7 @@
 mod playback;
 mod status;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +22,7 @@ use gilded_void_core::world::{Scenario, Tick};
 use super::WorldLink;
 use super::log_reader::{LogReadResult, LogReaderThread};
 use crate::island::IslandLayout;
+use crate::wording::receipt;
 
 /// Keeps a frame short when a world runs far faster than it can be drawn.
 const UPDATES_PER_FRAME: usize = 128;
@@ -29,7 +31,10 @@ pub struct WorldView {
     pub name: String,
     pub neighbours: Vec<String>,
     pub founding: Founding,
-    pub pace: Duration,
+    pub pace: Option<Duration>,
+    pub is_recording: bool,
+    /// For a twin, the year of the fork.
+    pub opened_at: Tick,
     pub noise: Option<NoiseBand>,
     pub live: YearView,
     pub overview: HistoryOverview,
@@ -38,6 +43,10 @@ pub struct WorldView {
     /// The requested year, or `None` to follow the live one.
     cursor: Option<Tick>,
     past: Option<YearView>,
+    /// The year on stage, and the events that wait behind it, while the engine is ahead.
+    lagging: Option<(YearView, VecDeque<Arc<Event>>)>,
+    /// Whether a new year waits for `release_year` before it is shown.
+    queues_years: bool,
     is_seeking: bool,
     overview_state: OverviewLoadState,
     log_reader: LogReaderThread,
@@ -66,13 +75,17 @@ impl WorldView {
             neighbours: link.neighbours,
             founding: link.founding,
             pace: link.pace,
+            is_recording: link.is_recording,
             noise: link.noise,
+            opened_at: link.opening.tick(),
             live: link.opening,
             overview: HistoryOverview::default(),
             pending: link.pending,
             status: EngineStatus::default(),
             cursor: None,
             past: None,
+            lagging: None,
+            queues_years: false,
             is_seeking: false,
             overview_state: OverviewLoadState::Loading(Vec::new()),
             updates: link.updates,
@@ -90,7 +103,11 @@ impl WorldView {
 
     /// The year that the island and the panels show.
     pub fn shown(&self) -> &YearView {
-        self.past.as_ref().unwrap_or(&self.live)
+        self.past.as_ref().unwrap_or(self.latest_shown())
+    }
+
+    fn latest_shown(&self) -> &YearView {
+        self.lagging.as_ref().map_or(&self.live, |(staged, _)| staged)
     }
 
     /// The commands queued for the year after the one shown.
@@ -104,7 +121,7 @@ impl WorldView {
 
     /// The year that is shown, or is about to be.
     pub fn cursor(&self) -> Tick {
-        self.cursor.unwrap_or(self.live.tick())
+        self.cursor.unwrap_or(self.latest_shown().tick())
     }
 
     /// Whether the overview and the requested year have been read from the log.
@@ -124,9 +141,27 @@ impl WorldView {
 
     /// Shows a year. The latest year, or any later one, returns to the live view.
     pub fn seek(&mut self, tick: Tick) {
+        self.lagging = None;
         self.cursor = Some(tick).filter(|tick| *tick < self.live.tick());
         if self.cursor.is_none() {
             self.past = None;
+        }
+    }
+
+    fn set_queueing(&mut self, queues_years: bool) {
+        self.queues_years = queues_years;
+        self.lagging.take_if(|_| !queues_years);
+    }
+
+    /// Shows the next of the years that wait.
+    fn release_year(&mut self) {
+        let Some((staged, backlog)) = &mut self.lagging else { return };
+        let next_year = backlog.iter().skip(1).position(|event| matches!(**event, Event::Year(_)));
+        let scenario = &self.founding.scenario;
+        if next_year
+            .is_none_or(|at| backlog.drain(..=at).any(|event| staged.apply(scenario, &event).is_err()))
+        {
+            self.lagging = None;
         }
     }
 
@@ -158,6 +193,10 @@ impl WorldView {
     fn apply_update(&mut self, update: EngineUpdate) {
         match &update {
             EngineUpdate::Event(event) => {
+                if self.queues_years && matches!(**event, Event::Year(_)) {
+                    self.lagging.get_or_insert_with(|| (self.live.clone(), VecDeque::new()));
+                }
+                self.lagging.iter_mut().for_each(|(_, backlog)| backlog.push_back(event.clone()));
                 if let Err(error) = self.live.apply(&self.founding.scenario, event) {
                     self.status.failure = Some(format!("{error:#}"));
                 }
@@ -170,7 +209,7 @@ impl WorldView {
             EngineUpdate::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
             EngineUpdate::RemoteCommand(queued) => {
                 self.pending.push(queued.clone());
-                self.status.notices.push(queued.receipt(&self.founding.scenario));
+                self.status.notices.push(receipt(&self.founding.scenario, queued));
             }
             _ => {}
         }

@@ -3,15 +3,19 @@
 use std::time::Duration;
 
 use bevy::ecs::resource::Resource;
-use gilded_void_core::history::EngineControl;
+use gilded_void_core::history::{EngineControl, EnginePhase};
 use gilded_void_core::world::Tick;
 
 use super::WorldView;
 use crate::WorldLink;
+use crate::stage::{Stage, TimeBudget};
 
 /// The pace while a decree is being written.
 const DRAFTING_PACE: Duration = Duration::from_secs(45);
-const REPLAY_PACE: Duration = Duration::from_secs(4);
+/// The pace of a replay beside a twin, which has no scenes.
+const COMPARISON_PACE: Duration = Duration::from_secs(4);
+/// How long a year's scenes take at most, unless more of them are vital.
+const USUAL_YEAR: Duration = Duration::from_secs(50);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Speed {
@@ -45,24 +49,62 @@ impl Speed {
 pub struct Playback {
     pub main: WorldView,
     pub twin: Option<WorldView>,
+    /// The user's own world, while a recording plays in its place.
+    pub waiting: Option<WorldView>,
+    pub stage: Stage,
     pub speed: Speed,
     pub paused: bool,
     /// How long the replay has shown its current year, or `None` when it is not playing.
     replay: Option<Duration>,
-    /// The `(paused, pace)` last sent to each world, so that only changes are sent.
-    last_sent: [Option<(bool, Duration)>; 2],
+    /// What was last sent to each world, so that only changes are sent.
+    last_sent: [Option<[EngineControl; 3]>; 2],
 }
 
 impl Playback {
     pub fn new(link: WorldLink) -> Self {
+        Self::of(WorldView::new(link))
+    }
+
+    fn of(mut main: WorldView) -> Self {
+        let replay = main.is_recording.then_some(Duration::ZERO);
+        if main.is_recording {
+            main.seek(Tick(0));
+        }
         Self {
-            main: WorldView::new(link),
+            main,
             twin: None,
+            waiting: None,
+            stage: Stage::default(),
             speed: Speed::Normal,
             paused: false,
-            replay: None,
-            last_sent: [None; 2],
+            replay,
+            last_sent: Default::default(),
         }
+    }
+
+    /// Plays a recording until the user's own world has something to show.
+    pub fn play_meanwhile(&mut self, recording: WorldLink) {
+        self.waiting = Some(std::mem::replace(self, Self::new(recording)).main);
+    }
+
+    /// Returns whether the recording has just given way.
+    pub fn end_wait(&mut self) -> bool {
+        let needs_the_user = |own: &mut WorldView| {
+            own.set_queueing(false);
+            own.poll();
+            let status = &own.status;
+            own.live.year.is_some()
+                || status.failure.is_some()
+                || status.question.is_some()
+                || !status.outages.is_empty()
+        };
+        let Some(own) = self.waiting.take_if(needs_the_user) else { return false };
+        *self = Self::of(own);
+        self.stage = Stage::of(&self.main.founding, self.main.shown());
+        if let Some(budget) = self.budget() {
+            self.stage.play(budget, self.main.scenario().realms.len());
+        }
+        true
     }
 
     pub fn get(&self, twin: bool) -> Option<&WorldView> {
@@ -91,35 +133,88 @@ impl Playback {
     }
 
     pub fn seek(&mut self, tick: Tick) {
+        if tick != self.main.cursor() {
+            self.stage = Stage::default();
+        }
         self.main.seek(tick);
         self.replay = None;
     }
 
-    pub fn advance(&mut self, elapsed: Duration, is_drafting: bool) {
+    /// `is_reading` is whether the user has a box open, which holds the scenes.
+    pub fn advance(&mut self, elapsed: Duration, is_drafting: bool, is_reading: bool) {
+        let budget = self.budget();
+        self.main.set_queueing(budget.is_some() && self.main.is_live());
         self.main.poll();
         self.paused = self.main.status.remote_pause.take().unwrap_or(self.paused);
         self.twin.iter_mut().for_each(WorldView::poll);
+        self.stage.advance(elapsed.as_secs_f32(), self.is_playing() && !is_drafting && !is_reading);
+        if budget.is_none() && self.stage.length() > 0.0 {
+            self.stage.stop();
+        }
+        if self.stage.is_idle() && self.is_playing() {
+            self.main.release_year();
+        }
         // Hold the replay while the user drafts: in the live year, the draft would become a real decree.
         if !is_drafting {
             self.advance_replay(elapsed);
         }
+        self.set_stage(budget);
         if let Some(twin) = &mut self.twin {
             twin.seek(self.main.cursor());
         }
+        self.send_pacing(is_drafting);
+    }
 
-        let pace =
-            self.speed.of(self.main.pace).max(if is_drafting { DRAFTING_PACE } else { Duration::ZERO });
+    /// `None` when the years go by with no scenes.
+    fn budget(&self) -> Option<TimeBudget> {
+        let year = self.speed.of(self.main.pace.unwrap_or(USUAL_YEAR));
+        let is_strict = self.speed != Speed::Normal || self.main.pace.is_some();
+        (!year.is_zero() && self.twin.is_none())
+            .then_some(TimeBudget { seconds: year.as_secs_f32(), is_strict })
+    }
+
+    /// A year is played only if it follows the one that was on stage.
+    fn set_stage(&mut self, budget: Option<TimeBudget>) {
+        let view = &self.main;
+        if self.stage.tick() != Some(view.shown().tick()) {
+            let follows = self.stage.tick().is_some_and(|last| last.next() == view.shown().tick());
+            self.stage = Stage::of(&view.founding, view.shown());
+            if let Some(budget) = budget.filter(|_| follows && self.is_playing()) {
+                self.stage.play(budget, view.scenario().realms.len());
+            }
+        }
+        let waits_for_a_model =
+            matches!(view.status.phase, Some(EnginePhase::Deciding | EnginePhase::Summarizing))
+                && view.status.drafts.iter().all(Option::is_none);
+        let has_time = budget.is_some_and(|budget| !budget.is_strict) && view.is_live();
+        if has_time && waits_for_a_model && self.stage.is_idle() && self.stage.was_played() {
+            self.stage.narrate(&view.founding, view.shown());
+        }
+    }
+
+    /// The next year begins as long after this one as its scenes last, so it is ready just as they end.
+    fn send_pacing(&mut self, is_drafting: bool) {
+        let scenes = Duration::from_secs_f32(if self.main.is_live() { self.stage.length() } else { 0.0 });
+        let least = self.speed.of(self.main.pace.unwrap_or(WorldLink::USUAL_PACE));
+        let pace = least.max(if self.budget().is_some() { scenes } else { Duration::ZERO });
+        let pace = pace.max(if is_drafting { DRAFTING_PACE } else { Duration::ZERO });
+        let prayer_is_unseen = matches!(self.main.status.phase, Some(EnginePhase::Praying { .. }))
+            && self.main.is_live()
+            && !self.stage.is_idle();
+        let main = (&self.main, self.paused, pace, self.main.lagging.is_some() || prayer_is_unseen);
         // A twin runs only to catch up with its parent.
-        let twin =
-            self.twin.as_ref().map(|twin| (twin, (twin.live.tick() >= self.main.live.tick(), twin.pace)));
-        for ((view, pacing), last_sent) in
-            [(&self.main, (self.paused, pace))].into_iter().chain(twin).zip(&mut self.last_sent)
+        let twin = (self.twin.as_ref()).map(|twin| {
+            (twin, twin.live.tick() >= self.main.live.tick(), twin.pace.unwrap_or_default(), false)
+        });
+        for ((view, paused, pace, is_held), last_sent) in
+            [main].into_iter().chain(twin).zip(&mut self.last_sent)
         {
-            if *last_sent != Some(pacing)
-                && view.send(EngineControl::Pause(pacing.0))
-                && view.send(EngineControl::Pace(pacing.1))
+            let controls =
+                [EngineControl::Pause(paused), EngineControl::Hold(is_held), EngineControl::Pace(pace)];
+            if last_sent.as_ref() != Some(&controls)
+                && controls.iter().all(|control| view.send(control.clone()))
             {
-                *last_sent = Some(pacing);
+                *last_sent = Some(controls);
             }
         }
     }
@@ -128,11 +223,16 @@ impl Playback {
         let Some(time_on_year) = &mut self.replay else { return };
         *time_on_year += elapsed;
         let next = self.main.cursor().next();
-        let twin_is_ready =
-            self.twin.as_ref().is_none_or(|twin| twin.live.tick() >= next || twin.status.failure.is_some());
+        let is_due = match &self.twin {
+            Some(twin) => {
+                *time_on_year >= self.speed.of(COMPARISON_PACE)
+                    && (twin.live.tick() >= next || twin.status.failure.is_some())
+            }
+            None => self.stage.is_idle() && self.stage.tick() == Some(self.main.cursor()),
+        };
         if self.main.is_live() {
             self.replay = None;
-        } else if *time_on_year >= self.speed.of(REPLAY_PACE) && self.main.is_loaded() && twin_is_ready {
+        } else if is_due && self.main.is_loaded() {
             *time_on_year = Duration::ZERO;
             self.main.seek(next);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use gilded_void_core::history::{EnginePhase, EngineUpdate, QueuedCommand, SetupQuestion};
+use gilded_void_core::history::{Draft, EnginePhase, EngineUpdate, Event, QueuedCommand, SetupQuestion};
 use gilded_void_core::world::MAX_REALMS;
 
 pub struct EngineStatus {
@@ -11,6 +11,8 @@ pub struct EngineStatus {
     pub phase: Option<EnginePhase>,
     pub since: Instant,
     pub thinking: [bool; MAX_REALMS],
+    /// What each ruler has last written for the year that is being decided.
+    pub drafts: [Option<Draft>; MAX_REALMS],
     /// Whether the last year was held back by its models and not by the pace.
     pub is_model_bound: bool,
     /// The reason for each unavailable server, by server name.
@@ -32,6 +34,7 @@ impl Default for EngineStatus {
             phase: None,
             since: Instant::now(),
             thinking: [false; MAX_REALMS],
+            drafts: Default::default(),
             is_model_bound: false,
             outages: BTreeMap::new(),
             failure: None,
@@ -48,7 +51,14 @@ impl Default for EngineStatus {
 impl EngineStatus {
     pub(super) fn apply_update(&mut self, update: EngineUpdate) {
         match update {
+            EngineUpdate::Event(event) if matches!(*event, Event::Year(_)) => {
+                self.drafts = Default::default()
+            }
             EngineUpdate::Event(_) | EngineUpdate::RemoteCommand(_) => {}
+            EngineUpdate::Draft(draft) => {
+                let at = draft.civ.index();
+                self.drafts[at] = Some(draft);
+            }
             EngineUpdate::RemotePause(paused) => self.remote_pause = Some(paused),
             EngineUpdate::Phase(phase) => {
                 match phase {

@@ -1,0 +1,71 @@
+//! Draws a waiting prayer, with answers that fit what is wrong in the realm.
+
+use bevy_egui::egui::{Button, RichText, Ui};
+use egui_phosphor::regular as icon;
+use gilded_void_core::history::{Command, CommandKind, Countdown, PRAYER_WAIT, ruler_of};
+use gilded_void_core::world::{ArchitectAct, CivId, Realm, Scenario, Tick};
+
+use super::{PanelContext, UiAction, theme};
+use crate::palette::ink;
+
+/// Two laws for whatever has cost the realm most.
+pub fn fitting_laws(scenario: &Scenario, realm: &Realm) -> [&'static str; 2] {
+    let losses = realm.wounds;
+    match () {
+        () if losses.war > losses.famine.max(losses.strife) => {
+            ["Make no more war.", "Make peace and trade with your neighbour."]
+        }
+        () if losses.strife > losses.famine => {
+            ["Open the stores, and win back the people.", "Post no guards, and put nobody to death."]
+        }
+        () if realm.soil < scenario.thresholds.spent_soil => ["Let the fields rest.", "Trade for food."],
+        () if realm.food < 1.0 => ["Trade for food.", "Ration what is left."],
+        () => ["Share the grain with the hungry.", "Trade for food."],
+    }
+}
+
+pub fn show(ui: &mut Ui, panel: &mut PanelContext, realms: &[CivId], countdown: Countdown) {
+    realms.iter().for_each(|civ| one_prayer(ui, panel, *civ));
+    theme::meter(ui, countdown.left().div_duration_f32(PRAYER_WAIT), ink::PRAYER);
+    ui.horizontal(|ui| {
+        if ui.button("Stay silent").clicked() {
+            panel.actions.push(UiAction::Silence);
+        }
+        ui.label(theme::small_text(match countdown {
+            Countdown::Running { .. } => {
+                format!("The world waits {} s", countdown.left().as_secs_f32().ceil())
+            }
+            Countdown::Stopped { .. } => "The prayer waits for as long as the world is paused".into(),
+        }));
+    });
+}
+
+fn one_prayer(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
+    let (view, realm) = (panel.view(), panel.view().live.present.world.realm(civ));
+    ui.label(
+        RichText::new(format!("{} {} prays", icon::HANDS_PRAYING, ruler_of(view.scenario(), civ, realm)))
+            .color(ink::PRAYER),
+    );
+    if let Some(prayer) = view.live.year.as_ref().and_then(|year| year.realm(civ).prayer.as_ref()) {
+        theme::quotation(ui, prayer.text.as_deref(), &prayer.provenance, &mut panel.ui_state.inspected);
+    }
+    let harvest = (realm.reserve(view.scenario()) < 0.5).then(|| {
+        (format!("{} Send a rich harvest", icon::GRAINS), CommandKind::Act(ArchitectAct::Prosperity))
+    });
+    let laws = fitting_laws(view.scenario(), realm)
+        .map(|law| (format!("{} {law}", icon::SCROLL), CommandKind::Decree(law.into())));
+    // A second click must not give the answer twice.
+    let is_unanswered = panel.ui_state.answered_prayers[civ.index()] != Some(view.live.tick());
+    ui.horizontal_wrapped(|ui| {
+        for (label, kind) in harvest.into_iter().chain(laws) {
+            if ui.add_enabled(is_unanswered, Button::new(label)).clicked() {
+                panel.ui_state.answered_prayers[civ.index()] = Some(view.live.tick());
+                panel.actions.push(UiAction::Command(Command { to: vec![civ], kind }));
+            }
+        }
+        if ui.button("Answer in my own words").clicked() {
+            panel.actions.extend((!view.is_live()).then_some(UiAction::Seek(Tick::LAST)));
+            panel.ui_state.open_draft(civ);
+        }
+    });
+}
