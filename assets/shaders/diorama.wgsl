@@ -212,7 +212,7 @@ fn vertex(in: Vertex) -> Varyings {
     }
 
     // Snow lies deep on the hills and the trees, and thinly on the fields.
-    let holds_snow = select(select(0.0, 0.6, finish == LEAF), 0.3 + 0.6 * smoothstep(1.5, 4.0, local.y), finish == GROUND);
+    let holds_snow = select(select(0.0, 0.6, finish == LEAF), 0.14 + 0.76 * smoothstep(1.5, 4.0, local.y), finish == GROUND);
     albedo = mix(albedo, vec3(0.72, 0.78, 0.88), scene.season.y * holds_snow * smoothstep(0.2, 0.7, normal.y) * (1.0 - blight.x));
     // Colours drain by moonlight.
     albedo = mix(albedo, vec3(luminance(albedo)), select(0.0, 0.2 * night, finish == GROUND || finish == LEAF));
@@ -234,7 +234,10 @@ fn vertex(in: Vertex) -> Varyings {
         ambient = vec3(0.26, 0.24, 0.3) + vec3(0.72, 0.66, 0.56) * max(dot(normal, lamp), 0.0);
         sunshine *= 0.25;
     }
-    var color = albedo * ambient + sunshine + emitted;
+    // Pale walls in full sun would otherwise burn out.
+    let exposure = 1.0 / (1.0 + 0.9 * max(luminance(albedo * ambient + sunshine) - 0.45, 0.0));
+    sunshine *= exposure;
+    var color = albedo * ambient * exposure + sunshine + emitted;
     // The underside sinks into the void.
     color = mix(color, vec3(0.012, 0.009, 0.04), smoothstep(-6.0, -52.0, local.y) * 0.85);
 
@@ -257,6 +260,8 @@ fn vertex(in: Vertex) -> Varyings {
     if finish == SHADE {
         out.color = vec4(albedo, 1.0) * opacity * min(luminance(scene.sunlight.rgb) + 0.1, 1.0);
     } else if finish == VAPOUR {
+        // It thins near the eye, or it would hide a close-up.
+        opacity *= 0.06 + 0.94 * smoothstep(22.0, 75.0, distance(view.world_position, world));
         out.color = vec4(albedo * (scene.sunlight.rgb * 0.5 + scene.skylight.rgb), 1.0) * opacity;
     } else if finish == WINDOW {
         out.color = vec4(mix(albedo, vec3(1.0, 0.05, 0.02), blight.z) * opacity * night * night, 0.0);

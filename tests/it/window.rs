@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::mock::Mock;
+use serde_json::{Value, json};
+
+use crate::mock::{Mock, respond};
 use crate::pictures::{Picture, is_fire, is_grass, is_text};
 use crate::support::{FRAIL, Running, World, prompt, succeeds, wait_until};
 
@@ -19,6 +21,7 @@ const VALDRIS: Region = (320..540, 240..380);
 const FAR_CLIFF: Region = (800..980, 340..430);
 const VOID: Region = (20..160, 560..660);
 const BANNERS: Region = (400..880, 400..510);
+const STRIP: Region = (250..1030, 514..620);
 const DIALOG: Region = (420..860, 245..480);
 
 struct Window<'a> {
@@ -29,7 +32,11 @@ struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    fn open(world: &'a World, args: &str) -> Self {
+    fn start(world: &'a World, args: &str) -> Self {
+        Self::start_with(world, &mut world.command(args))
+    }
+
+    fn start_with(world: &'a World, command: &mut Command) -> Self {
         let xvfb = Command::new("Xvfb")
             // Otherwise it resets whenever `import` leaves, and drops a program that is still connecting.
             .arg("-noreset")
@@ -40,8 +47,14 @@ impl<'a> Window<'a> {
         let mut server = Running(xvfb.expect("Xvfb is missing; tests/run installs it"));
         let display =
             format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let program = world.spawn(world.command(args).env("DISPLAY", &display));
-        let window = Self { world, display, program, _server: server };
+        let program = world.spawn(command.env("DISPLAY", &display));
+        Self { world, display, program, _server: server }
+    }
+
+    /// With a camera that stays where it is put.
+    fn open(world: &'a World, args: &str) -> Self {
+        world.write("gilded-void/settings.toml", "follows_scenes = false\nis_muted = true");
+        let window = Self::start(world, args);
         window.wait_to_see("the island", |screen| {
             let is_lit = |[red, green, _]: [u8; 3]| red > 90 || green > 90;
             screen.share(&(300..980, 200..420), is_lit) > 0.3 && screen.share(&VOID, is_lit) < 0.1
@@ -79,6 +92,34 @@ impl<'a> Window<'a> {
                 .arg(&path),
         );
         Picture::read(&path)
+    }
+
+    /// The words in a part of the screen, in lower case.
+    fn read(&self, (x, y): &Region) -> String {
+        let (path, crop) =
+            (self.world.beside("words.png"), format!("{}x{}+{}+{}", x.len(), y.len(), x.start, y.start));
+        let dark_on_light = "-grayscale Brightness -negate -resize 250%".split(' ');
+        let mut import = Command::new("import");
+        import.env("DISPLAY", &self.display).args(["-silent", "-window", "root", "-crop", &crop]);
+        succeeds(import.arg(&path));
+        succeeds(Command::new("mogrify").args(dark_on_light).arg(&path));
+        let mut tesseract = Command::new("tesseract");
+        succeeds(tesseract.env("OMP_THREAD_LIMIT", "1").arg(&path).args(["-", "--psm", "6"])).to_lowercase()
+    }
+
+    fn wait_to_read(&self, region: &Region, words: &str) {
+        wait_until(&format!("the window says “{words}”"), || self.read(region).contains(words));
+    }
+
+    /// Steps through a paused year, one beat at a time.
+    fn skip_to(&self, words: &str) {
+        let mut shown = self.read(&STRIP);
+        while !shown.contains(words) {
+            assert!(!shown.contains("click a line"), "the year ended before “{words}”");
+            self.input("key n");
+            wait_until("the next beat is shown", || self.read(&STRIP) != shown);
+            shown = self.read(&STRIP);
+        }
     }
 
     fn wait_to_see(&self, what: &str, shows: impl Fn(&Picture) -> bool) {
@@ -161,6 +202,58 @@ fn scrubbing_shows_the_past_and_a_decree_there_forks_the_world() {
     wait_until("the twin catches up", || twin.years().len() >= 10);
     assert!(twin.rows()[..8] == world.rows()[..8] && prompt(&twin.years()[4], 0).contains("Repent."));
     assert!(!world.ok("export --format jsonl").contains("Repent."));
+}
+
+#[test]
+fn the_window_follows_a_laws_verdict_a_letter_and_a_succession() {
+    let world = World::scripted("faithful", 1, 0);
+    world.decree("valdris", "Make war.");
+    world.ok("act --to valdris strike");
+    let window = Window::start(&world, "--until 2");
+    window.wait_to_read(&STRIP, "is crowned");
+    window.input("search --name Gilded windowfocus key space");
+
+    window.skip_to("defies the law");
+    assert!(window.read(&STRIP).contains("make war."));
+    window.input("key space");
+    window.wait_to_read(&(10..234, 130..330), "your law was broken");
+    window.input("key space");
+
+    window.skip_to("writes to sorreth");
+    wait_until("a click opens the letter", || {
+        window.click(640, 236);
+        window.read(&DIALOG).contains("private")
+    });
+    window.input("key Escape");
+
+    window.skip_to("is struck down");
+    window.input("key space");
+    window.wait_to_read(&STRIP, "inherits the crown");
+    let heir =
+        world.years()[1]["world"]["realms"][0]["reign"]["ruler"]["name"].as_str().unwrap().to_lowercase();
+    window.wait_to_read(&(96..234, 60..140), &heir);
+}
+
+#[test]
+fn the_recording_is_labelled_and_can_be_taken_over() {
+    let gemma = json!({ "models": [{ "name": "gemma3:4b" }, { "name": "gemma3:1b" }] });
+    let server = Mock::with(move |request| (request.path() == "/api/tags").then(|| respond(200, &gemma)));
+    let world = World::new();
+    let window = Window::start_with(
+        &world,
+        world.command("demo").env("OLLAMA_HOST", format!("127.0.0.1:{}", server.port)),
+    );
+    window.wait_to_read(&STRIP, "is crowned");
+    window.wait_to_read(&(400..880, 54..92), "a recording");
+    let own = World::at(world.beside("demo-1.db"));
+    wait_until("a world is made of it", || {
+        window.click(790, 72);
+        own.path.exists()
+    });
+    let ruler = |year: &Value| year["realms"][0]["decision"]["provenance"]["model"].clone();
+    wait_until("this machine's model rules", || own.years().iter().any(|year| ruler(year) == "gemma3:4b"));
+    assert_eq!(ruler(&own.years()[0]), "HuggingFaceTB/SmolLM3-3B");
+    assert!(!world.path.exists());
 }
 
 #[test]

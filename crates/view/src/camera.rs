@@ -123,7 +123,7 @@ pub struct Drag {
 }
 
 fn spawn(mut commands: Commands) {
-    let projection = PerspectiveProjection { fov: FIELD_OF_VIEW, near: 2.0, far: 2_500.0, ..default() };
+    let projection = PerspectiveProjection { fov: FIELD_OF_VIEW, near: 1.5, far: 2_500.0, ..default() };
     commands.spawn((
         Camera3d::default(),
         Projection::from(projection),

@@ -80,7 +80,7 @@ paints! {
         BLACK_HAIR = 0x2A2228, BROWN_HAIR = 0x5A3820, AUBURN_HAIR = 0x93401E, FAIR_HAIR = 0xD6A74E, GREY_HAIR = 0x9C9AA0,
         WHITE_HAIR = 0xE8E6E4, BLUE_EYES = 0x3F78B0, GREEN_EYES = 0x4B8250, BROWN_EYES = 0x5B371C, PUPIL = 0x15101A,
         LIPS = 0xA8504C, ERMINE = 0xF6F1E8, PARCHMENT = 0xF4E6BE, HOMESPUN = 0x9A7B55, WOAD = 0x5E7598, MADDER = 0xA45A44,
-        LAUREL = 0x5C9A48, CHESTNUT = 0x8A4B28, SHROUD = 0x3B3448,
+        LAUREL = 0x5C9A48, CHESTNUT = 0x8A4B28, SHROUD = 0x3B3448, VELVET = 0x431529, GRANITE = 0x77748A,
     }
     Faction { LIVERY = 0xFFFFFF }
     Masonry { PLASTER = 0xF3EAD8, ASHLAR = 0xC4C3C9, SANDSTONE = 0xFAEBC8, BRICK = 0xE3BE88, LOGS = 0x94663F, BASALT = 0x8B8F98 }
@@ -126,7 +126,7 @@ pub mod ink {
     pub const DANGER: Color32 = Color32::from_rgb(0xFF, 0x6B, 0x66);
     pub const DREAD: Color32 = Color32::from_rgb(0xBC, 0xA4, 0xFF);
     pub const PRAYER: Color32 = Color32::from_rgb(0xB4, 0xD9, 0xFF);
-    pub const GLASS: Color32 = Color32::from_rgba_premultiplied(0x0E, 0x0C, 0x20, 0xFB);
+    pub const GLASS: Color32 = Color32::from_rgba_premultiplied(0x0E, 0x0C, 0x20, 0xFF);
     pub const PANE: Color32 = Color32::from_rgb(0x13, 0x10, 0x28);
     pub const WELL: Color32 = Color32::from_rgb(0x08, 0x07, 0x14);
     pub const BUTTON: Color32 = Color32::from_rgb(0x24, 0x20, 0x3F);

@@ -21,7 +21,8 @@ pub fn amount(figure: Figure, value: f64) -> String {
 
 /// As "−0.12" or "+1,200".
 pub fn signed(figure: Figure, change: f64) -> String {
-    format!("{}{}", if change < 0.0 { '−' } else { '+' }, amount(figure, change.abs()))
+    let size = amount(figure, change.abs());
+    format!("{}{size}", if change < 0.0 && size != amount(figure, 0.0) { '−' } else { '+' })
 }
 
 pub fn causes(founding: &Founding, year_view: &YearView, civ: CivId, figure: Figure) -> Vec<Cause> {
@@ -70,7 +71,7 @@ pub fn creed_standing(lean_trend: f64) -> &'static str {
 pub fn grievance(scenario: &Scenario, wrong: &Wrong) -> String {
     let what = match wrong.kind {
         WrongKind::RefusedPlea => "Refused grain",
-        WrongKind::DemandedTribute => "Pressed for tribute",
+        WrongKind::DemandedTribute => "Threatened",
         WrongKind::Attacked => "Attacked",
         WrongKind::Betrayed => "Betrayed",
     };

@@ -94,9 +94,10 @@ impl Placer<'_> {
             match (self.stage.progress(by, |kind| kind == BeatKind::Betrayal(pact)), self.stage.current()) {
                 (BeatProgress::Coming, _) => 0.0,
                 (BeatProgress::Playing(_), Some((beat, elapsed))) => {
-                    ((elapsed - beat.climax()) / 2.8).clamp(0.0, 1.0)
+                    ((elapsed - beat.climax()) / 3.4).clamp(0.0, 1.0)
                 }
-                _ => 1.0,
+                (BeatProgress::Over, _) => return,
+                _ => 0.8,
             };
         self.add(Model::Ribbon(Ribbon { fallen: step(fallen), ..Ribbon::of(pact) }));
     }

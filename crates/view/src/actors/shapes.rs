@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use bevy::math::{FloatExt, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
+use bevy::math::{Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use gilded_void_core::world::CivId;
 
 use super::Route;
@@ -10,7 +10,7 @@ use super::model::{RIBBON_STEPS, Ribbon, SteleState};
 use crate::diorama::{MeshBuilder, PieceBuilder, PieceMotion};
 use crate::figure::{Likeness, sculpt};
 use crate::palette::{
-    self, BLOOD, CHAR, CHESTNUT, DUST, EMBER, ERMINE, GOLD, GRAIN, HOLY, HOMESPUN, IRON, MARBLE, PARCHMENT,
+    self, BLOOD, CHAR, CHESTNUT, DUST, EMBER, ERMINE, GOLD, GRAIN, GRANITE, HOLY, HOMESPUN, IRON, PARCHMENT,
     Paint, SHROUD, SKIN, SMOKE, STEEL, TIMBER, WRATH,
 };
 use crate::realm::{KEEP_HEIGHT, props};
@@ -46,11 +46,8 @@ pub fn bier(builder: &mut MeshBuilder, civ: CivId) {
 }
 
 pub fn stele(builder: &mut MeshBuilder, state: SteleState) {
-    let stone = MARBLE.for_figure().times(if state == SteleState::Cracked { 0.42 } else { 0.72 });
-    let script = match state {
-        SteleState::Glowing => HOLY.times(1.3),
-        SteleState::Plain | SteleState::Cracked => SHROUD,
-    };
+    let stone = GRANITE.times(if state == SteleState::Cracked { 0.7 } else { 1.0 });
+    let script = if state == SteleState::Glowing { HOLY.times(1.3) } else { PARCHMENT.times(0.6) };
     let mut stele = builder.at(Vec3::ZERO);
     stele.block(Vec3::ZERO, vec3(2.3, 0.25, 1.3), stone.times(0.7)).block(
         Vec3::Y * 0.25,
@@ -79,11 +76,28 @@ pub fn stele(builder: &mut MeshBuilder, state: SteleState) {
                 stele.sheet(&[place(from, -0.2), place(to, -0.2), place(to, 0.2), place(from, 0.2)], edge);
             }
         }
-        for (row, word) in (0..7_u8).flat_map(|row| [(row, 0_u8), (row, 1)]) {
-            let (y, split) = (0.85 + 0.3 * f32::from(row), 0.36 + 0.08 * (f32::from(row) * 2.1 + side).sin());
-            let [start, end] = if word == 0 { [0.2, split] } else { [split + 0.06, 0.62] };
-            let letters = [(start, y), (end, y), (end, y + 0.13), (start, y + 0.13)];
-            stele.sheet(&letters.map(|(x, y)| place(vec2(x * side, y), 0.215)), script);
+        let mut carve = |from: Vec2, to: Vec2| {
+            let across = (to - from).perp().normalize() * 0.02;
+            stele.sheet(
+                &[from - across, to - across, to + across, from + across].map(|point| place(point, 0.215)),
+                script,
+            );
+        };
+        for (row, column) in (0..4_u8).flat_map(|row| [(row, 0_u8), (row, 1)]) {
+            // A rune: a stem, and two twigs that differ from place to place.
+            let foot = vec2(side * (0.25 + 0.27 * f32::from(column)) - 0.04, 0.75 + 0.43 * f32::from(row));
+            carve(foot, foot + Vec2::Y * 0.3);
+            for twig in [1.0, 2.0] {
+                let [root, tip] =
+                    [3.1, 7.7].map(|salt| 0.3 * (salt * twig * (foot.x + 2.0 * foot.y)).sin().abs());
+                carve(foot + Vec2::Y * root, foot + vec2(0.14, tip));
+            }
+        }
+        // Half of the Architect's eye.
+        let (corner, centre) = (vec2(0.52 * side, 2.85), vec2(0.0, 2.85));
+        for lid in [-0.2, 0.2].map(|height| Vec2::Y * height) {
+            carve(corner, centre + lid);
+            carve(centre + Vec2::X * 0.11 * side, centre + lid * 0.55);
         }
     }
     match state {
@@ -91,7 +105,7 @@ pub fn stele(builder: &mut MeshBuilder, state: SteleState) {
             builder
                 .at(vec3(0.0, 2.0, 0.5))
                 .moving(PieceMotion::Flicker, Vec3::ZERO, 3.0)
-                .puff(3.0, HOLY, 0.4);
+                .puff(3.0, HOLY, 0.28);
             for _ in 0..8 {
                 let spot = builder.random_spot(Vec2::ZERO, 1.1);
                 builder
@@ -278,12 +292,13 @@ pub fn ribbon(builder: &mut MeshBuilder, ribbon: Ribbon) {
         // `along` is 0 at the keep, and 1 where the halves meet.
         let station = |along: f32| {
             let wave = (along * 3.0 * PI).sin();
-            let flying = end.lerp(middle, along * (1.0 - 0.3 * fallen.sqrt()))
-                + Vec3::Y * (rise * (along * PI / 2.0).sin() + 0.5 * wave);
-            let curled = flying + across * wave * (0.5 + 3.0 * fallen * along);
-            let resting = terrain.height(curled.xz()).max(0.0) + 1.4 + 11.0 * (1.0 - along).powi(3);
-            let twist = 0.5 * (along * 2.0 * PI).sin() + 4.0 * fallen * along;
-            let point = curled.with_y(curled.y.lerp(resting, fallen * along.powf(1.0 - fallen)));
+            let flying = end.lerp(middle, along) + Vec3::Y * (rise * (along * PI / 2.0).sin() + 0.5 * wave);
+            // The torn end whips back in a curl, and then sinks.
+            let (recoil, curl) = (fallen.sqrt() * along.powi(3), along * 9.0 - 4.0 * fallen);
+            let torn =
+                flying.lerp(end, 0.4 * recoil) + (outward * curl.sin() + Vec3::Y * curl.cos()) * 2.6 * recoil;
+            let point = torn + across * 0.5 * wave - Vec3::Y * (torn.y - 2.5) * fallen * along * along;
+            let twist = 0.5 * (along * 2.0 * PI).sin() + 1.2 * recoil;
             (
                 point,
                 (Vec3::Y * twist.cos() + across * twist.sin()) * half_width * (0.25 + 3.0 * along).min(1.0),
@@ -303,5 +318,10 @@ pub fn ribbon(builder: &mut MeshBuilder, ribbon: Ribbon) {
         builder.at(knot).puff(4.0 * half_width, HOLY, 0.5);
     } else if fallen > 0.0 && fallen < 0.6 {
         builder.at(knot).puff(4.0 + 12.0 * fallen, WRATH, 0.9 - 1.5 * fallen);
+        for _ in 0..14 {
+            let flight = builder.random_spot(Vec2::ZERO, 11.0).extend(0.0) * fallen.sqrt()
+                - Vec3::Y * 9.0 * fallen * fallen;
+            builder.at(knot + flight).randomly_rotated().lump(Vec3::ZERO, 0.35, 0.6, GOLD);
+        }
     }
 }

@@ -143,10 +143,12 @@ impl OverlayPainter {
     /// A plate for each realm, and one between them with the year and the drift so far.
     fn panels(&self, view: &WorldView, overlay: &FilmOverlay) {
         let (unit, top) = (self.unit, self.screen.shrink(14.0 * self.unit));
-        let width = (232.0 * unit).min(top.width() / 3.1);
+        let width = (232.0 * unit).min(top.width() / 2.05);
+        // In a narrow frame the year's plate has a row of its own.
+        let first_row = usize::from(3.1 * width > top.width());
         let realms = view.scenario().civs().map(|civ| {
             let left = if civ.index().is_multiple_of(2) { top.left() } else { top.right() - width };
-            (pos2(left, top.top() + (civ.index() / 2) as f32 * 72.0 * unit), Some(civ))
+            (pos2(left, top.top() + (first_row + civ.index() / 2) as f32 * 72.0 * unit), Some(civ))
         });
         for (corner, contents) in realms.chain([(pos2(top.center().x - width / 2.0, top.top()), None)]) {
             let plate = Rect::from_min_size(corner, vec2(width, 66.0 * unit));

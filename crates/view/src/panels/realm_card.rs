@@ -114,7 +114,8 @@ impl<'b> Card<'_, 'b> {
     /// The numbers move when the year's deed is seen.
     fn figures(&mut self, ui: &mut Ui) {
         let (view, civ) = (self.panel.view(), self.civ);
-        let is_settled = !self.awaits(civ, |kind| kind == BeatKind::Deed) || self.realm.year == 1;
+        let is_settled =
+            !self.awaits(civ, |kind| kind == BeatKind::Deed) || (self.realm.year == 1 && self.realm.era > 1);
         let last_year = view.shown().last_world.realm(civ);
         let realm = if is_settled { self.realm } else { last_year };
         let seconds = if self.panel.ui_state.settings.reduces_motion || self.panel.ui_state.is_offscreen {
@@ -129,11 +130,11 @@ impl<'b> Card<'_, 'b> {
                 seconds,
             );
             let trend = match figure.of(realm) - figure.of(last_year) {
-                ..-0.005 => icon::CARET_DOWN,
-                0.005.. => icon::CARET_UP,
+                ..-0.005 => icon::ARROW_DOWN,
+                0.005.. => icon::ARROW_UP,
                 _ => "",
             };
-            (value, format!("{}{trend}", amount(figure, value.into())))
+            (value, amount(figure, value.into()), trend)
         };
         let mut asked = None;
         let mut number = |ui: &mut Ui, figure, text: RichText| {
@@ -146,20 +147,21 @@ impl<'b> Card<'_, 'b> {
         ui.spacing_mut().button_padding.x = 1.0;
         ui.horizontal(|ui| {
             for figure in [Figure::People, Figure::Food] {
+                let (_, text, trend) = moving(ui, figure);
                 number(
                     ui,
                     figure,
-                    RichText::new(format!("{} {}", moving(ui, figure).1, figure_name(figure))),
+                    RichText::new(format!("{text} {}{trend}", figure_name(figure))).size(12.5),
                 );
             }
         });
         ui.horizontal(|ui| {
-            let (share, text) = moving(ui, Figure::Stability);
+            let (share, text, trend) = moving(ui, Figure::Stability);
             let color = if realm.is_unsteady(view.scenario()) { ink::DANGER } else { ink::realm(civ) };
             number(
                 ui,
                 Figure::Stability,
-                RichText::new(format!("{} {text}", steadiness(view.scenario(), realm))).color(color),
+                RichText::new(format!("{} {text}{trend}", steadiness(view.scenario(), realm))).color(color),
             );
             theme::meter(ui, share, color);
         });
@@ -201,7 +203,9 @@ impl<'b> Card<'_, 'b> {
         let mut wrongs: Vec<_> =
             wrongs.filter(|it| it.to == civ && (it.tick < self.now || is_told(it.by, it.kind))).collect();
         wrongs.sort_by_key(|wrong| Reverse((wrong.kind, wrong.tick)));
-        wrongs.dedup_by_key(|wrong| (wrong.kind, wrong.by));
+        wrongs.dedup_by(|lesser, graver| {
+            lesser.by == graver.by && (lesser.kind == graver.kind || lesser.tick == graver.tick)
+        });
         for wrong in wrongs.into_iter().take(if self.has_room { 2 } else { 1 }) {
             status(ui, icon::HEART_BREAK, grievance(scenario, wrong), ink::DANGER);
         }
@@ -249,7 +253,7 @@ impl<'b> Card<'_, 'b> {
     /// The realm's latest line of a kind that the stage has told, in this reign.
     fn latest(&self, kind: ChronicleLineKind) -> Option<&'b ChronicleLine> {
         let until =
-            if self.awaits(self.civ, |kind| kind == BeatKind::Order) { self.now.minus(1) } else { self.now };
+            if self.awaits(self.civ, |kind| kind == BeatKind::Deed) { self.now.minus(1) } else { self.now };
         let since =
             self.realm.reign.as_ref().map_or(self.now.minus(self.realm.year).next(), |reign| reign.since);
         let mut lines = self.panel.view().shown().chronicle_lines.iter().rev();
@@ -287,7 +291,8 @@ impl<'b> Card<'_, 'b> {
         let founding = &view.scenario().civ(civ).creed;
         if let Some(trend) = view.overview.metrics_at(civ, self.now).and_then(|year| year.lean_trend) {
             ui.add_space(2.0);
-            ui.label(theme::small_text(creed_standing(trend)))
+            let colon = if self.has_room { ":" } else { "" };
+            ui.label(theme::small_text(format!("{}{colon}", creed_standing(trend))))
                 .on_hover_text(format!("As a meter reads its last five creeds against: {founding}"));
         } else if self.has_room {
             ui.add_space(4.0);

@@ -103,10 +103,10 @@ fn line_job(line: &BeatLine, told: usize) -> LayoutJob {
         job.append("thinks  ", 0.0, TextFormat { valign: Align::Center, ..small });
     }
     let (font, color) = match line.style {
-        LineStyle::Thought => (FontId::new(15.0, fonts::italic()), ink::TEXT),
-        LineStyle::Speech => (FontId::new(17.0, fonts::serif()), ink::TEXT),
+        LineStyle::Thought => (FontId::new(16.0, fonts::italic()), ink::TEXT),
+        LineStyle::Speech => (FontId::new(18.0, fonts::serif()), ink::TEXT),
         LineStyle::Architect => (FontId::new(17.0, fonts::italic()), ink::GOLD),
-        LineStyle::Fact => (FontId::proportional(14.0), ink::TEXT),
+        LineStyle::Fact => (FontId::proportional(15.0), ink::TEXT),
     };
     match &line.provenance {
         Some(provenance) => theme::quote(&mut job, Some(&text), provenance, font),

@@ -57,15 +57,16 @@ fn track(ui: &mut Ui, panel: &mut PanelContext) {
     let (span, last) = (rect.x_range().shrink(8.0), view.live.tick().0.max(1) as f32);
     let x = |tick: Tick| span.min + span.span() * tick.0 as f32 / last;
     let tick_at = |x: f32| Tick((((x - span.min) / span.span()).clamp(0.0, 1.0) * last).round() as u32);
-    let (painter, y, cursor) = (ui.painter(), rect.bottom() - 7.0, x(view.cursor()));
+    let (painter, y, cursor) =
+        (ui.painter().with_clip_rect(ui.clip_rect().expand(6.0)), rect.bottom() - 8.0, x(view.cursor()));
     painter.hline(span, y, Stroke::new(2.0, ink::FAINT));
     painter.hline(span.min..=cursor, y, Stroke::new(2.0, ink::OLD_GOLD));
 
     let step = year_step(last * YEAR_LABEL_WIDTH / span.span());
     for year in (0..=view.live.tick().0).step_by(step).skip(1) {
-        painter.vline(x(Tick(year)), y..=y + 3.0, Stroke::new(1.0, ink::MUTED));
+        painter.vline(x(Tick(year)), y - 2.0..=y + 2.0, Stroke::new(1.0, ink::MUTED));
         painter.text(
-            pos2(x(Tick(year)), y + 2.0),
+            pos2(x(Tick(year)), y + 4.0),
             Align2::CENTER_TOP,
             year,
             FontId::proportional(9.5),

@@ -67,6 +67,14 @@ fn castle(keep: &mut PieceBuilder) {
     );
     keep.block(Vec3::Y * (TOWER - 0.4), vec3(3.6, 0.4, 3.6), ASHLAR);
     for corner in corners(2.3) {
+        keep.round(corner, 6, [1.05, 1.0], 0.9, ASHLAR).round(
+            corner + Vec3::Y * 4.15,
+            6,
+            [0.9, 1.02],
+            0.45,
+            ASHLAR,
+        );
+        keep.panel(corner + vec3(0.0, 2.9, 0.8 * corner.z.signum()), 0.26, 0.75, WINDOW);
         keep.round(corner, 6, [0.95, 0.85], 4.6, PLASTER).round(
             corner + Vec3::Y * 4.6,
             6,

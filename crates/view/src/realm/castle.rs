@@ -6,7 +6,7 @@ use super::architecture::{Architecture, TOWER};
 use super::props;
 use crate::diorama::{Gauge, MeshBuilder, PieceBuilder};
 use crate::island::sites::Sites;
-use crate::palette::{EMBER, GOLD, IRON, LIVERY, Paint};
+use crate::palette::{EMBER, GOLD, IRON, LIVERY, Paint, VELVET};
 
 pub const KEEP_HEIGHT: f32 = 12.5;
 /// The height at which the dome, or the spire that replaces it, sits.
@@ -51,7 +51,7 @@ fn balcony(porch: &mut PieceBuilder, stone: Paint) {
     for x in (-4..=4_i8).map(|post| f32::from(post) * 0.47) {
         porch.block(vec3(x, floor, front - 0.1), vec3(0.13, 0.5, 0.13), stone.times(0.8));
     }
-    porch.block(vec3(0.0, floor, back), vec3(2.5, 3.3, 0.12), LIVERY.times(0.3));
+    porch.block(vec3(0.0, floor, back), vec3(2.5, 3.3, 0.12), VELVET);
     porch.tapered(vec3(0.0, floor + 3.3, back), vec3(3.0, 0.6, 0.5), Vec2::new(0.0, 1.0), GOLD);
     let drape = [(-0.7, 0.63), (-0.7, -0.7), (0.0, -1.1), (0.7, -0.7), (0.7, 0.63)];
     porch.face(&drape.map(|(x, y)| vec3(x, floor + y, front + 0.03)), LIVERY);
@@ -60,6 +60,10 @@ fn balcony(porch: &mut PieceBuilder, stone: Paint) {
             .map(|(x, y)| vec3(x, floor + y, front + 0.06)),
         GOLD,
     );
+    for fold in (-2..=2_i8).map(|fold| f32::from(fold) * 0.48) {
+        porch.round(vec3(fold, floor, back + 0.03), 4, [0.17, 0.1], 3.3, VELVET.times(1.3));
+    }
+    porch.block(vec3(0.0, floor + 3.0, back + 0.1), vec3(2.6, 0.3, 0.25), LIVERY);
     for side in [-1.0, 1.0] {
         let corner = vec3(1.8 * side, 0.0, front - 0.25);
         porch.round(corner, 6, [0.26, 0.2], floor - 0.3, stone);

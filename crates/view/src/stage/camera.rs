@@ -80,7 +80,7 @@ pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
     let over = |spot: Vec2, span| look(raised(spot, 3.0), from_the_rim(spot), 0.55, span);
     match beat.kind {
         BeatKind::Order | BeatKind::Answer | BeatKind::Accession | BeatKind::Forgery | BeatKind::Prayer => {
-            look(ruler_spot(sites) + Vec3::Y * 1.5, in_front(-0.3 + 0.1 * share), 0.14, 5.4)
+            look(ruler_spot(sites) + Vec3::Y * 1.75, in_front(-0.26 + 0.12 * share), 0.12, 3.9)
         }
         BeatKind::Death => look(ruler_spot(sites) + Vec3::Y, in_front(-0.25), 0.4, 7.0),
         BeatKind::Petition => look(raised(sites.town + sites.front * 6.5, 4.0), in_front(-0.55), 0.36, 11.0),
@@ -94,24 +94,24 @@ pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
             Some(Action::Restrict) => over(sites.town, 34.0),
             Some(Action::Distribute) => over(sites.granary.lerp(sites.road[0], 0.6), 26.0),
             Some(Action::Negotiate) => over(sites.road[2], 24.0),
-            _ => over(sites.common.lerp(sites.town, 0.2), 24.0),
+            _ => over(sites.common.lerp(sites.town, 0.1), 17.0),
         },
         BeatKind::Famine => over(sites.granary.lerp(sites.town, 0.3), 32.0),
         BeatKind::Letter { to } | BeatKind::Grain { to } => {
             let route = Route::between(layout, beat.civ, to);
             // The camera lags, so it aims a little ahead.
             let (spot, _) = route.at(route.length() * (share + GLIDE_SECONDS / beat.seconds()));
-            look(raised(spot, 2.8), from_the_rim(spot), 0.42, 15.0 + route.length() / 20.0)
+            look(raised(spot, 3.6), from_the_rim(spot), 0.4, 9.0 + route.length() / 20.0)
         }
         BeatKind::Battle(war) => {
             let spot = Route::of_war(layout, war).battlefield();
-            look(raised(spot, 2.6), from_the_rim(spot), 0.45, 34.0_f32.lerp(15.0, (share * 2.2).min(1.0)))
+            look(raised(spot, 2.6), from_the_rim(spot), 0.45, 30.0_f32.lerp(11.0, (share * 2.2).min(1.0)))
         }
         BeatKind::Pact(pact) | BeatKind::Betrayal(pact) => {
             let [one, other] = pact.parties().map(|civ| layout.sites(civ).town);
             let across = (other - one).perp();
             let side = across * across.dot(from_the_rim(one.midpoint(other))).signum();
-            look(raised(one.midpoint(other), 11.0), side, 0.34, 0.8 * one.distance(other))
+            look(raised(one.midpoint(other), 11.0), side, 0.34, 0.66 * one.distance(other))
         }
         BeatKind::Throne => look(raised(sites.town.midpoint(SUMMIT.xz()), 15.0), Vec2::Y, 0.28, 44.0),
         BeatKind::Dread => over(sites.town.lerp(sites.ruins[0], 0.5), 40.0),

@@ -3,7 +3,7 @@
 use gilded_void_core::history::Founding;
 use gilded_void_core::history::{
     CommandKind, LawVerdict, QueuedCommand, Year, YearView, describe_dealing, describe_deed,
-    describe_end_of_reign, describe_fortunes, describe_letter, describe_ruler, ruler_of,
+    describe_end_of_reign, describe_fortunes, describe_letter, ruler_of,
 };
 use gilded_void_core::world::{ArchitectAct, CivId, Dealing, GrainReason, Proposal, Scenario};
 
@@ -89,7 +89,13 @@ impl<'a> ScriptWriter<'a> {
             _ => format!("{} inherits the crown", self.ruler(civ)),
         };
         if let Some(reign) = realm.reign.as_ref().filter(|reign| reign.since == self.year.tick) {
-            let about = format!("{}.", describe_ruler(reign, self.year.tick));
+            let nature = reign
+                .ruler
+                .about
+                .clone()
+                .unwrap_or(format!("By nature, {}.", reign.ruler.temperament.name()));
+            let about =
+                format!("Of House {}, aged {}. {nature}", reign.house.name, reign.age(self.year.tick));
             self.add(Importance::Vital, Beat::new(BeatKind::Accession, civ, heading).with(Fact, &about));
         } else if realm.year == 1 && realm.era > 1 {
             self.add(Importance::Vital, Beat::new(BeatKind::Accession, civ, heading));

@@ -71,10 +71,10 @@ impl Playback {
             main.seek(Tick(0));
         }
         Self {
+            stage: Stage::of(&main.founding, main.shown()),
             main,
             twin: None,
             waiting: None,
-            stage: Stage::default(),
             speed: Speed::Normal,
             paused: false,
             replay,
@@ -100,7 +100,6 @@ impl Playback {
         };
         let Some(own) = self.waiting.take_if(needs_the_user) else { return false };
         *self = Self::of(own);
-        self.stage = Stage::of(&self.main.founding, self.main.shown());
         if let Some(budget) = self.budget() {
             self.stage.play(budget, self.main.scenario().realms.len());
         }
