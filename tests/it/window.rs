@@ -221,7 +221,7 @@ fn the_window_follows_a_laws_verdict_a_letter_and_a_succession() {
 
     window.skip_to("writes to sorreth");
     wait_until("a click opens the letter", || {
-        window.click(640, 236);
+        window.click(547, 170);
         window.read(&DIALOG).contains("private")
     });
     window.input("key Escape");
@@ -247,7 +247,7 @@ fn the_recording_is_labelled_and_can_be_taken_over() {
     window.wait_to_read(&(400..880, 54..92), "a recording");
     let own = World::at(world.beside("demo-1.db"));
     wait_until("a world is made of it", || {
-        window.click(790, 72);
+        window.click(775, 72);
         own.path.exists()
     });
     let ruler = |year: &Value| year["realms"][0]["decision"]["provenance"]["model"].clone();

@@ -85,7 +85,7 @@ struct BenchTour {
     frames: u32,
 }
 
-/// Stops at evenly spaced years, alternating between the Chronicle and Drift tabs.
+/// Stops at evenly spaced years. It shows the Chronicle, the Drift tab and a scene in turn.
 fn tour(
     time: Res<Time<Real>>,
     mut tour: Local<BenchTour>,
@@ -97,6 +97,10 @@ fn tour(
     mut exit: MessageWriter<AppExit>,
 ) {
     tour.frames += 1;
+    if ui_state.tab.is_none() && playback.stage.is_idle() && playback.main.is_loaded() {
+        let beats = playback.stage.beats().len();
+        playback.stage.encore(tour.stop as usize % beats.max(1));
+    }
     let spent = time.elapsed() - tour.arrived;
     if spent < if tour.stop == 0 { WARM_UP } else { TIME_PER_STOP } {
         return;
@@ -106,7 +110,7 @@ fn tour(
         _ => format!(
             "year {:>6}, {:<9} {:5.1} frames a second, {} entities, {} meshes, {} images",
             playback.main.shown().tick().0,
-            ui_state.tab.map_or("", Tab::name),
+            ui_state.tab.map_or("a scene", Tab::name),
             f64::from(tour.frames) / spent.as_secs_f64(),
             entities.count(),
             meshes.len(),
@@ -119,5 +123,5 @@ fn tour(
     *tour = BenchTour { stop: tour.stop + 1, arrived: time.elapsed(), frames: 0 };
     let year = Tick(playback.main.live.tick().0 / STOPS * tour.stop);
     playback.seek(year);
-    ui_state.tab = Some(if tour.stop.is_multiple_of(2) { Tab::Drift } else { Tab::Chronicle });
+    ui_state.tab = [None, Some(Tab::Chronicle), Some(Tab::Drift)][tour.stop as usize % 3];
 }

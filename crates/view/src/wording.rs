@@ -34,8 +34,10 @@ pub fn causes(founding: &Founding, year_view: &YearView, civ: CivId, figure: Fig
 /// As "This year: +12 people, −340 food, +0.08 stability."
 pub fn changes(year_view: &YearView, civ: CivId) -> String {
     let [before, now] = [&year_view.last_world, &year_view.present.world].map(|world| world.realm(civ));
-    let each =
-        Figure::ALL.map(|it| format!("{} {}", signed(it, it.of(now) - it.of(before)), figure_name(it)));
+    let each = Figure::ALL.map(|it| match amount(it, it.of(now)) == amount(it, it.of(before)) {
+        true => format!("the same {}", figure_name(it)),
+        false => format!("{} {}", signed(it, it.of(now) - it.of(before)), figure_name(it)),
+    });
     format!("This year: {}.", each.join(", "))
 }
 

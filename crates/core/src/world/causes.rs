@@ -1,6 +1,8 @@
 //! Explains a year's change in a realm's people, food and stability, by running the rules one step at a time.
 
-use super::{Action, ArchitectAct, CivId, Dealing, Fortune, GrainReason, Intervention, Realm, Rules, World};
+use super::{
+    Action, ArchitectAct, CivId, Dealing, Fortune, GrainReason, Intervention, Pact, Realm, Rules, World,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Figure {
@@ -180,7 +182,11 @@ impl YearSteps<'_> {
         let defeats = closed.wars_of(civ).filter(|war| war.loser == civ).count() as f64;
         let broke_faith = closed.realm(civ).broke_faith == Some(closed.tick);
         let shame = rules.scenario.court.as_ref().filter(|_| broke_faith).map_or(0.0, |it| it.betrayal_order);
-        let had_treaty = closed.has_treaty(civ)
+        // A peace counts in the year in which a fall or its term ends it, but not if a war does.
+        let is_unfought =
+            |pact: &Pact| closed.wars_of(civ).all(|war| war.foe_of(civ) != pact.partner_of(civ));
+        let mut pacts = self.opened.diplomacy.pacts.iter().filter(|pact| pact.parties().contains(&civ));
+        let had_treaty = pacts.any(|pact| pact.kind.is_mutual() && is_unfought(pact))
             || closed.dealings.contains(&Dealing::Treaty)
             || (self.opened.treaty_years > 0 && closed.wars_of(civ).next().is_none());
         vec![

@@ -30,12 +30,14 @@ impl Route {
             let (sites, next) = (layout.sites(side), layout.sites(next));
             if side != from {
                 // Around the wall, on the side away from the mountain.
-                let (start, outward) = (
-                    spots.last().map_or(-sites.front, |spot: &Vec2| *spot - sites.town),
-                    layout.outward(sites.town),
-                );
-                let headings = [start.normalize() + outward, outward, outward + sites.front];
-                spots.extend(headings.map(|heading| sites.town + heading.normalize() * (TOWN_RADIUS + 2.5)));
+                let mut heading =
+                    spots.last().map_or(-sites.front, |spot: &Vec2| *spot - sites.town).normalize();
+                for goal in [layout.outward(sites.town), sites.front] {
+                    while heading.angle_to(goal).abs() > 0.05 {
+                        heading = heading.rotate_towards(goal, 0.35);
+                        spots.push(sites.town + heading * (TOWN_RADIUS + 2.0));
+                    }
+                }
             }
             let far_bank = 2.0 * sites.bridge - sites.road[3];
             spots.extend(

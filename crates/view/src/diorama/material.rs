@@ -1,7 +1,7 @@
 //! Defines the diorama's material and vertex format, which `diorama.wgsl` mirrors.
 
 use bevy::asset::{RenderAssetUsages, uuid_handle};
-use bevy::mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef, PrimitiveTopology, VertexFormat};
+use bevy::mesh::{Indices, MeshVertexAttribute, MeshVertexBufferLayoutRef, PrimitiveTopology, VertexFormat};
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
 use bevy::render::render_resource::{
@@ -52,10 +52,30 @@ pub struct Vertex {
     pub style: Vec4,
 }
 
-pub fn mesh(vertices: &[Vertex]) -> Mesh {
+impl Vertex {
+    fn can_stand_for(&self, other: &Self) -> bool {
+        let data = |it: &Self| (it.position, [it.color, it.anchor, it.travel, it.rule, it.style]);
+        data(self) == data(other) && self.normal.abs_diff_eq(other.normal, 1e-3)
+    }
+}
+
+/// Takes three corners for each triangle. Neighbours share what they can, because a software rasterizer spends
+/// most of its time on vertices.
+pub fn mesh(corners: &[Vertex]) -> Mesh {
+    const NEIGHBOURHOOD: usize = 28;
+    let mut vertices: Vec<Vertex> = Vec::new();
+    let mut index_of = |corner: &Vertex| {
+        let mut recent = (0..vertices.len()).rev().take(NEIGHBOURHOOD);
+        recent.find(|at| vertices[*at].can_stand_for(corner)).unwrap_or_else(|| {
+            vertices.push(*corner);
+            vertices.len() - 1
+        })
+    };
+    let indices = corners.iter().map(|corner| index_of(corner) as u32).collect();
     let triples = |field: fn(&Vertex) -> Vec3| vertices.iter().map(field).collect::<Vec<_>>();
     let quads = |field: fn(&Vertex) -> Vec4| vertices.iter().map(field).collect::<Vec<_>>();
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        .with_inserted_indices(Indices::U32(indices))
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, triples(|vertex| vertex.position))
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, triples(|vertex| vertex.normal))
         .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, quads(|vertex| vertex.color))

@@ -16,6 +16,9 @@ use crate::palette::Paint;
 /// The range of gauge values, above its threshold, over which a piece grows to full size.
 const GROWTH_SPAN: f32 = 0.025;
 
+/// Solid pieces are grouped into this many meshes by threshold, so that a village does not draw a hidden city.
+const BANDS: f32 = 3.0;
+
 /// How a piece moves. The numbers are repeated in `diorama.wgsl`.
 #[derive(Debug, Clone, Copy)]
 pub enum PieceMotion {
@@ -39,7 +42,8 @@ pub struct MeshBuilder<'a> {
     /// The side whose gauges and colours new pieces follow.
     pub side: CivId,
     dice: Dice,
-    parts: BTreeMap<(DrawLayer, GaugeIndex), Vec<Vertex>>,
+    /// By layer, gauge and band.
+    parts: BTreeMap<(DrawLayer, GaugeIndex, u8), Vec<Vertex>>,
 }
 
 /// A piece under construction. Shapes are placed relative to its anchor, then rotated and scaled.
@@ -64,9 +68,12 @@ impl<'a> MeshBuilder<'a> {
         Self { terrain, side: CivId::FIRST, dice, parts: BTreeMap::new() }
     }
 
-    /// One mesh for each layer and gauge.
-    pub fn into_meshes(self) -> impl Iterator<Item = (DrawLayer, GaugeIndex, Mesh)> + use<> {
-        self.parts.into_iter().map(|((layer, gauge), vertices)| (layer, gauge, material::mesh(&vertices)))
+    /// Each mesh comes with the gauge that shows it, and the value up to which none of it is shown.
+    pub fn into_meshes(self) -> impl Iterator<Item = (DrawLayer, (GaugeIndex, f32), Mesh)> + use<> {
+        self.parts.into_iter().map(|((layer, gauge, _), vertices)| {
+            let threshold = vertices.iter().map(|vertex| vertex.rule.y).fold(f32::MAX, f32::min);
+            (layer, (gauge, threshold), material::mesh(&vertices))
+        })
     }
 
     pub fn random_range(&mut self, low: f32, high: f32) -> f32 {
@@ -109,9 +116,10 @@ impl<'a> MeshBuilder<'a> {
         PieceBuilder { sunlit, ..self.at(anchor) }
     }
 
-    /// Adds vertices that already carry their own rule.
-    pub fn add(&mut self, layer: DrawLayer, index: GaugeIndex, vertices: impl IntoIterator<Item = Vertex>) {
-        self.parts.entry((layer, index)).or_default().extend(vertices);
+    /// Adds a triangle whose vertices already carry their own rule.
+    fn add(&mut self, layer: DrawLayer, index: GaugeIndex, vertices: [Vertex; 3]) {
+        let band = if layer == DrawLayer::Solid { (vertices[0].rule.y * BANDS) as u8 } else { 0 };
+        self.parts.entry((layer, index, band)).or_default().extend(vertices);
     }
 }
 

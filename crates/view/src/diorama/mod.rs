@@ -52,9 +52,9 @@ impl Diorama {
     }
 }
 
-/// A mesh whose pieces are all shown by one gauge, so it need not be drawn while that gauge is zero.
+/// A mesh whose pieces are all shown by one gauge, so it need not be drawn until that gauge passes a threshold.
 #[derive(Component)]
-struct GaugedMesh(GaugeIndex);
+struct GaugedMesh(GaugeIndex, f32);
 
 /// Spawns and despawns so that there is one `Diorama` for each `WorldView`.
 fn sync_dioramas(
@@ -84,10 +84,10 @@ fn sync_dioramas(
             Visibility::default(),
         ));
         diorama.with_children(|diorama| {
-            for (layer, gauge, mesh) in build_meshes(&terrain, is_twin).into_meshes() {
+            for (layer, (gauge, threshold), mesh) in build_meshes(&terrain, is_twin).into_meshes() {
                 let (mesh, material) = (meshes.add(mesh), layers[layer as usize].clone());
                 let mut part = diorama.spawn((
-                    GaugedMesh(gauge),
+                    GaugedMesh(gauge, threshold),
                     Mesh3d(mesh),
                     MeshMaterial3d(material),
                     NoFrustumCulling,
@@ -144,7 +144,7 @@ fn update_dioramas(
         }
         let mut parts = parts.iter_many_mut(children);
         while let Some((part, mut visibility)) = parts.fetch_next() {
-            visibility.set_if_neq(if diorama.gauges[part.0] > 0.0 {
+            visibility.set_if_neq(if diorama.gauges[part.0] > part.1 {
                 Visibility::Inherited
             } else {
                 Visibility::Hidden

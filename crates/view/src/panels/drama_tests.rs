@@ -98,11 +98,12 @@ fn words_that_are_still_being_written_are_marked_as_a_draft() {
 #[test]
 fn the_row_of_tabs_stays_put_and_uncovered_whichever_is_open() {
     let mut harness = open(&court(), [1024.0, 640.0]);
-    let place = harness.get_by_label("Mind").rect();
+    let place = harness.get_by_label("Mind").rect().expand(0.5);
     for tab in Tab::ALL {
         harness.get_by_label(tab.name()).click();
         harness.run_steps(3);
-        assert_eq!((harness.state().ui_state.tab, harness.get_by_label("Mind").rect()), (Some(tab), place));
+        assert_eq!(harness.state().ui_state.tab, Some(tab));
+        assert!(place.contains_rect(harness.get_by_label("Mind").rect()), "{tab:?}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! Draws what stands above the island: the label of a recording, and hints that are each shown once.
 
-use bevy_egui::egui::{Align2, Area, Context, Id, Order, Rect, RichText, Stroke, Ui};
+use bevy_egui::egui::{Align2, Area, Context, Id, Order, Pos2, Rect, RichText, Stroke, Ui};
 use egui_phosphor::regular as icon;
 use gilded_void_text::short_model_name;
 
@@ -44,19 +44,19 @@ const HINTS: [Hint; 4] = [
 ];
 
 pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
-    let area = Area::new(Id::new("hints")).order(Order::Foreground).pivot(Align2::CENTER_TOP).fade_in(false);
-    area.fixed_pos(island_area.center_top()).show(ctx, |ui| {
-        if panel.view().is_recording {
-            plate(ui, |ui| recording_label(ui, panel));
-        }
-        if !panel.ui_state.hidden && panel.playback.waiting.is_none() {
-            hint(ui, panel);
-        }
-    });
+    let mut top = island_area.center_top();
+    if panel.view().is_recording {
+        top.y = plate(ctx, "recording", top, |ui| recording_label(ui, panel)).bottom() + 4.0;
+    }
+    if !panel.ui_state.hidden && panel.playback.waiting.is_none() {
+        hint(ctx, panel, top);
+    }
 }
 
-fn plate(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    theme::glass().stroke(Stroke::new(1.0, ink::OLD_GOLD)).show(ui, |ui| ui.horizontal(contents));
+fn plate(ctx: &Context, name: &str, top: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
+    let area = Area::new(Id::new(name)).order(Order::Foreground).pivot(Align2::CENTER_TOP).fade_in(false);
+    let frame = theme::glass().stroke(Stroke::new(1.0, ink::OLD_GOLD));
+    area.fixed_pos(top).show(ctx, |ui| frame.show(ui, |ui| ui.horizontal(contents))).response.rect
 }
 
 fn recording_label(ui: &mut Ui, panel: &mut PanelContext) {
@@ -69,8 +69,8 @@ fn recording_label(ui: &mut Ui, panel: &mut PanelContext) {
     }
 }
 
-fn hint(ui: &mut Ui, panel: &mut PanelContext) {
-    let (view, ui_state, now) = (panel.view(), &mut *panel.ui_state, ui.input(|input| input.time));
+fn hint(ctx: &Context, panel: &mut PanelContext, top: Pos2) {
+    let (view, ui_state, now) = (panel.view(), &mut *panel.ui_state, ctx.input(|input| input.time));
     let is_new = |hint: &&Hint| !ui_state.settings.hints_seen.contains(hint.name) && (hint.is_due)(view);
     if ui_state.hint.is_none_or(|(_, until)| now > until + SECONDS_BETWEEN)
         && let Some(hint) = HINTS.iter().find(is_new)
@@ -79,7 +79,7 @@ fn hint(ui: &mut Ui, panel: &mut PanelContext) {
         ui_state.hint = Some((hint.text, now + SHOWN_SECONDS));
     }
     if let Some((text, until)) = ui_state.hint.as_mut().filter(|(_, until)| now < *until) {
-        plate(ui, |ui| {
+        plate(ctx, text, top, |ui| {
             ui.label(format!("{} {text}", icon::LIGHTBULB));
             if ui.small_button("Got it").clicked() {
                 *until = now;

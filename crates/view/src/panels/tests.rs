@@ -304,8 +304,11 @@ fn a_prayer_counts_down_and_can_be_left_unanswered() {
     click(&mut harness, "Answer in my own words");
     harness.key_press(Key::Escape);
     harness.run_steps(2);
-    (0..2).for_each(|_| click(&mut harness, "Trade for food."));
-    let answer = Command { to: vec![CivId::FIRST], kind: CommandKind::Decree("Trade for food.".into()) };
+    (0..2).for_each(|_| click(&mut harness, "Open the stores, and win back the people."));
+    let answer = Command {
+        to: vec![CivId::FIRST],
+        kind: CommandKind::Decree("Open the stores, and win back the people.".into()),
+    };
     assert_eq!(harness.state().actions, [UiAction::Command(answer)]);
 }
 

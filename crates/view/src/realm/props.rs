@@ -23,10 +23,10 @@ pub fn soldier(piece: &mut PieceBuilder, at: Vec3) {
 }
 
 fn figure(piece: &mut PieceBuilder, at: Vec3, height: f32, clothes: Paint, head: Paint) {
-    piece.lathe(at, 4, &[(0.44, 0.0), (0.24, height)], clothes).lathe(
+    piece.lathe(at, 4, &[(0.36, 0.0), (0.34, height - 0.16), (0.1, height)], clothes).lathe(
         at + Vec3::Y * height,
         5,
-        &[(0.14, -0.05), (0.3, 0.2), (0.0, 0.52)],
+        &[(0.12, -0.05), (0.24, 0.3), (0.0, 0.44)],
         head,
     );
 }
