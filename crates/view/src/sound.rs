@@ -21,7 +21,8 @@ struct Sound {
 pub fn plugin(app: &mut App) {
     let speakers = Speakers::open(app.world().resource::<Playback>().main.founding.seed);
     app.insert_resource(Sound { speakers, last_beat: None, last_command: None });
-    app.add_systems(Update, update_sound.after(FrameSet::Scene));
+    // It follows the frame before, because a picture takes longer than a sound to reach the user.
+    app.add_systems(Update, update_sound.before(FrameSet::Receive));
 }
 
 fn update_sound(
