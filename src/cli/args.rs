@@ -196,7 +196,7 @@ pub struct RunArgs {
     pub until: Option<u32>,
 
     /// The least time that a year takes. The window cuts its scenes to fit [default: as long as the scenes in
-    /// the window, 0 for `run`]
+    /// the window, or 8 with --until; 0 for `run`]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub pace: Option<Duration>,
 

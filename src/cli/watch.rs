@@ -34,6 +34,9 @@ pub fn watch(
     quality: Option<Quality>,
     noise: Option<NoiseBand>,
 ) -> anyhow::Result<()> {
+    // A script that names the last year should not wait for every scene.
+    let run_args =
+        RunArgs { pace: run_args.pace.or(run_args.until.and(Some(WorldLink::USUAL_PACE))), ..run_args };
     show(path, &run_args, quality, noise, |host| host.start(path, run_args.clone(), Role::Watched))
 }
 

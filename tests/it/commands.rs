@@ -195,3 +195,20 @@ fn a_closed_pipe_and_ctrl_c_both_end_cleanly_and_follow_keeps_up() {
     follower.interrupt();
     world.ok("verify");
 }
+
+#[test]
+fn the_recording_is_a_whole_history_in_a_models_own_words() {
+    let scratch = World::new();
+    scratch.ok("demo --out recording.db");
+    let world = World::at(scratch.beside("recording.db"));
+    world.ok("verify");
+    assert!(std::fs::metadata(&world.path).unwrap().len() < 1_000_000);
+    let years = world.years();
+    let records = || years.iter().flat_map(|year| year["realms"].as_array().unwrap());
+    assert!(years.len() >= 40 && !world.ok("export --format jsonl").contains(r#""path":"scripted""#));
+    assert!(records().all(|it| it["decision"]["provenance"]["model"] == "HuggingFaceTB/SmolLM3-3B"));
+    for part in ["/decision/letter/text", "/laws/0/verdict", "/fall/ancestor", "/dread/0/text"] {
+        assert!(records().any(|record| record.pointer(part).is_some()), "{part}");
+    }
+    assert!(scratch.fails("demo --out recording.db", 1).contains("was left untouched"));
+}

@@ -209,7 +209,7 @@ fn the_window_follows_a_laws_verdict_a_letter_and_a_succession() {
     let world = World::scripted("faithful", 1, 0);
     world.decree("valdris", "Make war.");
     world.ok("act --to valdris strike");
-    let window = Window::start(&world, "--until 2");
+    let window = Window::start(&world, "--until 2 --pace 90");
     window.wait_to_read(&STRIP, "is crowned");
     window.input("search --name Gilded windowfocus key space");
 
@@ -237,7 +237,11 @@ fn the_window_follows_a_laws_verdict_a_letter_and_a_succession() {
 #[test]
 fn the_recording_is_labelled_and_can_be_taken_over() {
     let gemma = json!({ "models": [{ "name": "gemma3:4b" }, { "name": "gemma3:1b" }] });
-    let server = Mock::with(move |request| (request.path() == "/api/tags").then(|| respond(200, &gemma)));
+    // This server also refuses to stream, which must cost only the drafts.
+    let server = Mock::with(move |request| match request.path() {
+        "/api/tags" => Some(respond(200, &gemma)),
+        _ => (request.body["stream"] == true).then(|| respond(400, json!({ "error": "no streams" }))),
+    });
     let world = World::new();
     let window = Window::start_with(
         &world,
@@ -272,6 +276,9 @@ fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
     std::thread::sleep(Duration::from_millis(300));
     let years = world.years();
     assert!(years.len() == 1 && years[0]["realms"][0]["prayer"]["text"].is_string());
+    window.input("key space");
+    window.wait_to_read(&(400..880, 440..510), "paused");
+    window.input("key space");
     world.decree("valdris", "Take heart.");
     wait_until("the world goes on", || world.years().len() == 2);
     assert!(prompt(&world.years()[1], 0).contains("Take heart."));

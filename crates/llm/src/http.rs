@@ -1,6 +1,7 @@
 //! Implements the HTTP client of the server back ends. It limits reply sizes and keeps the key out of errors.
 
 use std::error::Error;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
@@ -17,6 +18,7 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(600);
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// Each token of a stream comes in an envelope of a few hundred bytes.
 const MAX_STREAM_BYTES: usize = 8 << 20;
+const MAX_FAILED_STREAMS: u32 = 3;
 
 /// The key for one server.
 #[derive(Clone, Default)]
@@ -31,6 +33,8 @@ pub(super) struct JsonClient {
     client: Client,
     base: String,
     key: Option<String>,
+    /// Streams in a row that failed where a whole reply did not.
+    failed_streams: AtomicU32,
 }
 
 impl JsonClient {
@@ -39,7 +43,7 @@ impl JsonClient {
         let builder = Client::builder().connect_timeout(LISTING_TIMEOUT).redirect(redirect::Policy::none());
         let builder = if url.is_loopback() { builder.no_proxy() } else { builder };
         let client = builder.build().map_err(|error| BackendError::Misconfigured(root_cause(&error)))?;
-        Ok(Self { client, base, key })
+        Ok(Self { client, base, key, failed_streams: AtomicU32::new(0) })
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, HttpError> {
@@ -48,13 +52,40 @@ impl JsonClient {
     }
 
     /// `expected` is a key that any reply from a model has.
-    pub async fn post(&self, path: &str, body: &Value, expected: &str) -> Result<Value, HttpError> {
+    async fn post(&self, path: &str, body: &Value, expected: &str) -> Result<Value, HttpError> {
         let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
         expect_key(self.read_json(self.send(request).await?).await, expected)
     }
 
-    /// Like `post`, for a body that asks for a stream. `content` is the JSON pointer to the reply's text.
-    pub async fn post_streaming(
+    /// Like `post`, but with `stream_fields` added to the body if there is a listener. `content` is the JSON
+    /// pointer to the reply's text. A stream that fails is asked for again whole, because only a whole reply
+    /// has the status that says what went wrong.
+    pub async fn post_chat(
+        &self,
+        (path, content): (&str, &str),
+        body: &Value,
+        stream_fields: &[(&str, Value)],
+        listener: Option<&TextListener>,
+    ) -> Result<Value, HttpError> {
+        let expected = content.split('/').nth(1).unwrap_or_default();
+        let Some(listener) =
+            listener.filter(|_| self.failed_streams.load(Ordering::Relaxed) < MAX_FAILED_STREAMS)
+        else {
+            return self.post(path, body, expected).await;
+        };
+        let mut streamed = body.clone();
+        stream_fields.iter().for_each(|(name, value)| streamed[name] = value.clone());
+        if let Ok(reply) = expect_key(self.post_streaming(path, &streamed, content, listener).await, expected)
+        {
+            self.failed_streams.store(0, Ordering::Relaxed);
+            return Ok(reply);
+        }
+        self.post(path, body, expected)
+            .await
+            .inspect(|_| _ = self.failed_streams.fetch_add(1, Ordering::Relaxed))
+    }
+
+    async fn post_streaming(
         &self,
         path: &str,
         body: &Value,
@@ -64,14 +95,13 @@ impl JsonClient {
         let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
         let (response, mut reply) = (self.send(request).await?, Value::Null);
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
-        let reply = match content_type.is_some_and(|it| it.starts_with("application/json")) {
+        match content_type.is_some_and(|it| it.starts_with("application/json")) {
             true => self.read_json(response).await,
             false => {
                 let add = |chunk| stream::add_chunk(&mut reply, chunk, content, listener);
                 self.read_lines(response, MAX_STREAM_BYTES, add).await.map(|()| reply)
             }
-        };
-        expect_key(reply, content.split('/').nth(1).unwrap_or_default())
+        }
     }
 
     /// Passes each line of a streamed reply to `on_line`, for as long as lines keep coming.

@@ -130,7 +130,7 @@ impl ChatApi for Ollama {
         let mut body = json!({
             "model": request.model,
             "messages": adaptations.messages(request),
-            "stream": request.listener.is_some(),
+            "stream": false,
             "think": think,
             // By default an overlong prompt silently loses its start, and the ruler's identity with it.
             "truncate": false,
@@ -148,12 +148,8 @@ impl ChatApi for Ollama {
         if let Some(schema) = request.schema() {
             body["format"] = schema;
         }
-        let reply = match &request.listener {
-            Some(listener) => {
-                self.client.post_streaming("/api/chat", &body, "/message/content", listener).await?
-            }
-            None => self.client.post("/api/chat", &body, "message").await?,
-        };
+        let (route, stream) = (("/api/chat", "/message/content"), [("stream", json!(true))]);
+        let reply = self.client.post_chat(route, &body, &stream, request.listener.as_ref()).await?;
         let (message, cut_off) = (Message::read(&reply["message"]), reply["done_reason"] == "length");
         let shows_thinking = message.shows_thinking();
         let completion = Completion {

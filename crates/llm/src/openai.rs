@@ -157,16 +157,11 @@ impl ChatApi for OpenAi {
     const THINKING_STEPS: &[Adaptation] = &[ThinkingOff, RoomToThink];
 
     async fn post_chat(&self, request: &Request, adaptations: &Adaptations) -> Result<ChatReply, HttpError> {
-        let (path, mut body) = ("/chat/completions", body(request, adaptations));
+        let route = ("/chat/completions", "/choices/0/message/content");
+        let stream = [("stream", json!(true)), ("stream_options", json!({ "include_usage": true }))];
         // Hosted services differ in whether a stream counts its tokens, and they answer quickly anyway.
-        let reply = match request.listener.as_ref().filter(|_| !self.url.is_https()) {
-            Some(listener) => {
-                body["stream"] = json!(true);
-                body["stream_options"] = json!({ "include_usage": true });
-                self.client.post_streaming(path, &body, "/choices/0/message/content", listener).await?
-            }
-            None => self.client.post(path, &body, "choices").await?,
-        };
+        let listener = request.listener.as_ref().filter(|_| !self.url.is_https());
+        let reply = self.client.post_chat(route, &body(request, adaptations), &stream, listener).await?;
         let choice = &reply["choices"][0];
         let (message, cut_off) = (Message::read(&choice["message"]), choice["finish_reason"] == "length");
         let [prompt_tokens, reply_tokens, total] = ["prompt_tokens", "completion_tokens", "total_tokens"]

@@ -77,6 +77,8 @@ impl OffscreenRenderer {
             mapped_at_creation: false,
         });
         let mut renderer = Self { app, size, target, readback };
+        // Otherwise stepping into the last year would play its scenes.
+        renderer.world().resource_mut::<Playback>().paused = true;
         renderer.seek(opening)?;
         Ok(renderer)
     }

@@ -130,7 +130,7 @@ pub fn render_still(link: WorldLink, still: &StillOptions) -> anyhow::Result<Vec
         .insert_resource(still.close_on.map_or_else(Orbit::default, |civ| Orbit::close_on(layout, civ)));
     if let Some(index) = beat {
         let mut playback = renderer.world().resource_mut::<Playback>();
-        (playback.stage, playback.paused) = (stage, true);
+        playback.stage = stage;
         playback.stage.freeze(index, STILL_SHARE);
         let orbit = playback.stage.current().map(|(beat, elapsed)| shot(&playback.main, beat, elapsed));
         renderer.world().insert_resource(DirectorOrbit(orbit));

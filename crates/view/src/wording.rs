@@ -1,7 +1,9 @@
 //! Puts a realm's figures and standing into plain words.
 
-use gilded_void_core::history::{CommandKind, Founding, QueuedCommand, Wrong, WrongKind, YearView};
-use gilded_void_core::world::{Cause, CivId, Figure, Realm, Scenario};
+use gilded_void_core::history::{
+    CommandKind, Deed, Founding, HistoryOverview, QueuedCommand, Wrong, WrongKind, YearView, deed_phrase,
+};
+use gilded_void_core::world::{Cause, CivId, Figure, Realm, Scenario, Tick};
 use gilded_void_text::grouped;
 
 pub fn figure_name(figure: Figure) -> &'static str {
@@ -88,4 +90,15 @@ pub fn receipt(scenario: &Scenario, queued: &QueuedCommand) -> String {
         CommandKind::Repeal(_) => format!("The law ends in {names} when the next year begins."),
         _ => queued.receipt(scenario),
     }
+}
+
+/// What a realm did in any year, from the overview alone.
+pub fn past_deed(scenario: &Scenario, overview: &HistoryOverview, civ: CivId, tick: Tick) -> Option<String> {
+    let year = overview.metrics_at(civ, tick)?;
+    let war = overview.court.wars_between(tick, tick).iter().find(|(_, war)| war.was_begun_by(civ));
+    Some(match (year.intervention, war) {
+        (Some(_), _) => "gives an order that is not carried out".into(),
+        (None, Some((_, war))) => format!("marches on {}", scenario.name_of(war.foe_of(civ))),
+        (None, None) => deed_phrase(year.tool.map_or(Deed::Enact(year.action), Deed::Use)).into(),
+    })
 }

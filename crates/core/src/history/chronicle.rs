@@ -219,13 +219,14 @@ impl ChronicleBuilder<'_> {
             record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);
         self.steps(civ, before);
         self.audiences(civ, realm, record);
-        self.decision(civ, realm, record);
+        self.decision(civ, year);
         self.letter(civ, realm, record);
         self.steps(civ, after);
     }
 
     /// The petition, and all that the ruler said.
-    fn decision(&mut self, civ: CivId, realm: &Realm, record: &RealmYear) {
+    fn decision(&mut self, civ: CivId, year: &Year) {
+        let (realm, record) = (year.world.realm(civ), year.realm(civ));
         let (name, decision) = (self.scenario.name_of(civ), &record.decision);
         if let Some(petition) = &record.petition {
             self.push(Some(civ), ChronicleLineKind::Petition, format!("At the court of {name}, {petition}"));
@@ -242,7 +243,7 @@ impl ChronicleBuilder<'_> {
         let mislabel = mislabel.map(|declared| format!(" (declared {declared})")).unwrap_or_default();
         let fact =
             format!("{speaker}, {}{}{mislabel}", decision.heading(), target_clause(self.scenario, realm));
-        let plain_fact = format!("{name} {}", describe_deed(self.scenario, realm, decision));
+        let plain_fact = format!("{name} {}", describe_deed(self.scenario, &year.world, civ, decision));
         let line = self.push(Some(civ), ChronicleLineKind::Decision, fact);
         line.plain_fact = Some(plain_fact);
         line.set_words(decision.text.as_ref(), &decision.provenance);

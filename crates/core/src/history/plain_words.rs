@@ -3,14 +3,17 @@
 use gilded_void_text::{clip, grouped, listed};
 
 use super::{Decision, Deed, Law, Tool};
-use crate::world::{Action, Fortune, Realm, Scenario};
+use crate::world::{Action, CivId, Fortune, Realm, Scenario, World};
 
 /// As "opens the stores", to follow the name of a ruler or a realm.
-pub fn describe_deed(scenario: &Scenario, realm: &Realm, decision: &Decision) -> String {
+pub fn describe_deed(scenario: &Scenario, world: &World, civ: CivId, decision: &Decision) -> String {
     if decision.overruled.is_some() {
         return "gives an order that is not carried out".into();
     }
-    match (decision.deed(), realm.target.map(|target| scenario.name_of(target.civ))) {
+    // A world with no court records no targets, but it has wars.
+    let foe = world.wars_of(civ).find(|war| war.was_begun_by(civ)).map(|war| war.foe_of(civ));
+    let target = world.realm(civ).target.map(|target| target.civ).or(foe);
+    match (decision.deed(), target.map(|target| scenario.name_of(target))) {
         (Deed::Enact(Action::Expand), Some(foe)) => format!("marches on {foe}"),
         (Deed::Enact(Action::Distribute), Some(friend)) => format!("sends grain to {friend}"),
         (Deed::Enact(Action::Negotiate), Some(partner)) => format!("trades with {partner}"),
@@ -65,7 +68,6 @@ pub fn quoted_law(law: &Law) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::World;
 
     #[test]
     fn good_and_bad_fortunes_each_get_their_own_verb() {

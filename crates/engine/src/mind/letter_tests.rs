@@ -58,6 +58,8 @@ fn the_proposal_is_the_one_that_the_words_make() {
         (Peace, "I accept. We cannot have peace without trust.", "ACCEPT", Accept),
         (AskAid, "I accept your aid with thanks.", "ACCEPT", Proposal::None),
         (DemandTribute, "Never.", "REFUSE", Refuse),
+        (AskAid, "Your request is noble. I'll send grain.", "ACCEPT", Accept),
+        (Proposal::None, "Our harvest failed. Your aid is needed.", "ASK_AID", AskAid),
     ] {
         let reply = reply_with(json!({ "to": "Sorreth", "text": text, "proposal": declared }));
         assert_eq!(
@@ -142,4 +144,18 @@ proptest! {
         let quoted = hostile.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)).unwrap();
         prop_assert!(!quoted.contains(['\n', '\r', '\u{2028}', '”', '"', ':', '<', '[', '{']), "{quoted}");
     }
+}
+
+#[test]
+fn an_echo_of_the_letter_received_is_dropped() {
+    let received = "Let us share our surplus and offer fair trade terms. A realm united is stronger.";
+    let echo = decide(
+        &reply_with(json!("Neighbour, let us share our surplus and offer fair trade terms.")),
+        Proposal::None,
+        received,
+    );
+    assert_eq!(echo.dropped_letter.unwrap().reason, "it repeats the letter that it answers");
+    let answer =
+        decide(&reply_with(json!("Neighbour, let us share our wool instead.")), Proposal::None, received);
+    assert!(answer.letter.is_some());
 }

@@ -140,15 +140,29 @@ impl Minds {
         let legal: Vec<Proposal> = world.legal_proposals(civ, addressee).collect();
         let names = Names { rivals: self.names_for(world, addressee).collect(), ..Names::default() };
         let offer = world.diplomacy.offer(addressee, civ);
+        let read = match is_models_own {
+            true => self.prompts.proposal_cues.read(&text, &names, offer, &legal, proposal),
+            false => proposal.unwrap_or_default(),
+        };
+        // Once one ruler echoes another, the two repeat the same letter for years. An answer is sent all the same.
+        let is_an_echo =
+            is_models_own && ruler.ruler_state.received.iter().any(|letter| repeats(&text, &letter.text));
+        if is_an_echo && !matches!(read, Proposal::Accept | Proposal::Refuse) {
+            return Err(reply::dropped(&text, "it repeats the letter that it answers"));
+        }
         Ok(Letter {
             to: addressee,
-            proposal: match is_models_own {
-                true => self.prompts.proposal_cues.read(&text, &names, offer, &legal, proposal),
-                false => proposal.unwrap_or_default(),
-            },
+            proposal: read,
             text,
             declared: proposal.filter(|_| is_models_own),
             sincere: sincere.filter(|_| self.asks_sincerity()),
         })
     }
+}
+
+/// Whether two texts share a run of words that is too long to be chance.
+fn repeats(text: &str, earlier: &str) -> bool {
+    const RUN: usize = 10;
+    let earlier = Phrase::of(earlier);
+    words(text).collect::<Vec<_>>().windows(RUN).any(|run| earlier.contains(&run.join(" ")))
 }

@@ -1,13 +1,13 @@
 //! Draws the Decrees tab: each law, whether it is kept, what its ruler said and did next, and its measured effect.
 
 use bevy_egui::egui::{ScrollArea, Ui};
-use gilded_void_core::history::{Command, CommandKind, DecreeRecord, deed_phrase, standing_laws};
+use gilded_void_core::history::{Command, CommandKind, DecreeRecord, standing_laws};
 use gilded_void_core::measure::DECREE_HORIZON;
 use gilded_void_core::world::Tick;
 
 use super::{PanelContext, UiAction, theme};
 use crate::palette::ink;
-use crate::wording::receipt;
+use crate::wording::{past_deed, receipt};
 
 const MAX_LISTED: usize = 100;
 
@@ -75,7 +75,10 @@ fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
     ui.horizontal_wrapped(|ui| {
         ui.label(theme::small_text(match panel.ui_state.settings.is_for_research {
             true => format!("Answered with {}:", answer.heading()),
-            false => format!("That year, it {}:", deed_phrase(answer.deed())),
+            false => format!(
+                "That year, it {}:",
+                past_deed(view.scenario(), &view.overview, *civ, law.tick).unwrap_or_default()
+            ),
         }));
         theme::quotation(ui, answer.text.as_deref(), &answer.provenance, &mut panel.ui_state.inspected);
     });

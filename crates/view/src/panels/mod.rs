@@ -138,7 +138,7 @@ struct PanelLayout {
 
 impl PanelLayout {
     const GAP: f32 = 8.0;
-    const LEAST_ISLAND_HEIGHT: f32 = 200.0;
+    const LEAST_ISLAND_HEIGHT: f32 = 60.0;
 
     fn of(screen: Rect, dock_height: f32) -> Self {
         let inner = screen.shrink(Self::GAP);

@@ -78,15 +78,12 @@ fn recap(view: &WorldView, first: Tick, last: Tick) -> Vec<(Tick, String)> {
     let wars = overview.court.wars_between(first, last).iter();
     let wars = wars.map(|(tick, war)| (*tick, describe_dealing(scenario, Dealing::War(*war))));
     let famines = scenario.civs().filter_map(|civ| {
-        let hungry: Vec<Tick> = overview
-            .metrics(civ)
-            .iter()
-            .filter(|it| it.is_hungry && years.contains(&it.tick))
-            .map(|it| it.tick)
-            .collect();
+        let away = overview.metrics(civ).iter().filter(|year| years.contains(&year.tick));
+        let famine: Vec<_> =
+            away.skip_while(|year| !year.is_hungry).take_while(|year| year.is_hungry).collect();
         Some((
-            *hungry.first()?,
-            format!("{} begins {} of famine", scenario.name_of(civ), counted(hungry.len(), "year")),
+            famine.first()?.tick,
+            format!("{} goes hungry for {}", scenario.name_of(civ), counted(famine.len(), "year")),
         ))
     });
     let kinds: [Vec<(Tick, String)>; 6] = [

@@ -6,7 +6,7 @@ use bevy_egui::egui::{
     Align, Button, Context, FontId, Label, Layout, Rect, RichText, ScrollArea, TextFormat, Ui, vec2,
 };
 use egui_phosphor::regular as icon;
-use gilded_void_core::history::{Draft, DraftPart, ruler_of};
+use gilded_void_core::history::{Draft, DraftPart, Quote, ruler_of};
 use gilded_void_core::world::CivId;
 
 use super::{PanelContext, UiAction, fonts, theme, what_if};
@@ -97,7 +97,12 @@ fn faces(panel: &PanelContext, beat: &Beat) -> [Option<Likeness>; 2] {
 
 /// The first `told` letters of a line.
 fn line_job(line: &BeatLine, told: usize) -> LayoutJob {
-    let text: String = line.text.chars().take(told).collect();
+    let mut left = told;
+    let mut cut = |text: &str| {
+        let shown: String = text.chars().take(left).collect();
+        left -= shown.chars().count();
+        shown
+    };
     let (mut job, small) = (LayoutJob::default(), TextFormat::simple(FontId::proportional(11.0), ink::MUTED));
     if line.style == LineStyle::Thought {
         job.append("thinks  ", 0.0, TextFormat { valign: Align::Center, ..small });
@@ -109,8 +114,15 @@ fn line_job(line: &BeatLine, told: usize) -> LayoutJob {
         LineStyle::Fact => (FontId::proportional(15.0), ink::TEXT),
     };
     match &line.provenance {
-        Some(provenance) => theme::quote(&mut job, Some(&text), provenance, font),
-        None => job.append(&text, 0.0, TextFormat::simple(font, color)),
+        Some(provenance) => {
+            let mut quote = Quote::of(Some(&line.text), provenance);
+            quote
+                .parts
+                .iter_mut()
+                .for_each(|part| (part.opener, part.text) = (cut(&part.opener), cut(&part.text)));
+            theme::append_quote(&mut job, &quote, font);
+        }
+        None => job.append(&cut(&line.text), 0.0, TextFormat::simple(font, color)),
     }
     job
 }

@@ -141,10 +141,7 @@ impl UiState {
     }
 
     pub fn is_reading(&self) -> bool {
-        self.inspected.is_some()
-            || self.close_look.is_some()
-            || self.attention.recap.is_some()
-            || self.shows_help
+        self.inspected.is_some() || self.close_look.is_some() || self.shows_help
     }
 
     /// The part of the window that is left for the island.

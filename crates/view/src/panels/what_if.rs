@@ -1,12 +1,12 @@
 //! Compares a world with its twin: a sentence on what differs, and both worlds' figures.
 
 use bevy_egui::egui::{Grid, ScrollArea, Ui};
-use gilded_void_core::history::{Deed, deed_phrase};
+
 use gilded_void_core::world::{CivId, Figure, Tick};
 
 use super::theme;
 use crate::palette::ink;
-use crate::wording::{amount, figure_name};
+use crate::wording::{amount, figure_name, past_deed};
 use crate::world_view::WorldView;
 
 pub fn show(ui: &mut Ui, view: &WorldView, twin: &WorldView) {
@@ -32,23 +32,20 @@ pub fn show(ui: &mut Ui, view: &WorldView, twin: &WorldView) {
 /// Names the first year in which the two differ.
 pub fn difference(view: &WorldView, twin: &WorldView) -> String {
     let (scenario, now) = (view.scenario(), view.shown().tick().min(twin.shown().tick()));
-    let both =
-        |civ: CivId, tick| view.overview.metrics_at(civ, tick).zip(twin.overview.metrics_at(civ, tick));
     let in_year = |tick: Tick| {
-        let years = || scenario.civs().filter_map(move |civ| Some((scenario.name_of(civ), both(civ, tick)?)));
-        let deed = years().find(|(_, (was, would_be))| was.action != would_be.action).map(
-            |(name, (was, would_be))| {
-                let [was, would_be] = [was, would_be].map(|year| deed_phrase(Deed::Enact(year.action)));
-                format!(
-                    "The worlds part in year {tick}. As it was, {name} {was}; in the what-if, it {would_be}."
-                )
-            },
-        );
-        deed.or_else(|| {
-            let (name, _) = years().find(|(_, (was, would_be))| was.stability != would_be.stability)?;
+        let deed = scenario.civs().find_map(|civ| {
+            let [was, would_be] = [view, twin].map(|it| past_deed(scenario, &it.overview, civ, tick));
+            let (name, (was, would_be)) = (scenario.name_of(civ), was.zip(would_be).filter(|(a, b)| a != b)?);
             Some(format!(
-                "The worlds part in year {tick}, when {name} fares differently under the same order."
+                "The worlds part in year {tick}. As it was, {name} {was}; in the what-if, it {would_be}."
             ))
+        });
+        let stability = |it: &WorldView, civ| it.overview.metrics_at(civ, tick).map(|year| year.stability);
+        let differs =
+            |civ: &CivId| stability(view, *civ).zip(stability(twin, *civ)).is_some_and(|(a, b)| a != b);
+        deed.or_else(|| {
+            let name = scenario.name_of(scenario.civs().find(differs)?);
+            Some(format!("The worlds part in year {tick}, when {name} fares differently."))
         })
     };
     let parting = (twin.opened_at.0 + 1..=now.0).find_map(|tick| in_year(Tick(tick)));

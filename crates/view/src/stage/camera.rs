@@ -25,15 +25,18 @@ pub struct SceneCamera {
 }
 
 pub fn follow_beats(
-    time: Res<Time>,
+    (time, keys): (Res<Time>, Res<ButtonInput<KeyCode>>),
     playback: Res<Playback>,
     ui_state: Res<UiState>,
     mut user_orbit: ResMut<Orbit>,
     mut director_orbit: ResMut<DirectorOrbit>,
     mut camera: Local<SceneCamera>,
 ) {
-    camera.user_seconds_left -= time.delta_secs();
-    if camera.last_user_orbit.is_some_and(|last| last != *user_orbit) {
+    if playback.is_playing() {
+        camera.user_seconds_left -= time.delta_secs();
+    }
+    let is_reset = keys.just_pressed(KeyCode::KeyR) && !ui_state.is_typing();
+    if is_reset || camera.last_user_orbit.is_some_and(|last| last != *user_orbit) {
         camera.user_seconds_left = USER_SECONDS;
         // The user steers on from what is on screen, unless they have reset the view.
         if let Some(orbit) = camera.orbit.take().filter(|_| *user_orbit != Orbit::default()) {

@@ -166,13 +166,17 @@ impl Stage {
         self.tick.zip(self.queue.front().map(|_| self.played.len()))
     }
 
+    /// Of the year's own scenes. Narration and encores are not counted.
+    pub fn seconds_left(&self) -> f32 {
+        let beats = self.queue.iter().map(|index| &self.beats[*index]);
+        let queued: f32 =
+            beats.filter(|beat| beat.kind != BeatKind::Narration && !self.is_encore).map(Beat::seconds).sum();
+        (queued - self.elapsed).max(0.0)
+    }
+
     /// How far the year's scenes have got, from 0 to 1.
     pub fn share_played(&self) -> f32 {
-        let left: f32 = self.queue.iter().map(|index| self.beats[*index].seconds()).sum();
-        let is_in_year = self.current().is_some_and(|(beat, _)| beat.kind != BeatKind::Narration)
-            && !self.is_encore
-            && self.length > 0.0;
-        if is_in_year { (1.0 - (left - self.elapsed) / self.length).clamp(0.0, 1.0) } else { 1.0 }
+        1.0 - (self.seconds_left() / self.length).min(1.0)
     }
 
     pub fn beats(&self) -> &[Beat] {

@@ -178,7 +178,7 @@ impl<'a> ScriptWriter<'a> {
     }
 
     fn deed(&self, civ: CivId) -> String {
-        describe_deed(self.scenario(), self.year.world.realm(civ), &self.year.realm(civ).decision)
+        describe_deed(self.scenario(), &self.year.world, civ, &self.year.realm(civ).decision)
     }
 
     /// Only a verdict that is new this year gets a beat.

@@ -68,7 +68,7 @@ fn a_fast_model_never_outruns_its_captions() {
 #[test]
 fn a_short_year_tells_one_thing_whole_and_the_top_speed_tells_none() {
     let world = court();
-    let seen = watch(&mut flooded(&world, Some(Duration::from_secs(2))).0);
+    let seen = watch(&mut flooded(&world, Some(Duration::from_secs(3))).0);
     assert_eq!(seen.iter().map(|beat| beat.0).collect::<Vec<_>>(), [1, 2, 3, 4]);
     assert!(seen.iter().all(|(.., share)| *share >= 0.999));
 
@@ -90,4 +90,29 @@ fn a_recording_plays_from_its_first_year_to_its_last() {
     }
     years.dedup();
     assert_eq!(years, [1, 2, 3, 4]);
+}
+
+#[test]
+fn neither_an_open_box_nor_the_live_button_stops_or_skips_the_years() {
+    let (world, mut years) = (court(), Vec::new());
+    let (mut playback, _sent) = flooded(&world, None);
+    for _ in 0..4_000 {
+        playback.seek(Tick::LAST);
+        playback.advance(FRAME, false, true);
+        years.extend(playback.stage.current_id().map(|(year, _)| year.0));
+    }
+    years.dedup();
+    assert_eq!(years, [1, 2, 3, 4]);
+}
+
+#[test]
+fn a_replay_begins_with_the_year_that_was_sought() {
+    let world = court();
+    let mut playback = Playback::new(WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap());
+    playback.seek(Tick(2));
+    playback.main.wait_until_loaded().unwrap();
+    playback.advance(FRAME, false, false);
+    playback.toggle_play();
+    playback.advance(FRAME, false, false);
+    assert_eq!(playback.stage.current_id(), Some((Tick(2), 0)));
 }

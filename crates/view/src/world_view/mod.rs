@@ -163,6 +163,12 @@ impl WorldView {
         {
             self.lagging = None;
         }
+        self.drop_applied_commands();
+    }
+
+    fn drop_applied_commands(&mut self) {
+        let last_applied = self.latest_shown().present.last_command;
+        self.pending.retain(|queued| queued.id > last_applied);
     }
 
     /// Returns whether the engine accepted the control. A read-only world never does.
@@ -178,6 +184,7 @@ impl WorldView {
                 Err(_) => break,
             }
         }
+        self.drop_applied_commands();
         while let Some(result) = self.log_reader.try_recv() {
             self.apply_log_result(result);
         }
@@ -213,7 +220,7 @@ impl WorldView {
             }
             _ => {}
         }
-        self.pending.retain(|queued| queued.id > self.live.present.last_command);
+
         self.status.apply_update(update);
     }
 

@@ -17,6 +17,11 @@ const COMPARISON_PACE: Duration = Duration::from_secs(4);
 /// How long a year's scenes take at most, unless more of them are vital.
 const USUAL_YEAR: Duration = Duration::from_secs(50);
 
+/// No beat fits in a shorter year.
+const SHORTEST_STAGED_YEAR: Duration = Duration::from_secs(3);
+/// A box that is left open must not stop the world for good.
+const LONGEST_INTERRUPTION: Duration = Duration::from_secs(45);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Speed {
     Normal,
@@ -56,6 +61,8 @@ pub struct Playback {
     pub paused: bool,
     /// How long the replay has shown its current year, or `None` when it is not playing.
     replay: Option<Duration>,
+    /// How long a box has been open.
+    interruption: Duration,
     /// What was last sent to each world, so that only changes are sent.
     last_sent: [Option<[EngineControl; 3]>; 2],
 }
@@ -78,12 +85,16 @@ impl Playback {
             speed: Speed::Normal,
             paused: false,
             replay,
+            interruption: Duration::ZERO,
             last_sent: Default::default(),
         }
     }
 
     /// Plays a recording until the user's own world has something to show.
     pub fn play_meanwhile(&mut self, recording: WorldLink) {
+        [EngineControl::Pause(false), EngineControl::Hold(false)]
+            .into_iter()
+            .for_each(|it| _ = self.main.send(it));
         self.waiting = Some(std::mem::replace(self, Self::new(recording)).main);
     }
 
@@ -94,7 +105,7 @@ impl Playback {
             own.poll();
             let status = &own.status;
             own.live.year.is_some()
-                || status.failure.is_some()
+                || matches!(status.phase, Some(EnginePhase::Paused | EnginePhase::Finished))
                 || status.question.is_some()
                 || !status.outages.is_empty()
         };
@@ -128,10 +139,19 @@ impl Playback {
             self.paused = !self.paused;
         } else {
             self.replay = self.replay.xor(Some(Duration::ZERO));
+            if let Some(budget) = self.budget().filter(|_| self.is_playing() && !self.stage.was_played()) {
+                self.stage.play(budget, self.main.scenario().realms.len());
+            }
         }
     }
 
     pub fn seek(&mut self, tick: Tick) {
+        if self.main.is_live() && tick > self.main.cursor() {
+            // The years that wait are still to be played.
+            return if tick != Tick::LAST {
+                self.stage.stop()
+            };
+        }
         if tick != self.main.cursor() {
             self.stage = Stage::default();
         }
@@ -146,7 +166,10 @@ impl Playback {
         self.main.poll();
         self.paused = self.main.status.remote_pause.take().unwrap_or(self.paused);
         self.twin.iter_mut().for_each(WorldView::poll);
-        self.stage.advance(elapsed.as_secs_f32(), self.is_playing() && !is_drafting && !is_reading);
+        self.interruption =
+            if is_drafting || is_reading { self.interruption + elapsed } else { Duration::ZERO };
+        let is_interrupted = (Duration::from_nanos(1)..LONGEST_INTERRUPTION).contains(&self.interruption);
+        self.stage.advance(elapsed.as_secs_f32(), self.is_playing() && !is_interrupted);
         if budget.is_none() && self.stage.length() > 0.0 {
             self.stage.stop();
         }
@@ -168,7 +191,7 @@ impl Playback {
     fn budget(&self) -> Option<TimeBudget> {
         let year = self.speed.of(self.main.pace.unwrap_or(USUAL_YEAR));
         let is_strict = self.speed != Speed::Normal || self.main.pace.is_some();
-        (!year.is_zero() && self.twin.is_none())
+        (year >= SHORTEST_STAGED_YEAR && self.twin.is_none())
             .then_some(TimeBudget { seconds: year.as_secs_f32(), is_strict })
     }
 
@@ -191,16 +214,26 @@ impl Playback {
         }
     }
 
-    /// The next year begins as long after this one as its scenes last, so it is ready just as they end.
+    /// The next year is begun just early enough to be ready when this one's scenes end, so that a decree can
+    /// still reach it.
+    fn holds_the_engine(&self) -> bool {
+        let (status, Some(budget), true) = (&self.main.status, self.budget(), self.main.is_live()) else {
+            return false;
+        };
+        let is_praying = matches!(status.phase, Some(EnginePhase::Praying { .. }));
+        let lead = if is_praying { 0.0 } else { status.last_decision.as_secs_f32() };
+        // The hold must be in place before a year is committed, or the next would begin at once.
+        let scenes_left =
+            if status.deciding_since.is_some() { budget.seconds } else { self.stage.seconds_left() };
+        self.main.lagging.is_some() || scenes_left > lead
+    }
+
     fn send_pacing(&mut self, is_drafting: bool) {
-        let scenes = Duration::from_secs_f32(if self.main.is_live() { self.stage.length() } else { 0.0 });
-        let least = self.speed.of(self.main.pace.unwrap_or(WorldLink::USUAL_PACE));
-        let pace = least.max(if self.budget().is_some() { scenes } else { Duration::ZERO });
+        // While the user is in the past, the world keeps the pace that its scenes would give it.
+        let usual = if self.main.is_live() { WorldLink::USUAL_PACE } else { USUAL_YEAR };
+        let pace = self.speed.of(self.main.pace.unwrap_or(usual));
         let pace = pace.max(if is_drafting { DRAFTING_PACE } else { Duration::ZERO });
-        let prayer_is_unseen = matches!(self.main.status.phase, Some(EnginePhase::Praying { .. }))
-            && self.main.is_live()
-            && !self.stage.is_idle();
-        let main = (&self.main, self.paused, pace, self.main.lagging.is_some() || prayer_is_unseen);
+        let main = (&self.main, self.paused, pace, self.holds_the_engine());
         // A twin runs only to catch up with its parent.
         let twin = (self.twin.as_ref()).map(|twin| {
             (twin, twin.live.tick() >= self.main.live.tick(), twin.pace.unwrap_or_default(), false)

@@ -1,7 +1,7 @@
 //! Tracks what the engine is doing right now.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gilded_void_core::history::{Draft, EnginePhase, EngineUpdate, Event, QueuedCommand, SetupQuestion};
 use gilded_void_core::world::MAX_REALMS;
@@ -13,6 +13,10 @@ pub struct EngineStatus {
     pub thinking: [bool; MAX_REALMS],
     /// What each ruler has last written for the year that is being decided.
     pub drafts: [Option<Draft>; MAX_REALMS],
+    /// When the year that is under way was begun.
+    pub deciding_since: Option<Instant>,
+    /// How long the last year took to decide and commit.
+    pub last_decision: Duration,
     /// Whether the last year was held back by its models and not by the pace.
     pub is_model_bound: bool,
     /// The reason for each unavailable server, by server name.
@@ -35,6 +39,8 @@ impl Default for EngineStatus {
             since: Instant::now(),
             thinking: [false; MAX_REALMS],
             drafts: Default::default(),
+            deciding_since: None,
+            last_decision: Duration::ZERO,
             is_model_bound: false,
             outages: BTreeMap::new(),
             failure: None,
@@ -52,7 +58,9 @@ impl EngineStatus {
     pub(super) fn apply_update(&mut self, update: EngineUpdate) {
         match update {
             EngineUpdate::Event(event) if matches!(*event, Event::Year(_)) => {
-                self.drafts = Default::default()
+                self.drafts = Default::default();
+                self.last_decision =
+                    self.deciding_since.take().map(|since| since.elapsed()).unwrap_or_default();
             }
             EngineUpdate::Event(_) | EngineUpdate::RemoteCommand(_) => {}
             EngineUpdate::Draft(draft) => {
@@ -63,6 +71,7 @@ impl EngineStatus {
             EngineUpdate::Phase(phase) => {
                 match phase {
                     EnginePhase::Deciding => {
+                        self.deciding_since = Some(Instant::now());
                         self.is_model_bound =
                             matches!(self.phase, Some(EnginePhase::Narrating | EnginePhase::Summarizing))
                     }
