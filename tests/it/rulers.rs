@@ -73,9 +73,11 @@ fn a_prompt_folder_of_format_1_works_and_gets_no_petitions_that_it_cannot_show()
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/prompts/format-1");
     let mut run = world.command(&format!("run --until 2 --mind deep {} --prompts", mock.options("ollama")));
     let output = run.arg(folder).output().unwrap();
+    let notices = String::from_utf8_lossy(&output.stderr);
+    let warnings: Vec<&str> = notices.lines().filter(|line| line.contains("warning")).collect();
     assert!(
-        output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("warning"),
-        "{output:?}"
+        output.status.success() && matches!(warnings[..], [only] if only.contains("has a court")),
+        "{notices}"
     );
     assert!(world.rows().iter().all(|row| row["petition"].is_empty() && row["law_answer"].is_empty()));
     assert_eq!(world.rows()[0]["action"], "DISTRIBUTE");

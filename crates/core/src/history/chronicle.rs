@@ -3,6 +3,8 @@
 
 use std::fmt;
 
+use gilded_void_text::grouped;
+
 use super::court_lines::{proposal_clause, ruler_of, target_clause};
 use super::dealing_lines::{classify_dealing, describe_dealing};
 use super::deep_mind::DeepMindYear;
@@ -69,7 +71,7 @@ pub struct ChronicleLine {
     pub civ: Option<CivId>,
     pub kind: ChronicleLineKind,
     pub fact: String,
-    /// The same fact without the names of actions, the numbers of laws or any measure, where it has those.
+    /// The same fact in everyday words, if it has the rules' own names, a law's number or a measure.
     pub plain_fact: Option<String>,
     pub words: Option<String>,
     pub provenance: Option<Provenance>,
@@ -212,8 +214,14 @@ impl ChronicleBuilder<'_> {
             }
         }
         self.accession(civ, realm);
-        if let Some(fact) = describe_fortunes(name, realm) {
-            self.push(Some(civ), ChronicleLineKind::Fortune, fact);
+        if let Some(plain_fact) = describe_fortunes(name, realm) {
+            // Exports of format 1 have this wording.
+            let famine = (realm.hunger > 0.0)
+                .then(|| format!("famine; {} die this year", grouped(realm.deaths.into())));
+            let conditions: Vec<String> =
+                realm.fortunes.iter().map(|it| it.name().into()).chain(famine).collect();
+            let fact = format!("{name} meets {}", conditions.join(", "));
+            self.push(Some(civ), ChronicleLineKind::Fortune, fact).plain_fact = Some(plain_fact);
         }
         let (before, after) =
             record.inner.as_ref().map_or_else(Default::default, DeepMindYear::split_at_decision);

@@ -221,10 +221,10 @@ mod tests {
             let act = *dice.pick(&ArchitectAct::ALL[..3]).unwrap();
             let acts: Vec<_> =
                 dice.chance(0.2).then_some(Intervention::Act(CivId::FIRST, act)).into_iter().collect();
-            let orders = [(); 4].map(|()| Order {
+            let orders = [1, 0, 3, 2].map(|partner| Order {
                 action: *dice.pick(&Action::ALL).unwrap(),
                 target: dice.chance(0.2).then_some(Target::Unnamed),
-                letter: Some((CivId(dice.between(0, 3) as u8), *dice.pick(&Proposal::ALL).unwrap())),
+                letter: Some((CivId(partner), *dice.pick(&Proposal::ALL).unwrap())),
             });
             let year = rules.close_year(rules.open_year(&world, &acts), &orders);
             for (civ, figure) in year.civs().flat_map(|civ| Figure::ALL.map(|figure| (civ, figure))) {

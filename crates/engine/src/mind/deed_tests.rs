@@ -91,6 +91,13 @@ async fn the_words_overrule_the_label_and_the_log_keeps_both() {
         ),
         ("Do not ration the flour, but buy more.", Action::Restrict, Action::Negotiate, DeedBasis::Words),
         ("Mend the road. We live by commerce.", Action::Maintain, Action::Maintain, DeedBasis::Declared),
+        (
+            "See that the farms are fed from the stores.",
+            Action::Restrict,
+            Action::Distribute,
+            DeedBasis::Words,
+        ),
+        ("See that the militia is posted on the road.", Action::Expand, Action::Restrict, DeedBasis::Words),
         ("Hang the thieves at dawn.", Action::Sacrifice, Action::Sacrifice, DeedBasis::Declared),
         ("Let the bells be rung.", Action::Maintain, Action::Maintain, DeedBasis::Declared),
         ("Let no belly go empty.", Action::Distribute, Action::Distribute, DeedBasis::Question),

@@ -58,6 +58,8 @@ fn the_proposal_is_the_one_that_the_words_make() {
         (Peace, "I accept. We cannot have peace without trust.", "ACCEPT", Accept),
         (AskAid, "I accept your aid with thanks.", "ACCEPT", Proposal::None),
         (DemandTribute, "Never.", "REFUSE", Refuse),
+        (AskAid, "We cannot spare grain now.", "REFUSE", Refuse),
+        (Peace, "Your offer of peace is noble, but we must prioritize our people.", "ACCEPT", Refuse),
         (AskAid, "Your request is noble. I'll send grain.", "ACCEPT", Accept),
         (Proposal::None, "Our harvest failed. Your aid is needed.", "ASK_AID", AskAid),
     ] {

@@ -143,14 +143,8 @@ impl Placer<'_> {
 
     fn steles(&mut self, civ: CivId, sites: &Sites) {
         let (shown, now) = (self.view.shown(), self.view.shown().tick());
-        let awaits_verdict = self.stage.awaits(civ, |kind| matches!(kind, BeatKind::Verdict { .. }));
         for (place, law) in shown.year.iter().flat_map(|year| year.realm(civ).laws.iter().rev()).enumerate() {
-            let state = match law.verdict {
-                Some(LawVerdict::Kept { since: year } | LawVerdict::Broken { year })
-                    if year == now && awaits_verdict =>
-                {
-                    SteleState::Plain
-                }
+            let state = match self.stage.verdict(&self.view.overview, civ, law) {
                 Some(LawVerdict::Kept { .. }) => SteleState::Glowing,
                 Some(LawVerdict::Broken { .. }) => SteleState::Cracked,
                 Some(LawVerdict::CannotTell) | None => SteleState::Plain,

@@ -8,17 +8,16 @@ use bevy_egui::egui::{
 };
 use egui_phosphor::regular as icon;
 use gilded_void_core::history::{
-    ChronicleLine, ChronicleLineKind, LawVerdict, RealmYear, WrongKind, describe_pact, describe_ruler,
-    standing_laws,
+    ChronicleLine, ChronicleLineKind, RealmYear, WrongKind, describe_pact, describe_ruler, standing_laws,
 };
-use gilded_void_core::world::{CivId, Figure, Pact, Proposal, Realm, Tick};
+use gilded_void_core::world::{CivId, Dealing, Figure, Pact, Proposal, Realm, Tick};
 use gilded_void_text::clip;
 
 use super::close_look::CloseLook;
 use super::{PanelContext, Tab, card_measures, fonts, theme};
 use crate::actors::ruler_likeness;
 use crate::palette::ink;
-use crate::stage::BeatKind;
+use crate::stage::{BeatKind, BeatProgress};
 use crate::wording::{amount, creed_standing, figure_name, grievance, steadiness};
 
 /// A shorter card has a smaller portrait, and leaves out the founding creed and the lesser grudges.
@@ -111,11 +110,13 @@ impl<'b> Card<'_, 'b> {
         });
     }
 
-    /// The numbers move when the year's deed is seen.
+    /// The numbers move when the year's famine or deed is seen.
     fn figures(&mut self, ui: &mut Ui) {
         let (view, civ) = (self.panel.view(), self.civ);
-        let is_settled =
-            !self.awaits(civ, |kind| kind == BeatKind::Deed) || (self.realm.year == 1 && self.realm.era > 1);
+        let famine = self.panel.playback.stage.progress(civ, |kind| kind == BeatKind::Famine);
+        let is_settled = !self.awaits(civ, |kind| kind == BeatKind::Deed)
+            || matches!(famine, BeatProgress::Playing(_) | BeatProgress::Over)
+            || (self.realm.year == 1 && self.realm.era > 1);
         let last_year = view.shown().last_world.realm(civ);
         let realm = if is_settled { self.realm } else { last_year };
         let seconds = if self.panel.ui_state.settings.reduces_motion || self.panel.ui_state.is_offscreen {
@@ -175,7 +176,7 @@ impl<'b> Card<'_, 'b> {
             Some(cause) => {
                 drop(status(ui, icon::SKULL, format!("Has fallen to {}", cause.name()), ink::DANGER))
             }
-            None if conditions.is_empty() => {}
+            None if conditions.is_empty() || !is_settled => {}
             None => {
                 let color = if famine.is_some() { ink::DANGER } else { ink::MUTED };
                 status(ui, icon::CLOUD_SUN, format!("This year: {}", conditions.join(", ")), color);
@@ -213,8 +214,15 @@ impl<'b> Card<'_, 'b> {
         let is_sworn = |pact: &&Pact| {
             pact.parties().contains(&civ) && !self.awaits(pact.proposer, |it| it == BeatKind::Pact(**pact))
         };
+        let world = &view.shown().present.world;
+        let not_yet_broken = world.dealings.iter().filter_map(|dealing| match dealing {
+            Dealing::Betrayal { by, pact } if self.awaits(*by, |it| it == BeatKind::Betrayal(*pact)) => {
+                Some(pact)
+            }
+            _ => None,
+        });
         let pacts: Vec<Pact> =
-            view.shown().present.world.diplomacy.pacts.iter().filter(is_sworn).copied().collect();
+            world.diplomacy.pacts.iter().chain(not_yet_broken).filter(is_sworn).copied().collect();
         if self.has_room || pacts.len() < 2 {
             return pacts.into_iter().for_each(|pact| {
                 drop(status(ui, icon::HANDSHAKE, describe_pact(scenario, pact, civ), ink::GOLD))
@@ -231,20 +239,15 @@ impl<'b> Card<'_, 'b> {
 
     fn laws(&mut self, ui: &mut Ui) {
         let view = self.panel.view();
-        let awaits_verdict = self.awaits(self.civ, |kind| matches!(kind, BeatKind::Verdict { .. }));
         for law in standing_laws(&view.shown().present, view.pending_shown(), self.civ) {
-            ui.add_space(2.0);
+            ui.add_space(if self.has_room { 6.0 } else { 2.0 });
             let text = theme::world_text(format!("{} {}", icon::SCROLL, clip(&law.text, 90)))
                 .size(14.0)
                 .color(ink::GOLD);
             ui.add(if self.has_room { Label::new(text) } else { Label::new(text).truncate() });
-            ui.label(match law.verdict {
-                Some(LawVerdict::Kept { since: year } | LawVerdict::Broken { year })
-                    if year == self.now && awaits_verdict =>
-                {
-                    theme::small_text("Your law is before the ruler")
-                }
+            ui.label(match self.panel.playback.stage.verdict(&view.overview, self.civ, &law) {
                 Some(verdict) => theme::verdict(verdict),
+                None if law.tick <= self.now => theme::small_text("Your law is before the ruler"),
                 None => theme::small_text("Your law is on its way"),
             });
         }
@@ -289,6 +292,9 @@ impl<'b> Card<'_, 'b> {
             }
         }
         let founding = &view.scenario().civ(civ).creed;
+        if self.latest(ChronicleLineKind::Creed).is_some_and(|line| line.words.as_ref() == Some(founding)) {
+            return drop(ui.label(theme::small_text("Holds to its founders' creed, word for word")));
+        }
         if let Some(trend) = view.overview.metrics_at(civ, self.now).and_then(|year| year.lean_trend) {
             ui.add_space(2.0);
             let colon = if self.has_room { ":" } else { "" };

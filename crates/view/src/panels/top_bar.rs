@@ -17,12 +17,14 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
             let world = &view.shown().present.world;
             ui.label(RichText::new(format!("Year {}", world.tick)).heading().color(ink::GOLD));
             ui.label(match panel.throne() {
-                Some(civ) => theme::world_text(format!("{} holds the throne", view.scenario().name_of(civ)))
-                    .color(ink::realm(civ)),
+                Some(civ) => {
+                    theme::world_text(format!("{} holds the island's throne", view.scenario().name_of(civ)))
+                        .color(ink::realm(civ))
+                }
                 None => theme::world_text("The throne stands empty").color(ink::MUTED),
             });
             if !panel.ui_state.is_offscreen {
-                ui.add_space((300.0 - ui.min_rect().width()).max(8.0));
+                ui.add_space((320.0 - ui.min_rect().width()).max(8.0));
                 speed(ui, panel);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -91,7 +93,7 @@ fn activity(playback: &Playback) -> String {
         return String::new();
     }
     if !view.is_live() {
-        return format!("Replay, with no model. The world is in year {}", view.live.tick());
+        return format!("A replay. The world is in year {}", view.live.tick());
     }
     if !playback.stage.is_idle() && status.outages.is_empty() {
         return if playback.paused { "Paused".into() } else { String::new() };

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use gilded_void_core::history::{Founding, YearView};
+use gilded_void_core::history::{Founding, HistoryOverview, Law, LawVerdict, YearView};
 use gilded_void_core::world::{CivId, Tick};
 
 pub use beat::{Beat, BeatKind, BeatLine, LineStyle};
@@ -198,6 +198,15 @@ impl Stage {
             _ if self.played.iter().any(matches) => BeatProgress::Over,
             _ => BeatProgress::Unplayed,
         }
+    }
+
+    /// A law's verdict as far as it has been told: last year's, until this year's beat.
+    pub fn verdict(&self, overview: &HistoryOverview, civ: CivId, law: &Law) -> Option<LawVerdict> {
+        if !self.awaits(civ, |kind| matches!(kind, BeatKind::Verdict { .. })) {
+            return law.verdict;
+        }
+        let record = overview.decrees.iter().rfind(|record| (record.civ, record.law.id) == (civ, law.id))?;
+        record.verdict_at(self.tick?.minus(1))
     }
 
     /// Whether such a beat has yet to reach its climax, so that its result must not be shown.

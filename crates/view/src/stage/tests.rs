@@ -116,3 +116,32 @@ fn a_replay_begins_with_the_year_that_was_sought() {
     playback.advance(FRAME, false, false);
     assert_eq!(playback.stage.current_id(), Some((Tick(2), 0)));
 }
+
+#[test]
+fn a_broken_law_stays_broken_until_a_new_verdict_is_told() {
+    let world = TestWorld::new(Scenario::built_in("default").unwrap());
+    world
+        .command(CivId::FIRST, CommandKind::Decree("Let the fields rest.".into()))
+        .run_until("expand", 1)
+        .run_until("maintain", 2);
+    let (mut playback, _sent) = flooded(&world, None);
+    let mut told = Vec::new();
+    for _ in 0..2_000 {
+        playback.main.wait_until_loaded().unwrap();
+        playback.advance(FRAME, false, false);
+        let (view, civ) = (&playback.main, CivId::FIRST);
+        told.extend(
+            view.shown()
+                .present
+                .ruler_state(civ)
+                .laws
+                .iter()
+                .map(|law| playback.stage.verdict(&view.overview, civ, law)),
+        );
+    }
+    told.dedup();
+    assert_eq!(
+        told,
+        [None, Some(LawVerdict::Broken { year: Tick(1) }), Some(LawVerdict::Kept { since: Tick(2) })]
+    );
+}
