@@ -52,7 +52,11 @@ fn one_prayer(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
     let harvest = (realm.reserve(view.scenario()) < 0.5).then(|| {
         (format!("{} Send a rich harvest", icon::GRAINS), CommandKind::Act(ArchitectAct::Prosperity))
     });
+    let is_new =
+        |law: &&str| view.live.present.ruler_state(civ).laws.iter().all(|standing| standing.text != *law);
     let laws = fitting_laws(view.scenario(), realm)
+        .into_iter()
+        .filter(is_new)
         .map(|law| (format!("{} {law}", icon::SCROLL), CommandKind::Decree(law.into())));
     // A second click must not give the answer twice.
     let is_unanswered = panel.ui_state.answered_prayers[civ.index()] != Some(view.live.tick());

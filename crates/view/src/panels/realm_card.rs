@@ -293,7 +293,7 @@ impl<'b> Card<'_, 'b> {
         }
         let founding = &view.scenario().civ(civ).creed;
         if self.latest(ChronicleLineKind::Creed).is_some_and(|line| line.words.as_ref() == Some(founding)) {
-            return drop(ui.label(theme::small_text("Holds to its founders' creed, word for word")));
+            return drop(ui.label(theme::small_text(creed_standing(-1.0))));
         }
         if let Some(trend) = view.overview.metrics_at(civ, self.now).and_then(|year| year.lean_trend) {
             ui.add_space(2.0);
