@@ -248,7 +248,7 @@ fn the_recording_is_labelled_and_can_be_taken_over() {
         world.command("demo").env("OLLAMA_HOST", format!("127.0.0.1:{}", server.port)),
     );
     window.wait_to_read(&STRIP, "is crowned");
-    window.wait_to_read(&(400..880, 54..92), "a recording");
+    window.wait_to_read(&(440..725, 61..83), "recording");
     let own = World::at(world.beside("demo-1.db"));
     wait_until("a world is made of it", || {
         window.click(775, 72);
