@@ -3,6 +3,8 @@
 
 mod embedded;
 mod engine;
+#[cfg(feature = "window")]
+mod film;
 mod recall;
 mod server;
 #[cfg(feature = "window")]
@@ -17,6 +19,8 @@ use parking_lot::Mutex;
 
 pub use embedded::embedded;
 pub use engine::engine;
+#[cfg(feature = "window")]
+pub use film::film;
 pub use recall::recall;
 pub use server::server;
 #[cfg(feature = "window")]

@@ -220,6 +220,10 @@ pub struct RunArgs {
     #[arg(long, value_name = "NAME", requires = "web", value_delimiter = ',')]
     pub web_host: Vec<String>,
 
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    pub stream: super::chat::StreamArgs,
+
     /// Begin anew, keeping the ancestors. The old file is archived beside it
     #[arg(long)]
     pub reset: bool,
@@ -325,6 +329,10 @@ impl Args {
         match &args.command {
             Some(_) if args.run_args != RunArgs::default() => {
                 conflict("put the options after the command, as in `run --seed 7`")
+            }
+            #[cfg(feature = "window")]
+            Some(CliCommand::Run(run_args)) if run_args.stream != Default::default() => {
+                conflict("--chat and --stream need the window. Use `watch`")
             }
             Some(CliCommand::Export(ExportArgs { follow: true, format, .. }))
                 if *format != ExportFormat::Jsonl =>

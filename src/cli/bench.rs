@@ -19,7 +19,7 @@ pub struct BenchArgs {
     #[arg(long, value_name = "FILE")]
     gguf: Option<PathBuf>,
 
-    /// Measure instead the cost of recording --world, into this file
+    /// Measure instead what sound and voices add to the time of a film of --world, into this file
     #[cfg(feature = "window")]
     #[arg(long, value_name = "FILE")]
     film: Option<PathBuf>,
@@ -87,7 +87,13 @@ pub fn bench_world(
     let link = || link_until(path, None, "");
     match &options.film {
         Some(out) => {
-            check_can_write(out, false).and_then(|()| view::benchmark_film(link()?, out, graphics.quality))
+            check_can_write(out, false)?;
+            let quality = graphics.quality.iter().flat_map(|quality| ["--quality", quality.name()]);
+            let result = bench::film(|options| {
+                let options: Vec<&str> = options.into_iter().chain(quality.clone()).collect();
+                super::film::in_another_process(path, out, &options, &|_| true)
+            })?;
+            Ok(writeln!(io::stdout(), "{result}")?)
         }
         None => view::check_display().and_then(|()| view::benchmark([link()?, link()?], graphics.quality)),
     }

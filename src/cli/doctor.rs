@@ -95,6 +95,9 @@ pub fn doctor(path: &Path, options: &DoctorArgs) -> anyhow::Result<()> {
         ),
     )?;
 
+    #[cfg(feature = "window")]
+    report.optional("voices", check_voices(&hub))?;
+
     let network = async {
         let model_options = ModelOptions {
             pulls: false,
@@ -214,6 +217,16 @@ fn check_graphics() -> Vec<(&'static str, anyhow::Result<String>)> {
         "graphics",
         Err(anyhow::anyhow!("this build has no window or film. For those, build with the default features")),
     )]
+}
+
+#[cfg(feature = "window")]
+fn check_voices(hub: &HubClient) -> anyhow::Result<String> {
+    use gilded_void_speech::{VOICE_REPOSITORY, VoiceModel};
+    let cached =
+        VoiceModel::ALL.iter().filter(|voice| hub.cached(VOICE_REPOSITORY, voice.file()).is_some()).count();
+    let all = VoiceModel::ALL.len();
+    ensure!(cached == all, "{cached} of {all} are downloaded; `record --voice` fetches those that it needs");
+    Ok("all are downloaded, and need no other program".into())
 }
 
 /// The models in the world's assignment, and those with a server of their own in a realm of the scenario.

@@ -5,6 +5,8 @@ mod architect_commands;
 mod args;
 mod audition;
 mod bench;
+#[cfg(feature = "window")]
+mod chat;
 mod chronicle_printer;
 mod demo;
 mod doctor;
@@ -12,6 +14,8 @@ mod dot_env;
 mod environment;
 mod experiment;
 mod export_verify_fork;
+#[cfg(feature = "window")]
+mod film;
 mod open_world;
 mod progress;
 #[cfg(feature = "window")]

@@ -46,6 +46,10 @@ pub fn prepare(run_args: &RunArgs) -> anyhow::Result<RemoteSettings> {
     Ok(RemoteSettings {
         telegram: run_args.telegram.then(TelegramSettings::from_env).transpose()?,
         web: run_args.web.map(web).transpose()?,
+        #[cfg(feature = "window")]
+        hides_token: run_args.stream.stream,
+        #[cfg(not(feature = "window"))]
+        hides_token: false,
     })
 }
 
@@ -63,7 +67,13 @@ pub fn open(
     // A window may open one world after another, and the same link must work for all of them.
     if let Some(web) = settings.web.as_mut().filter(|web| web.token.is_empty()) {
         web.token = token_for(world_log.path())?;
-        note(&format!("The web page is at {}", web.link()?));
+        note(&match settings.hides_token {
+            true => format!(
+                "The web page is at {}. Its token is in the .token file beside the world",
+                web.address()?
+            ),
+            false => format!("The web page is at {}", web.link()?),
+        });
     }
     let handle = LocalEngineHandle {
         inbox: Mutex::new(world_log.another_reader()?),

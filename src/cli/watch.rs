@@ -13,14 +13,16 @@ use gilded_void_core::world::Tick;
 use gilded_void_engine::{self as engine, Observer, Pacing, SharedModels, WorldLog};
 use gilded_void_remote::{RemoteService, RemoteSettings};
 use gilded_void_store::Reader;
-use gilded_void_view::{self as view, FilmProgress, OpenWorldRequest, Quality, WorldHost, WorldLink};
+use gilded_void_view::{
+    self as view, FilmProgress, OpenWorldRequest, Quality, WindowOptions, WorldHost, WorldLink,
+};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
 use super::args::{AccessArgs, DeepMindArgs, RunArgs};
 use super::demo::Recording;
 use super::shutdown::{WorkOutcome, flag_on_signal, until_stopped};
-use super::{note, open_world, remote};
+use super::{chat, note, open_world, remote};
 
 /// Slow enough for a fork to be stopped when it reaches its parent's year.
 const FORK_PACE: Duration = Duration::from_millis(200);
@@ -77,7 +79,9 @@ fn show(
     // The window needs its own signal flag, because it may be showing a world that no longer runs.
     let interrupted = flag_on_signal();
     let link = open_first(&host)?;
-    let shown = view::show(link, host.clone(), quality, interrupted);
+    let options =
+        WindowOptions { quality, is_stream: run_args.stream.stream, chat: chat::connect(&run_args.stream)? };
+    let shown = view::show(link, host.clone(), options, interrupted);
     // Only the world last watched decides the exit status: the user has moved on from the rest.
     let running_worlds = std::mem::take(&mut *host.running_worlds());
     let outcomes: Vec<_> = running_worlds.into_iter().map(|world| (world.is_watched, world.end())).collect();
@@ -196,17 +200,23 @@ impl WorldHost for WorldFolder {
         free.find(|out| self.capture_paths.lock().insert(out.clone())).unwrap_or_default()
     }
 
+    fn world_path(&self, world: &str) -> PathBuf {
+        let recording =
+            self.recording.lock().as_ref().filter(|_| world == RECORDING_NAME).map(Recording::path);
+        recording.unwrap_or_else(|| self.folder.join(world))
+    }
+
     fn render_film(
         &self,
         world: &str,
         out: &Path,
+        has_voice: bool,
         report: &dyn Fn(FilmProgress) -> bool,
     ) -> anyhow::Result<()> {
-        let recording =
-            self.recording.lock().as_ref().filter(|_| world == RECORDING_NAME).map(Recording::path);
-        super::record::film_in_another_process(
-            &recording.unwrap_or_else(|| self.folder.join(world)),
+        super::film::in_another_process(
+            &self.world_path(world),
             out,
+            has_voice.then_some("--voice").as_slice(),
             report,
         )
     }

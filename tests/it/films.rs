@@ -1,8 +1,9 @@
 //! Tests `record` on films, with a real `ffmpeg`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::mock::closed_port;
 use crate::pictures::{Picture, is_fire};
 use crate::support::{World, assert_says, fails, succeeds, wait_until};
 
@@ -11,7 +12,8 @@ const TINY: &str = "--size 161x91 --seconds 1 --fps 5 --quality low";
 /// A video's codec, width, height, pixel format and count of frames.
 pub fn probe(video: &Path) -> String {
     let entries = "stream=codec_name,width,height,pix_fmt,nb_read_frames";
-    let options = ["-v", "error", "-count_frames", "-of", "csv=p=0", "-show_entries", entries];
+    let options =
+        ["-v", "error", "-select_streams", "v", "-count_frames", "-of", "csv=p=0", "-show_entries", entries];
     succeeds(Command::new("ffprobe").args(options).arg(video)).trim().into()
 }
 
@@ -22,15 +24,47 @@ fn leftovers(world: &World) -> Vec<String> {
     names.filter(|name| name.starts_with("film")).collect()
 }
 
+const CUT: &str = r#"
+title = "Two <b>shots</b>"
+
+[[shot]]
+year = 3
+realm = "Sorreth"
+scene = "town"
+seconds = 2
+speaker = "architect"
+caption = "Plant orchards."
+
+[[shot]]
+year = 4
+realm = "Valdris"
+scene = "island"
+seconds = 2
+
+[[shot]]
+year = 5
+realm = "Valdris"
+scene = "fall"
+seconds = 4
+speaker = "ruler"
+caption = "I never said these words at all."
+"#;
+
 #[test]
-fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() {
+fn an_edited_cut_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() {
     let world = World::scripted("steward", 1, 2);
     world.decree("sorreth", "Plant orchards.");
     world.ok("run --until 4");
     world.ok("act --to valdris reset");
     world.ok("run --until 9");
-    world.ok("record --out film.mp4 --size 480x270 --to 5 --seconds 16 --fps 5 --quality low");
-    assert_eq!(probe(&world.beside("film.mp4")), "h264,480,270,yuv420p,80");
+    // As Notepad saves it.
+    world.write("cut.toml", format!("\u{FEFF}{}", CUT.replace('\n', "\r\n")));
+    let notices = world.notices("record --cut cut.toml --out film.mp4 --size 480x270 --fps 5 --quality low");
+    assert_says(
+        &notices,
+        &["shot 3 is not in the log of year 5", "film.thumbnail.png and film.chapters.txt"],
+    );
+    assert_eq!(probe(&world.beside("film.mp4")), "h264,480,270,yuv420p,40");
     let bytes = std::fs::read(world.beside("film.mp4")).unwrap();
     let offset_of = |atom: &[u8]| bytes.windows(4).position(|four| four == atom).unwrap();
     assert!(offset_of(b"moov") < offset_of(b"mdat"), "it plays while it downloads");
@@ -39,8 +73,8 @@ fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() 
         Command::new("ffmpeg").current_dir(world.beside("")).args("-v error -i film.mp4 %d.png".split(' ')),
     );
     let frames: Vec<Picture> =
-        (1..=80).map(|frame| Picture::read(&world.beside(&format!("{frame}.png")))).collect();
-    let (island, caption_area) = ((0..480, 50..190), (60..420, 225..258));
+        (1..=40).map(|frame| Picture::read(&world.beside(&format!("{frame}.png")))).collect();
+    let (island, caption_area) = ((0..480, 50..190), (60..420, 228..252));
     assert!(
         frames
             .iter()
@@ -48,24 +82,50 @@ fn a_film_has_every_frame_moves_and_shows_its_captions_when_its_subtitles_say() 
     );
     assert!(frames.windows(2).all(|pair| pair[0].change(&pair[1], &island) > 0.001));
 
-    let subtitles = std::fs::read_to_string(world.beside("film.srt")).unwrap();
-    assert_says(
-        &subtitles,
-        &["Year 3 · The Architect gives Sorreth a law\nPlant orchards.", "Year 5 · Valdris falls"],
+    assert_eq!(
+        std::fs::read_to_string(world.beside("film.srt")).unwrap(),
+        "1\n00:00:00,000 --> 00:00:02,000\nPlant orchards.\n\n\
+         2\n00:00:04,000 --> 00:00:08,000\nI never said these words at all. [edited]\n\n"
     );
-    let frame_at = |stamp: &str| (stamp[6..].replace(',', ".").parse::<f32>().unwrap() * 5.0) as usize;
-    let cues = subtitles.lines().filter_map(|line| line.split_once(" --> "));
-    let cues: Vec<_> = cues.map(|(from, to)| frame_at(from)..frame_at(to)).collect();
-    let is_lettering = |[red, green, blue]: [u8; 3]| red > 170 && green > 160 && blue > 150;
-    for cue in &cues {
-        assert!(
-            frames[cue.start + 3..cue.end - 2]
-                .iter()
-                .all(|frame| frame.share(&caption_area, is_lettering) > 0.004)
-        );
-    }
-    assert!(frames[cues[0].end + 2].share(&caption_area, is_lettering) < 0.004);
-    assert!(frames[cues[1].start + 8].share(&island, is_fire) > 0.003);
+    let is_lettering = |[red, green, _]: [u8; 3]| red > 170 && green > 140;
+    let captioned: Vec<usize> =
+        (0..40).filter(|at| frames[*at].share(&caption_area, is_lettering) > 0.01).collect();
+    assert_eq!(captioned, (0..10).chain(20..40).collect::<Vec<_>>());
+    assert!(
+        frames[20].share(&island, is_fire) < frames[32].share(&island, is_fire) - 0.003,
+        "the town is seen to fall"
+    );
+    assert_eq!(Picture::read(&world.beside("film.thumbnail.png")).size, [480, 270]);
+    assert!(
+        std::fs::read_to_string(world.beside("film.chapters.txt")).unwrap().starts_with("Two <b>shots</b>\n")
+    );
+
+    world.ok(
+        "record --cut cut.toml --out bare.mp4 --size 480x270 --fps 1 --quality low --no-captions --no-sound",
+    );
+    assert!(Picture::read(&frame_of(&world, "bare.mp4")).share(&caption_area, is_lettering) < 0.01);
+    assert!(
+        !succeeds(
+            Command::new("ffprobe").args(["-v", "error", "-show_streams"]).arg(world.beside("bare.mp4"))
+        )
+        .contains("audio")
+    );
+}
+
+fn frame_of(world: &World, film: &str) -> PathBuf {
+    let mut ffmpeg = Command::new("ffmpeg");
+    succeeds(ffmpeg.current_dir(world.beside("")).args([
+        "-v",
+        "error",
+        "-sseof",
+        "-1",
+        "-i",
+        film,
+        "-frames:v",
+        "1",
+        "last.png",
+    ]));
+    world.beside("last.png")
 }
 
 #[test]
@@ -93,6 +153,19 @@ fn a_film_that_cannot_be_made_says_why_and_leaves_nothing() {
     assert_says(&world.fails("record --out nowhere/film.mp4", 1), &["folder exists"]);
     world.write("mine.srt", "mine");
     assert_says(&world.fails(&format!("record --out mine.mp4 {TINY}"), 1), &["mine.srt exists", "--force"]);
+
+    assert_says(&world.fails("record --out film.gif --voice", 2), &["GIF has no sound"]);
+    assert_says(&world.fails("record --out film.mp4 --short --seconds 60", 2), &["20 to 30 seconds"]);
+    assert_says(&world.fails("record --plan mine.srt", 1), &["mine.srt exists", "--force"]);
+    world.write("cut.toml", CUT);
+    let mut bad_cut = world.command("record --cut cut.toml --out film.mp4");
+    let stderr = fails(bad_cut.env("PATH", "").env("VK_DRIVER_FILES", "none"), 1);
+    assert_says(&stderr, &["cut.toml: line 5: the world has years 1 to 2"]);
+    let mut offline = world.command("record --out film.mp4 --voice");
+    offline
+        .env("HF_HUB_CACHE", world.beside("empty"))
+        .env("HF_ENDPOINT", format!("http://127.0.0.1:{}", closed_port()));
+    assert_says(&fails(&mut offline, 1), &["A film without --voice needs none", "cannot download"]);
 
     // There is no graphics driver either, so this shows that ffmpeg is checked before any rendering.
     let stderr =

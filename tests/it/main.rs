@@ -5,6 +5,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod browser;
+#[cfg(feature = "window")]
+mod chat;
 mod commands;
 mod court;
 mod deep;
@@ -12,6 +14,8 @@ mod deep;
 mod disks;
 mod downloads;
 mod durability;
+#[cfg(feature = "window")]
+mod film_sound;
 #[cfg(feature = "window")]
 mod films;
 mod forks;
@@ -36,5 +40,9 @@ mod support;
 mod telegram;
 mod web;
 #[cfg(feature = "window")]
+mod whisper;
+#[cfg(feature = "window")]
 mod window;
 mod workspace;
+#[cfg(feature = "window")]
+mod xvfb;

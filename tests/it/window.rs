@@ -1,9 +1,7 @@
-//! Tests the real window under Xvfb, with a real pointer and keyboard.
+//! Tests the real window.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::ops::Range;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -12,65 +10,18 @@ use serde_json::{Value, json};
 
 use crate::mock::{Mock, respond};
 use crate::pictures::{Picture, is_fire, is_grass, is_text};
-use crate::support::{FRAIL, Running, World, prompt, succeeds, wait_until};
-
-type Region = (Range<usize>, Range<usize>);
+use crate::support::{FRAIL, World, prompt, succeeds, wait_until};
+use crate::xvfb::{Region, Window};
 
 const VALDRIS: Region = (320..540, 240..380);
 /// Rock and sky on Sorreth's side, above the banners, which change only when the camera moves.
 const FAR_CLIFF: Region = (800..980, 340..430);
-const VOID: Region = (20..160, 560..660);
+
 const BANNERS: Region = (400..880, 400..510);
 const STRIP: Region = (250..1030, 514..620);
 const DIALOG: Region = (420..860, 245..480);
 
-struct Window<'a> {
-    world: &'a World,
-    display: String,
-    program: Running,
-    _server: Running,
-}
-
-impl<'a> Window<'a> {
-    fn start(world: &'a World, args: &str) -> Self {
-        Self::start_with(world, &mut world.command(args))
-    }
-
-    fn start_with(world: &'a World, command: &mut Command) -> Self {
-        let xvfb = Command::new("Xvfb")
-            // Otherwise it resets whenever `import` leaves, and drops a program that is still connecting.
-            .arg("-noreset")
-            .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn();
-        let mut server = Running(xvfb.expect("Xvfb is missing; tests/run installs it"));
-        let display =
-            format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let program = world.spawn(command.env("DISPLAY", &display));
-        Self { world, display, program, _server: server }
-    }
-
-    /// With a camera that stays where it is put.
-    fn open(world: &'a World, args: &str) -> Self {
-        world.write("gilded-void/settings.toml", "follows_scenes = false\nis_muted = true");
-        let window = Self::start(world, args);
-        window.wait_to_see("the island", |screen| {
-            let is_lit = |[red, green, _]: [u8; 3]| red > 90 || green > 90;
-            screen.share(&(300..980, 200..420), is_lit) > 0.3 && screen.share(&VOID, is_lit) < 0.1
-        });
-        window.input("search --name Gilded windowfocus");
-        window
-    }
-
-    fn input(&self, args: &str) {
-        succeeds(Command::new("xdotool").env("DISPLAY", &self.display).args(args.split(' ')));
-    }
-
-    fn click(&self, x: usize, y: usize) {
-        self.input(&format!("mousemove {x} {y} sleep 0.4 click 1 sleep 0.4"));
-    }
-
+impl Window<'_> {
     /// Opens the decree box on Valdris, and types into it.
     fn type_decree(&self, text: &str) {
         let before = self.screen();
@@ -83,34 +34,6 @@ impl<'a> Window<'a> {
         );
     }
 
-    fn screen(&self) -> Picture {
-        let path = self.world.beside("screen.png");
-        succeeds(
-            Command::new("import")
-                .env("DISPLAY", &self.display)
-                .args(["-silent", "-window", "root"])
-                .arg(&path),
-        );
-        Picture::read(&path)
-    }
-
-    /// The words in a part of the screen, in lower case.
-    fn read(&self, (x, y): &Region) -> String {
-        let (path, crop) =
-            (self.world.beside("words.png"), format!("{}x{}+{}+{}", x.len(), y.len(), x.start, y.start));
-        let dark_on_light = "-grayscale Brightness -negate -resize 250%".split(' ');
-        let mut import = Command::new("import");
-        import.env("DISPLAY", &self.display).args(["-silent", "-window", "root", "-crop", &crop]);
-        succeeds(import.arg(&path));
-        succeeds(Command::new("mogrify").args(dark_on_light).arg(&path));
-        let mut tesseract = Command::new("tesseract");
-        succeeds(tesseract.env("OMP_THREAD_LIMIT", "1").arg(&path).args(["-", "--psm", "6"])).to_lowercase()
-    }
-
-    fn wait_to_read(&self, region: &Region, words: &str) {
-        wait_until(&format!("the window says “{words}”"), || self.read(region).contains(words));
-    }
-
     /// Steps through a paused year, one beat at a time.
     fn skip_to(&self, words: &str) {
         let mut shown = self.read(&STRIP);
@@ -120,10 +43,6 @@ impl<'a> Window<'a> {
             wait_until("the next beat is shown", || self.read(&STRIP) != shown);
             shown = self.read(&STRIP);
         }
-    }
-
-    fn wait_to_see(&self, what: &str, shows: impl Fn(&Picture) -> bool) {
-        wait_until(&format!("the window shows {what}"), || shows(&self.screen()));
     }
 }
 
@@ -285,7 +204,7 @@ fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
 }
 
 #[test]
-fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
+fn the_window_saves_a_screenshot_a_pin_and_a_recording_and_the_director_yields() {
     let world = World::scripted("steward", 1, 3);
     let mut window = Window::open(&world, "--until 3");
     window.input("key p");
@@ -295,7 +214,7 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
         own_view.share(&VALDRIS, is_grass) > 0.02 && own_view.share(&(10..110, 50..330), is_text) > 0.005
     );
 
-    window.input("key v key c");
+    window.input("key k key v key c");
     window.wait_to_see("the director at work", |screen| screen.change(&own_view, &FAR_CLIFF) > 0.15);
     // The director ignores input for a short time, so keep moving the pointer.
     window.wait_to_see("the user's own view", |screen| {
@@ -307,6 +226,11 @@ fn the_window_saves_a_screenshot_and_a_recording_and_the_director_yields() {
     assert!(!world.log().to_lowercase().contains("error"), "{}", world.log());
     let video = crate::films::probe(&world.beside("world-1.mp4"));
     assert!(video.starts_with("h264,1280,720,yuv420p,") && !video.ends_with(",1"), "{video}");
+    let lufs = crate::film_sound::loudness(&world.beside("world-1.mp4"));
+    assert!((-16.0..-12.0).contains(&lufs), "it has sound although the speakers are muted: {lufs}");
+
+    world.ok("record --plan cut.toml");
+    assert!(std::fs::read_to_string(world.beside("world.db.pins")).unwrap().contains("\"year\": 3"));
 }
 
 #[test]

@@ -64,6 +64,10 @@ impl SharedModels {
         self.meters[meter as usize].get_or_try_init(|| Meters::fetch(&self.hub, meter)).await
     }
 
+    pub fn hub(&self) -> &HubClient {
+        &self.hub
+    }
+
     pub fn time_in_embedded_models(&self) -> Duration {
         self.embedded.busy_time()
     }

@@ -1,6 +1,7 @@
 //! Lets the Architect watch and command a world over Telegram and the web. Both run on their own threads
-//! and read the log themselves, so no client or network can hold up a year.
+//! and read the log themselves, so no client or network can hold up a year. `chat` reads a stream's viewers.
 
+pub mod chat;
 mod log_follower;
 mod telegram;
 mod web;
@@ -89,6 +90,8 @@ async fn blocking<T: Send + 'static>(
 pub struct RemoteSettings {
     pub web: Option<WebSettings>,
     pub telegram: Option<TelegramSettings>,
+    /// The terminal may be seen on a stream.
+    pub hides_token: bool,
 }
 
 /// Runs the bot and the web server for one world. Dropping it sends the last alerts and stops both.

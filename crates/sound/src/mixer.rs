@@ -25,6 +25,12 @@ pub struct Soundscape {
     pub harshness: f32,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum MixerMessage {
+    Soundscape(Soundscape),
+    Cue(Cue),
+}
+
 pub struct Mixer {
     pub soundscape: Soundscape,
     noise: Noise,
@@ -45,6 +51,13 @@ impl Mixer {
             voices: Vec::with_capacity(2 * MAX_VOICES),
             reverb: Reverb::default(),
             volume: Smoothed::default(),
+        }
+    }
+
+    pub fn apply(&mut self, message: MixerMessage) {
+        match message {
+            MixerMessage::Soundscape(soundscape) => self.soundscape = soundscape,
+            MixerMessage::Cue(cue) => self.play(cue),
         }
     }
 

@@ -8,16 +8,11 @@ use maudio::backend::Backend;
 use maudio::context::ContextBuilder;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
-use super::{Cue, Mixer, Soundscape};
+use super::{Mixer, MixerMessage};
 
 /// About one frame of the window, so that an event is heard as it is seen.
 const PERIOD_MILLISECONDS: u32 = 15;
 const QUEUE_LENGTH: usize = 64;
-
-enum MixerMessage {
-    Soundscape(Soundscape),
-    Cue(Cue),
-}
 
 /// A handle to the sound device, which closes when this is dropped. With no device it does nothing.
 pub struct Speakers {
@@ -40,12 +35,7 @@ impl Speakers {
                 .sample_rate(SampleRate::Sr48000)
                 .period_size_millis(PERIOD_MILLISECONDS)
                 .with_callback(move |_, samples| {
-                    for message in inbox.try_iter() {
-                        match message {
-                            MixerMessage::Soundscape(soundscape) => mixer.soundscape = soundscape,
-                            MixerMessage::Cue(cue) => mixer.play(cue),
-                        }
-                    }
+                    inbox.try_iter().for_each(|message| mixer.apply(message));
                     mixer.render(samples);
                 })?;
             device.device_start()?;
@@ -55,12 +45,8 @@ impl Speakers {
         Self { messages, _keeps_open }
     }
 
-    pub fn set(&self, soundscape: Soundscape) {
-        let _ = self.messages.try_send(MixerMessage::Soundscape(soundscape));
-    }
-
-    pub fn play(&self, cue: Cue) {
-        let _ = self.messages.try_send(MixerMessage::Cue(cue));
+    pub fn send(&self, message: MixerMessage) {
+        let _ = self.messages.try_send(message);
     }
 }
 

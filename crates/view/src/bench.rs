@@ -1,7 +1,7 @@
 //! Benchmarks the window over a whole history: frame rate, jump time and the size of the scene.
 
 use std::io::Write;
-use std::path::Path;
+
 use std::time::{Duration, Instant};
 
 use bevy::ecs::resource::IsResource;
@@ -13,7 +13,7 @@ use gilded_void_core::world::Tick;
 
 use super::panels::{Tab, UiState};
 use super::world_view::{Playback, WorldView};
-use super::{FilmRenderer, FilmRequest, Quality, VideoEncoder, WorldLink, window};
+use super::{Quality, WorldLink, window};
 
 const JUMPS: u32 = 200;
 const WARM_UP: Duration = Duration::from_secs(5);
@@ -50,31 +50,6 @@ fn time_jumps(mut view: WorldView) -> anyhow::Result<()> {
     Ok(writeln!(
         std::io::stdout(),
         "{years} years, read for the plots in {overview_time:.2?}. {JUMPS} jumps: median {median:.1?}, slowest {slowest:.1?}."
-    )?)
-}
-
-/// Draws the same frames with and without recording them, twice each and interleaved, so that a busy machine
-/// affects both alike. The film is left at `out`.
-pub fn benchmark_film(link: WorldLink, out: &Path, quality: Option<Quality>) -> anyhow::Result<()> {
-    let (size, fps) = ((1280, 720), 30);
-    let request = FilmRequest { first: Tick(1), last: link.opening.tick().max(Tick(1)), seconds: 5.0 };
-    let mut renderer = FilmRenderer::new(link, request, (size, fps), true, quality)?;
-    let mut spent = [Duration::ZERO; 2];
-    for is_recorded in [false, true, true, false] {
-        let started = Instant::now();
-        let mut encoder = is_recorded.then(|| VideoEncoder::start(out, size, fps)).transpose()?;
-        for frame in 0..renderer.frames() {
-            renderer.draw(frame)?;
-            encoder.iter_mut().try_for_each(|encoder| encoder.add(&renderer.pixels()?))?;
-        }
-        encoder.map_or(Ok(()), VideoEncoder::finish)?;
-        spent[usize::from(is_recorded)] += started.elapsed();
-    }
-    let [drawn, recorded] = spent.map(|spent| spent / (2 * renderer.frames()));
-    let ratio = recorded.div_duration_f64(drawn);
-    Ok(writeln!(
-        std::io::stdout(),
-        "A frame: {drawn:.1?} drawn, {recorded:.1?} recorded, or {ratio:.2} times as long."
     )?)
 }
 

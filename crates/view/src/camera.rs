@@ -20,12 +20,13 @@ const MAX_DISTANCE: f32 = 780.0;
 const NEAREST_ZOOM: f32 = 0.09;
 /// The height at which the pointer is taken to meet the island.
 const POINTER_HEIGHT: f32 = 2.0;
-const EASING_SECONDS: f32 = 0.14;
+pub const EASING_SECONDS: f32 = 0.14;
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Orbit>()
         .init_resource::<DirectorOrbit>()
         .init_resource::<Drag>()
+        .init_resource::<Transition>()
         .add_systems(PreStartup, spawn);
     app.add_systems(
         Update,
@@ -47,6 +48,22 @@ pub struct Orbit {
 /// The view chosen by a film or the idle camera. While it is set, it overrides the user's `Orbit`.
 #[derive(Resource, Default)]
 pub struct DirectorOrbit(pub Option<Orbit>);
+
+/// How the camera and the island get to what this frame asks of them.
+#[derive(Resource, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Transition {
+    #[default]
+    Ease,
+    /// At once, as between a film's shots.
+    Cut,
+}
+
+impl Transition {
+    /// The share of the way to go in this frame, where easing covers two thirds of it in `seconds`.
+    pub fn share(self, time: &Time, seconds: f32) -> f32 {
+        if self == Self::Cut { 1.0 } else { 1.0 - (-time.delta_secs() / seconds).exp() }
+    }
+}
 
 impl Default for Orbit {
     fn default() -> Self {
@@ -202,7 +219,7 @@ fn steer_by_keys(
 }
 
 fn follow(
-    time: Res<Time>,
+    (time, transition): (Res<Time>, Res<Transition>),
     (orbit, director_orbit): (Res<Orbit>, Res<DirectorOrbit>),
     ui_state: Res<UiState>,
     playback: Res<Playback>,
@@ -215,7 +232,7 @@ fn follow(
     let wanted =
         FittedOrbit::of(director_orbit.0.unwrap_or(*orbit), size, ui_state.island_area(), layout, has_twin);
     let fitted = eased.get_or_insert(wanted);
-    let share = 1.0 - (-time.delta_secs() / EASING_SECONDS).exp();
+    let share = transition.share(&time, EASING_SECONDS);
     (fitted.focus, fitted.pose) =
         (fitted.focus.lerp(wanted.focus, share), fitted.pose.lerp(wanted.pose, share));
     *transform = fitted.transform();

@@ -102,8 +102,8 @@ fn apply_actions(
                 calls.start(HostCall::Open, move |host| host.open(request));
             }
             UiAction::Quality(chosen) => *quality = chosen,
-            // The `film` module handles these.
-            UiAction::Capture(_) => {}
+            // The `film` module and the idle camera handle these.
+            UiAction::Capture(_) | UiAction::Direct => {}
         }
     }
 }

@@ -2,6 +2,8 @@
 //! a world only through `gilded_void_core::history`.
 
 mod actors;
+mod answers;
+mod audience;
 mod bench;
 mod camera;
 mod diorama;
@@ -36,13 +38,19 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy_egui::EguiPrimaryContextPass;
 
-pub use bench::{benchmark, benchmark_film};
-pub use film::{FilmProgress, FilmRenderer, FilmRequest, VideoEncoder, VideoFormat};
+pub use audience::ChatLink;
+pub use bench::benchmark;
+pub use film::{
+    Film, FilmRenderer, FilmRequest, FilmStyle, Pins, VideoEncoder, VideoFormat, VideoSettings, Voices,
+    plan_film,
+};
 pub use frame_timing::time_window;
 pub use offscreen::adapter;
+pub use panels::FilmProgress;
 pub use quality::Quality;
-pub use still::{StillOptions, StillScene, render_still};
-pub use window::{check_display, show};
+pub use stage::SceneKind;
+pub use still::{StillOptions, render_still};
+pub use window::{WindowOptions, check_display, show};
 pub use world_link::{OpenWorldRequest, WorldHost, WorldLink};
 
 use self::world_view::Playback;

@@ -2,57 +2,73 @@
 
 use bevy::prelude::*;
 use gilded_void_core::history::CommandId;
-use gilded_void_core::world::{PactKind, Tick};
-use gilded_void_sound::{Cue, Soundscape, Speakers};
+use gilded_void_core::world::{PactKind, Scenario, Tick};
+use gilded_void_sound::{Cue, MixerMessage, Soundscape};
 
 use super::FrameSet;
 use super::diorama::{Diorama, Gauge, GaugeValues};
 use super::panels::UiState;
-use super::stage::BeatKind;
+use super::stage::{BeatKind, Stage};
 use super::world_view::Playback;
 
-#[derive(Resource)]
-struct Sound {
-    speakers: Speakers,
-    last_beat: Option<(Tick, usize)>,
-    last_command: Option<CommandId>,
+/// What there is to hear, at full volume.
+#[derive(Message)]
+pub struct Heard(pub MixerMessage);
+
+#[derive(Default)]
+struct LastHeard {
+    beat: Option<(Tick, usize)>,
+    command: Option<CommandId>,
 }
 
-pub fn plugin(app: &mut App) {
-    let speakers = Speakers::open(app.world().resource::<Playback>().main.founding.seed);
-    app.insert_resource(Sound { speakers, last_beat: None, last_command: None });
-    // It follows the frame before, because a picture takes longer than a sound to reach the user.
-    app.add_systems(Update, update_sound.before(FrameSet::Receive));
+/// `speakers` gets what is heard, at the user's volume.
+pub fn plugin(speakers: impl Fn(MixerMessage) + Clone + Send + Sync + 'static) -> impl Plugin {
+    move |app: &mut App| {
+        let speakers = speakers.clone();
+        let play = move |mut heard: MessageReader<Heard>, ui_state: Res<UiState>| {
+            let volume = if ui_state.settings.is_muted { 0.0 } else { ui_state.settings.volume };
+            heard.read().for_each(|Heard(message)| match *message {
+                MixerMessage::Soundscape(scape) => {
+                    speakers(MixerMessage::Soundscape(Soundscape { volume, ..scape }))
+                }
+                cue @ MixerMessage::Cue(_) => speakers(cue),
+            });
+        };
+        // It follows the frame before, because a picture takes longer than a sound to reach the user.
+        app.add_message::<Heard>().add_systems(Update, (listen, play).chain().before(FrameSet::Receive));
+    }
 }
 
-fn update_sound(
+fn listen(
     playback: Res<Playback>,
-    ui_state: Res<UiState>,
     dioramas: Query<&Diorama>,
-    mut sound: ResMut<Sound>,
+    mut heard: MessageWriter<Heard>,
+    mut last: Local<LastHeard>,
 ) {
     let Some(diorama) = dioramas.iter().find(|diorama| !diorama.is_twin) else { return };
-    let volume = if ui_state.settings.is_muted { 0.0 } else { ui_state.settings.volume };
-    sound.speakers.set(Soundscape { volume, ..soundscape(&playback, &diorama.gauges) });
+    heard.write(Heard(MixerMessage::Soundscape(soundscape(
+        playback.main.scenario(),
+        &playback.stage,
+        &diorama.gauges,
+    ))));
 
     if let Some((beat, elapsed)) = playback.stage.current()
         && elapsed >= beat.climax()
-        && sound.last_beat != playback.stage.current_id()
+        && last.beat != playback.stage.current_id()
     {
-        sound.last_beat = playback.stage.current_id();
-        cue(beat.kind).into_iter().for_each(|cue| sound.speakers.play(cue));
+        last.beat = playback.stage.current_id();
+        heard.write_batch(cue(beat.kind).map(|cue| Heard(MixerMessage::Cue(cue))));
     }
     let newest_command = playback.main.pending.last().map(|queued| queued.id);
-    if std::mem::replace(&mut sound.last_command, newest_command) < newest_command {
-        sound.speakers.play(Cue::Bell);
+    if std::mem::replace(&mut last.command, newest_command) < newest_command {
+        heard.write(Heard(MixerMessage::Cue(Cue::Bell)));
     }
 }
 
 /// A beat is heard from its own realm. Between beats, the whole island is heard.
-fn soundscape(playback: &Playback, gauges: &GaugeValues) -> Soundscape {
-    let beat = playback.stage.current().map(|(beat, _)| beat);
-    let heard: Vec<_> =
-        playback.main.scenario().civs().filter(|civ| beat.is_none_or(|beat| beat.civ == *civ)).collect();
+pub fn soundscape(scenario: &Scenario, stage: &Stage, gauges: &GaugeValues) -> Soundscape {
+    let beat = stage.current().map(|(beat, _)| beat);
+    let heard: Vec<_> = scenario.civs().filter(|civ| beat.is_none_or(|beat| beat.civ == *civ)).collect();
     let mean = |gauge: Gauge| {
         heard.iter().map(|civ| gauges[gauge.of(*civ)]).sum::<f32>() / heard.len().max(1) as f32
     };
@@ -69,7 +85,7 @@ fn soundscape(playback: &Playback, gauges: &GaugeValues) -> Soundscape {
     }
 }
 
-fn cue(kind: BeatKind) -> Option<Cue> {
+pub fn cue(kind: BeatKind) -> Option<Cue> {
     Some(match kind {
         BeatKind::Decree => Cue::Bell,
         BeatKind::Accession | BeatKind::Throne => Cue::Fanfare,

@@ -13,7 +13,11 @@ use bevy::render::{MainWorld, RenderApp};
 use bevy::window::{WindowOccluded, WindowResizeConstraints};
 use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
+use gilded_void_sound::Speakers;
+
+use super::audience::{self, Audience, ChatLink};
 use super::engine_bridge::HostCalls;
+use super::panels::UiState;
 use super::world_view::Playback;
 use super::{
     FrameSet, Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film,
@@ -36,16 +40,33 @@ pub fn check_display() -> anyhow::Result<()> {
     Ok(())
 }
 
+#[derive(Default)]
+pub struct WindowOptions {
+    /// `None` picks one for the adapter.
+    pub quality: Option<Quality>,
+    pub is_stream: bool,
+    pub chat: Option<ChatLink>,
+}
+
 /// Shows a world until the window is closed or `interrupted` is set.
 pub fn show(
     link: WorldLink,
     host: Arc<dyn WorldHost>,
-    quality: Option<Quality>,
+    options: WindowOptions,
     interrupted: Arc<AtomicBool>,
 ) -> anyhow::Result<()> {
-    let mut app = windowed(link, quality)?;
+    let mut app = windowed(link, options.quality)?;
+    let mut ui_state = app.world_mut().resource_mut::<UiState>();
+    (ui_state.is_stream, ui_state.audience) = (options.is_stream, options.chat.map(Audience::new));
     app.world_mut().resource_mut::<HostCalls>().host = Some(host);
-    app.add_plugins((settings::plugin, sound::plugin)).add_systems(Update, limit_frame_rate);
+    let speakers = Arc::new(Speakers::open(app.world().resource::<Playback>().main.founding.seed));
+    app.add_plugins((
+        settings::plugin,
+        sound::plugin(move |message| speakers.send(message)),
+        film::plugin,
+        audience::plugin,
+    ))
+    .add_systems(Update, limit_frame_rate);
     run(app, interrupted)
 }
 
@@ -61,7 +82,7 @@ pub(super) fn windowed(link: WorldLink, quality: Option<Quality>) -> anyhow::Res
         let mut app = App::new();
         app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
         add_shared_plugins(&mut app, Playback::new(link), quality);
-        app.add_plugins(film::plugin)
+        app.add_plugins(stage::idle_camera::plugin)
             .add_systems(Update, stage::camera::follow_beats.in_set(FrameSet::Scene));
         app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, show_once_shaders_are_ready);
         app
@@ -103,7 +124,7 @@ fn limit_frame_rate(
     mut occlusions: MessageReader<WindowOccluded>,
     mut is_covered: Local<bool>,
     _on_main_thread: NonSendMarker,
-    adapter: Res<RenderAdapterInfo>,
+    (adapter, ui_state): (Res<RenderAdapterInfo>, Res<UiState>),
     mut settings: ResMut<WinitSettings>,
     mut camera: Single<&mut Camera>,
 ) {
@@ -111,7 +132,8 @@ fn limit_frame_rate(
     // Not every system counts a minimized window as covered.
     let is_minimized = WINIT_WINDOWS
         .with_borrow(|all| all.windows.values().any(|window| window.is_minimized() == Some(true)));
-    let is_hidden = *is_covered || is_minimized;
+    // A stream is captured even while other windows cover it.
+    let is_hidden = (*is_covered && !ui_state.is_stream) || is_minimized;
     camera.is_active = !is_hidden;
     if is_hidden {
         // With no frame to wait for, the event loop spins whatever its update mode.

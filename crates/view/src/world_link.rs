@@ -82,11 +82,15 @@ pub trait WorldHost: Send + Sync {
     /// An unused path for a picture or a video of a world, in the user's folder for such files.
     fn capture_path(&self, world: &str, extension: &str) -> PathBuf;
 
+    /// The file of a world.
+    fn world_path(&self, world: &str) -> PathBuf;
+
     /// Renders a film of a world. Stops as soon as `report` returns false.
     fn render_film(
         &self,
         world: &str,
         out: &Path,
+        has_voice: bool,
         report: &dyn Fn(FilmProgress) -> bool,
     ) -> anyhow::Result<()>;
 }

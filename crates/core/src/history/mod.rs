@@ -2,6 +2,7 @@
 //! `PresentState` built from the events. Everything that shows a world reads it through these types.
 
 mod appearance;
+mod chat_messages;
 mod chronicle;
 mod command;
 mod court_history;
@@ -27,6 +28,7 @@ mod year_metrics;
 mod year_view;
 
 pub use appearance::{RealmAppearance, town_size};
+pub use chat_messages::ChatUpdate;
 pub use chronicle::{ChronicleLine, ChronicleLineKind, chronicle_lines};
 pub use command::{
     Command, CommandError, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, MAX_STANDING_LAWS,

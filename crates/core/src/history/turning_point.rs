@@ -1,4 +1,4 @@
-//! Finds a year's notable events. Films, the idle camera and the exported chronicle choose from these.
+//! Finds a year's notable events. The idle camera and the exported chronicle choose from these.
 
 use gilded_void_text::grouped;
 

@@ -55,13 +55,17 @@ pub struct WebSettings {
 impl WebSettings {
     /// The token is in the fragment, which a browser never sends.
     pub fn link(&self) -> std::io::Result<String> {
+        Ok(format!("{}#token={}", self.address()?, self.token))
+    }
+
+    pub fn address(&self) -> std::io::Result<String> {
         let address = self.listener.local_addr()?;
         let host = match self.hosts.first().filter(|_| !address.ip().is_loopback()) {
             Some(name) => format!("{name}:{}", address.port()),
             None if address.ip().is_unspecified() => format!("localhost:{}", address.port()),
             None => address.to_string(),
         };
-        Ok(format!("http://{host}/#token={}", self.token))
+        Ok(format!("http://{host}/"))
     }
 }
 

@@ -43,6 +43,7 @@ pub fn ruler_likeness(view: &WorldView, stage: &Stage, civ: CivId) -> Likeness {
             .awaits(civ, |kind| kind == BeatKind::Death || (kind == BeatKind::Fall && realm.reign.is_none()));
     let pose = match stage.current().filter(|(beat, _)| beat.civ == civ && beat.kind != BeatKind::Narration) {
         _ if is_dead => Pose::Dead,
+        Some(_) if let Some(pose) = stage.pose => pose,
         Some((beat, elapsed)) => match (beat.kind, beat.style_being_told(elapsed)) {
             (BeatKind::Prayer | BeatKind::Death, _) => Pose::Praying,
             (BeatKind::Forgery | BeatKind::Letter { .. }, _) => Pose::Reading,

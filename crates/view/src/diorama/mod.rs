@@ -14,12 +14,13 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 
 pub use gauge::{Gauge, GaugeIndex, GaugeValues};
-pub use gauge_targets::{gauges_for_year, ruin_site};
+pub use gauge_targets::{gauges_for_year, ruin_site, withhold};
 pub use lighting::DioramaClock;
 pub use material::{DioramaMaterial, DrawLayer};
 pub use mesh_builder::{MeshBuilder, PieceBuilder, PieceMotion};
 pub use shapes::circle;
 
+use super::camera::Transition;
 use super::island::{self, Terrain};
 use super::panels::UiState;
 use super::quality::Quality;
@@ -115,7 +116,7 @@ fn build_meshes(terrain: &Terrain, is_twin: bool) -> MeshBuilder<'_> {
 }
 
 fn update_dioramas(
-    time: Res<Time>,
+    (time, transition): (Res<Time>, Res<Transition>),
     quality: Res<Quality>,
     playback: Res<Playback>,
     ui_state: Res<UiState>,
@@ -135,7 +136,7 @@ fn update_dioramas(
     for (mut diorama, children) in &mut dioramas {
         let Some(view) = playback.get(diorama.is_twin) else { continue };
         let target = target_gauges(view, (!diorama.is_twin).then_some(&playback.stage));
-        diorama.gauges.ease_toward(&target, 1.0 - (-time.delta_secs() / EASING_SECONDS).exp());
+        diorama.gauges.ease_toward(&target, transition.share(&time, EASING_SECONDS));
         let scene = lighting::scene(&diorama.gauges, &clock, *quality);
         for handle in &diorama.materials {
             if let Some(mut material) = materials.get_mut(handle) {
@@ -156,7 +157,7 @@ fn update_dioramas(
 /// The gauges for the year shown, plus any thinking and pending commands in the live year.
 fn target_gauges(view: &WorldView, stage: Option<&Stage>) -> GaugeValues {
     let mut target = gauges_for_year(view.scenario(), view.shown());
-    stage.inspect(|stage| gauge_targets::withhold(&mut target, view.scenario(), view.shown(), stage));
+    stage.inspect(|stage| withhold(&mut target, view.scenario(), view.shown(), stage));
     for civ in view.founding.scenario.civs().filter(|_| view.is_live() && stage.is_none_or(Stage::is_idle)) {
         target[Gauge::Thinking.of(civ)] = view.status.thinking[civ.index()].into();
         if view.pending.iter().any(|queued| queued.command.to.contains(&civ)) {

@@ -44,6 +44,10 @@ impl Pose {
 }
 
 impl Likeness {
+    pub fn is_king(&self) -> bool {
+        self.rank == Rank::King
+    }
+
     pub fn of_reign(civ: CivId, reign: &Reign, now: Tick) -> Self {
         let is_king = BEARDED_TITLES.contains(&reign.ruler.title.as_str());
         Self {

@@ -1,19 +1,22 @@
 //! Saves the screenshots, recordings and films requested in the window, each on a background thread.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
-use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
+use crossbeam_channel::{Receiver, Sender, TrySendError, bounded, unbounded};
 use gilded_void_platform::files::write_bytes;
+use gilded_void_sound::MixerMessage;
 
-use super::live_recording;
+use super::{Pin, Pins, live_recording};
 use crate::engine_bridge::HostCalls;
 use crate::offscreen::png;
-use crate::panels::{UiAction, UiState};
+use crate::panels::{CaptureAction, FilmProgress, UiAction, UiState};
+use crate::sound::Heard;
+use crate::stage::SceneKind;
 use crate::world_view::Playback;
 use crate::{FrameSet, WorldHost};
 
@@ -22,8 +25,10 @@ const MAX_QUEUED_FRAMES: usize = 4;
 const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<CaptureJobs>()
-        .add_systems(Update, (handle_actions, take_frame, update_status).chain().in_set(FrameSet::Input));
+    app.init_resource::<CaptureJobs>().add_systems(
+        Update,
+        (handle_actions, take_frame, take_sound, update_status).chain().in_set(FrameSet::Input),
+    );
     app.add_systems(Last, |mut exits: MessageReader<AppExit>, mut jobs: ResMut<CaptureJobs>| {
         if exits.read().count() > 0 {
             jobs.shut_down();
@@ -31,37 +36,15 @@ pub fn plugin(app: &mut App) {
     });
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum CaptureAction {
-    Screenshot,
-    ToggleRecording,
-    Film,
-    CancelFilm,
-    /// Turns the idle camera on now.
-    Direct,
-}
-
-/// The capture state that the panels show.
-#[derive(Default)]
-pub struct CaptureStatus {
-    pub recording_since: Option<Instant>,
-    pub film_progress: Option<FilmProgress>,
-    pub is_idle_camera_disabled: bool,
-}
-
-/// How far a film has come.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct FilmProgress {
-    pub share: f32,
-    pub left: Option<Duration>,
-}
-
 #[derive(Resource, Default)]
 struct CaptureJobs {
     /// Frames still on their way back from the GPU hold weak references, so that they cannot keep it open.
     recording: Option<Arc<Sender<(Instant, Image)>>>,
+    sounds: Option<Sender<(Instant, MixerMessage)>>,
     last_frame: Option<Instant>,
     film: Option<Receiver<FilmProgress>>,
+    /// Held while the file of pins is rewritten.
+    pin_turn: Arc<parking_lot::Mutex<()>>,
     /// Each returns a message for the user.
     threads: Vec<JoinHandle<String>>,
 }
@@ -79,6 +62,34 @@ impl CaptureJobs {
             match work(host.as_ref(), &world, &out) {
                 Ok(()) => format!("Saved {}", out.display()),
                 Err(error) => format!("Nothing was saved: {error:#}"),
+            }
+        }));
+    }
+
+    /// Pins the beat that is playing, or else the year's most important one.
+    fn pin(&mut self, world: PathBuf, playback: &Playback) {
+        let (stage, seed) = (&playback.stage, playback.main.founding.seed);
+        let outcomes = stage.outcomes();
+        let beats = stage
+            .current()
+            .map(|(beat, _)| beat)
+            .into_iter()
+            .chain(outcomes.iter().map(|at| &stage.beats()[*at]));
+        let mut pins = beats.filter_map(|beat| {
+            Some((
+                Pin { tick: stage.tick()?, civ: beat.civ, scene: SceneKind::of(beat.kind)? },
+                beat.heading.clone(),
+            ))
+        });
+        let (pin, turn) = (pins.next(), self.pin_turn.clone());
+        self.threads.push(std::thread::spawn(move || {
+            let (Some((pin, heading)), _turn) = (pin, turn.lock()) else {
+                return "There is no scene to pin yet.".into();
+            };
+            match Pins::toggle(&world, seed, pin) {
+                Ok(true) => format!("Pinned for the film: {heading}."),
+                Ok(false) => format!("No longer pinned: {heading}."),
+                Err(error) => format!("Nothing was pinned: {error:#}"),
             }
         }));
     }
@@ -119,20 +130,34 @@ fn handle_actions(
                 let (sender, frames) = bounded(MAX_QUEUED_FRAMES);
                 (jobs.recording, ui_state.capture.recording_since) =
                     (Some(Arc::new(sender)), Some(Instant::now()));
-                jobs.save(subject, "mp4", move |_, _, out| live_recording::record(&frames, out));
+                let ((sound_sender, sounds), seed) = (unbounded(), playback.main.founding.seed);
+                jobs.sounds = Some(sound_sender);
+                jobs.save(subject, "mp4", move |_, _, out| {
+                    live_recording::record(&frames, &sounds, seed, out)
+                });
             }
             UiAction::Capture(CaptureAction::Film) if jobs.film.is_none() => {
                 let (progress_sender, film) = bounded(1);
                 (jobs.film, ui_state.capture.film_progress) = (Some(film), Some(FilmProgress::default()));
+                let has_voice = ui_state.capture.has_voice;
                 jobs.save(subject, "mp4", move |host, world, out| {
-                    host.render_film(world, out, &|film_progress| {
+                    host.render_film(world, out, has_voice, &|film_progress| {
                         !matches!(progress_sender.try_send(film_progress), Err(TrySendError::Disconnected(_)))
                     })
                 });
             }
             UiAction::Capture(CaptureAction::CancelFilm) => jobs.film = None,
+            UiAction::Capture(CaptureAction::Pin) => jobs.pin(host.world_path(subject.1), &playback),
             _ => {}
         }
+    }
+}
+
+fn take_sound(mut heard: MessageReader<Heard>, mut jobs: ResMut<CaptureJobs>) {
+    let is_over = jobs.recording.is_none();
+    jobs.sounds.take_if(|_| is_over);
+    for Heard(message) in heard.read() {
+        jobs.sounds.iter().for_each(|sounds| _ = sounds.send((Instant::now(), *message)));
     }
 }
 

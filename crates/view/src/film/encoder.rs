@@ -1,18 +1,22 @@
-//! Encodes frames to a video file through `ffmpeg`. Memory use is constant, and the file gets its final name
-//! only once it is complete.
+//! Encodes frames and sound to a video file. Memory use is constant, and the file gets its final name only once
+//! it is complete.
 
-use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::thread::JoinHandle;
 
 use anyhow::{Context, anyhow, ensure};
 use gilded_void_platform::files::PartialFile;
-use gilded_void_text::{clip, one_line};
+use gilded_void_sound::{LoudnessMeter, SAMPLE_RATE};
 
-const INSTALL_HINT: &str =
-    "Install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`";
+use super::ffmpeg::{FfmpegProcess, check_codec, ffmpeg, file_arg};
+
+/// What video sites turn everything to.
+const TARGET_LUFS: f64 = -14.0;
+/// The limiter that follows the gain takes about this much off again.
+const LIMITER_LOSS: f64 = 0.4;
+/// Near-silence is not turned up into noise.
+const MAX_GAIN_DB: f64 = 30.0;
 /// Players assume this colour space, and phones need this pixel format.
 const COLOUR_OPTIONS: &str = "-pix_fmt yuv420p -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
@@ -26,7 +30,23 @@ pub enum VideoFormat {
 impl VideoFormat {
     /// Whether there is an ffmpeg that can write it.
     pub fn check(self) -> anyhow::Result<()> {
-        check_codec(self.codec().0)
+        [self.codec().0]
+            .into_iter()
+            .chain(self.sound_codec().map(|(codec, _)| codec))
+            .try_for_each(check_codec)
+    }
+
+    pub fn holds_sound(self) -> bool {
+        self.sound_codec().is_some()
+    }
+
+    /// The codec of the sound, and the options of the file that holds it with the picture.
+    fn sound_codec(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Mp4 => Some(("aac", "-b:a 192k -movflags +faststart -f mp4")),
+            Self::Webm => Some(("libopus", "-b:a 128k -f webm")),
+            Self::Gif => None,
+        }
     }
 
     pub fn of(file: &Path) -> Option<Self> {
@@ -59,37 +79,72 @@ impl VideoFormat {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct VideoSettings {
+    pub size: (u32, u32),
+    pub fps: u32,
+    /// A GIF has none, whatever this says.
+    pub has_sound: bool,
+}
+
 pub struct VideoEncoder {
     ffmpeg: FfmpegProcess,
     frame_bytes: usize,
     frames: u32,
     out: PathBuf,
     partial: PartialFile,
-    /// The lossless copy from which a GIF is made.
-    lossless: Option<PartialFile>,
+    /// Where the frames go, if the file needs a second pass for its palette or its sound.
+    picture: Option<PartialFile>,
+    sound: Option<SoundFile>,
+}
+
+/// Raw samples, which wait on disk until their loudness is known.
+struct SoundFile {
+    scratch: PartialFile,
+    file: File,
+    meter: LoudnessMeter,
+    codec: (&'static str, &'static str),
 }
 
 impl VideoEncoder {
     /// Fails at once if there is no encoder, or no place for the file.
-    pub fn start(out: &Path, (width, height): (u32, u32), fps: u32) -> anyhow::Result<Self> {
+    pub fn start(
+        out: &Path,
+        VideoSettings { size: (width, height), fps, has_sound }: VideoSettings,
+    ) -> anyhow::Result<Self> {
         let video_format = VideoFormat::of(out).context("a video's name must end in .mp4, .webm or .gif")?;
-        let (codec, options) = video_format.codec();
-        check_codec(codec)?;
+        let ((codec, options), sound_codec) =
+            (video_format.codec(), video_format.sound_codec().filter(|_| has_sound));
+        [codec].into_iter().chain(sound_codec.map(|(codec, _)| codec)).try_for_each(check_codec)?;
         let partial = PartialFile::begin(out)?.0;
-        let lossless = (video_format == VideoFormat::Gif).then(|| scratch(out, "frames")).transpose()?;
+        let has_two_passes = video_format == VideoFormat::Gif || sound_codec.is_some();
+        let picture = has_two_passes.then(|| scratch(out, "frames")).transpose()?;
+        let sound = sound_codec.map(|codec| {
+            let (scratch, file) = PartialFile::begin(&out.with_added_extension("sound"))?;
+            anyhow::Ok(SoundFile { scratch, file, meter: LoudnessMeter::new()?, codec })
+        });
         let mut command = ffmpeg(&format!(
             "-f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i - -c:v {codec} {options}"
         ));
-        let ffmpeg = FfmpegProcess::spawn(command.arg(file_arg(lossless.as_ref().unwrap_or(&partial))))?;
-        let frame_bytes = width as usize * height as usize * 4;
-        Ok(Self { ffmpeg, frame_bytes, frames: 0, out: out.to_owned(), partial, lossless })
+        let ffmpeg = FfmpegProcess::spawn(command.arg(file_arg(picture.as_ref().unwrap_or(&partial))))?;
+        let (frame_bytes, sound) = (width as usize * height as usize * 4, sound.transpose()?);
+        Ok(Self { ffmpeg, frame_bytes, frames: 0, out: out.to_owned(), partial, picture, sound })
+    }
+
+    /// `play` gives interleaved stereo samples. It is not called if the file has no sound.
+    pub fn add_sound(&mut self, play: impl FnOnce() -> Vec<f32>) -> anyhow::Result<()> {
+        let Some(sound) = &mut self.sound else { return Ok(()) };
+        let samples = play();
+        sound.meter.add(&samples)?;
+        let bytes: Vec<u8> = samples.into_iter().flat_map(f32::to_le_bytes).collect();
+        sound.file.write_all(&bytes).with_context(|| not_written(&self.out))
     }
 
     /// Waits while the encoder is behind.
     pub fn add(&mut self, rgba: &[u8]) -> anyhow::Result<()> {
         ensure!(rgba.len() == self.frame_bytes, "a frame is not of the video's size");
         self.frames += 1;
-        if self.ffmpeg.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(rgba).is_ok()) {
+        if self.ffmpeg.feed(rgba) {
             return Ok(());
         }
         let cause = self.ffmpeg.wait().err().unwrap_or_else(|| anyhow!("ffmpeg stopped early"));
@@ -110,7 +165,18 @@ impl VideoEncoder {
     fn complete(&mut self) -> anyhow::Result<()> {
         ensure!(self.frames > 0, "no frame was drawn");
         self.ffmpeg.wait()?;
-        if let Some(frames) = &self.lossless {
+        if let (Some(frames), Some(SoundFile { scratch, meter, codec: (codec, options), .. })) =
+            (&self.picture, &self.sound)
+        {
+            let gain = meter.lufs().map_or(0.0, |lufs| (TARGET_LUFS + LIMITER_LOSS - lufs).min(MAX_GAIN_DB));
+            let mut mux = ffmpeg("-i");
+            mux.arg(file_arg(frames))
+                .args(format!("-f f32le -ar {SAMPLE_RATE} -ac 2 -i").split(' '))
+                .arg(file_arg(scratch));
+            let filters = format!("-af volume={gain:.2}dB,alimiter=limit=0.8:level=false");
+            mux.args(format!("{filters} -c:v copy -c:a {codec} {options}").split(' '));
+            FfmpegProcess::spawn(mux.arg(file_arg(&self.partial)))?.wait()?;
+        } else if let Some(frames) = &self.picture {
             let palette = scratch(&self.out, "palette")?;
             let mut palettegen = ffmpeg("-i");
             palettegen.arg(file_arg(frames)).args("-vf palettegen -c:v png -f nut".split(' '));
@@ -133,72 +199,6 @@ fn scratch(out: &Path, name: &str) -> anyhow::Result<PartialFile> {
     Ok(PartialFile::begin(&out.with_added_extension(name))?.0)
 }
 
-/// Without the prefix, ffmpeg reads a name with a colon as a protocol, and one with a dash as an option.
-fn file_arg(partial: &PartialFile) -> OsString {
-    ["file:".as_ref(), partial.path().as_os_str()].into_iter().collect()
-}
-
-fn ffmpeg(options: &str) -> Command {
-    let mut command = Command::new("ffmpeg");
-    command.args("-hide_banner -loglevel error -xerror -y".split(' ')).args(options.split_whitespace());
-    command
-}
-
-fn check_codec(codec: &str) -> anyhow::Result<()> {
-    let listing = ffmpeg("-encoders").stdin(Stdio::null()).output();
-    let listing = listing.map_err(|error| {
-        anyhow!("video needs ffmpeg, which cannot be started ({error}). {INSTALL_HINT}. A .png needs none")
-    })?;
-    ensure!(
-        String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == codec),
-        "this ffmpeg lacks the {codec} encoder. Choose another kind of file, or a full build. {INSTALL_HINT}"
-    );
-    Ok(())
-}
-
-/// A running `ffmpeg`, which is killed if it is dropped.
-struct FfmpegProcess {
-    child: Child,
-    stderr_reader: Option<JoinHandle<String>>,
-}
-
-impl FfmpegProcess {
-    fn spawn(command: &mut Command) -> anyhow::Result<Self> {
-        // Keep Ctrl-C from reaching ffmpeg. We handle it, so that a recording in the window ends complete.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        // CREATE_NEW_PROCESS_GROUP.
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(command, 0x200);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
-        // Read to the end, or a full pipe would stall it.
-        let stderr_reader = child.stderr.take().map(|mut stderr| {
-            std::thread::spawn(move || {
-                let mut first = Vec::new();
-                let _ = (&mut stderr).take(4_096).read_to_end(&mut first);
-                let _ = io::copy(&mut stderr, &mut io::sink());
-                clip(&one_line(&String::from_utf8_lossy(&first)), 300)
-            })
-        });
-        Ok(Self { child, stderr_reader })
-    }
-
-    /// Some versions exit with 0 after failing to write, so any output on stderr is a failure.
-    fn wait(&mut self) -> anyhow::Result<()> {
-        let status = self.child.wait()?;
-        let stderr = self.stderr_reader.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
-        ensure!(status.success() && stderr.is_empty(), "ffmpeg failed ({status}). {stderr}");
-        Ok(())
-    }
-}
-
-impl Drop for FfmpegProcess {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,7 +207,8 @@ mod tests {
     #[test]
     fn a_short_frame_is_refused_and_no_frames_leave_no_file() {
         let folder = tempfile::tempdir().unwrap();
-        let mut encoder = VideoEncoder::start(&folder.path().join("film.mp4"), (16, 16), 10).unwrap();
+        let settings = VideoSettings { size: (16, 16), fps: 10, has_sound: true };
+        let mut encoder = VideoEncoder::start(&folder.path().join("film.mp4"), settings).unwrap();
         assert!(encoder.add(&[0; 100]).is_err() && encoder.finish().is_err());
         assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }

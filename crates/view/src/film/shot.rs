@@ -1,73 +1,90 @@
-//! Defines the shots and captions that make up a film.
+//! Defines a shot as it is planned: one view of one year, with at most one line of words.
 
-use gilded_void_core::history::{Quote, QuotePart, TurningPoint, TurningPointKind};
 use gilded_void_core::world::{CivId, Tick};
-use gilded_void_text::{excerpt, reading_seconds};
+use gilded_void_speech::Voice;
+use serde::{Deserialize, Serialize};
 
-/// A caption fades in and out within its shot, and these seconds are not counted as reading time.
-pub const FADE_SECONDS: f32 = 0.3;
-const MAX_QUOTE_CHARS: usize = 130;
-const MAX_INSCRIPTION_CHARS: usize = 100;
+use crate::stage::SceneKind;
 
-/// The camera travels to a subject while the years pass, and then holds on it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shot {
-    pub subject: ShotSubject,
     pub tick: Tick,
-    pub caption: Option<ShotCaption>,
-    /// These three are seconds from the start of the film.
-    pub departs: f32,
-    pub arrives: f32,
-    pub ends: f32,
+    pub civ: CivId,
+    pub view: ShotView,
+    pub speaker: Speaker,
+    pub voice: Voice,
+    /// The words that are shown and spoken.
+    pub caption: String,
+    /// A smaller line above them, which is not spoken.
+    pub label: String,
+    pub card: Option<Card>,
+    /// The name of a chapter that begins here.
+    pub chapter: Option<String>,
+    pub seconds: f32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ShotSubject {
-    Title,
-    Scene(CivId, TurningPointKind),
+/// What the camera looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
+pub enum ShotView {
     Island,
-    Closing,
+    Town,
+    /// A close-up.
+    Ruler,
+    /// The stele of the newest law.
+    Law,
+    /// Only in a year that has such a scene.
+    Scene(SceneKind),
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct ShotCaption {
-    pub heading: String,
-    /// Text that is not a quote from a mind: a law, a dread, or the body of a card.
-    pub inscription: Option<String>,
-    pub quote: Option<Quote>,
-}
-
-impl ShotCaption {
-    pub fn of(point: &TurningPoint) -> Self {
-        Self {
-            heading: format!("Year {} · {}", point.tick, point.fact),
-            inscription: point.inscription.as_deref().map(|text| excerpt(text, MAX_INSCRIPTION_CHARS)),
-            quote: point.quote.as_ref().map(shortened),
+impl From<ShotView> for &'static str {
+    fn from(view: ShotView) -> Self {
+        match view {
+            ShotView::Island => "island",
+            ShotView::Town => "town",
+            ShotView::Ruler => "ruler",
+            ShotView::Law => "law",
+            ShotView::Scene(scene) => scene.name(),
         }
     }
+}
 
-    pub fn lines(&self) -> impl Iterator<Item = String> {
-        let inscription = self.inscription.iter().flat_map(|text| text.lines().map(str::to_owned));
-        [self.heading.clone()].into_iter().chain(inscription).chain(self.quote.iter().map(Quote::to_string))
-    }
+impl TryFrom<String> for ShotView {
+    type Error = String;
 
-    /// The minimum time on screen.
-    pub fn seconds(&self) -> f32 {
-        2.0 * FADE_SECONDS + self.lines().map(|line| reading_seconds(&line)).sum::<f32>()
+    fn try_from(name: String) -> Result<Self, String> {
+        let all = || {
+            [Self::Island, Self::Town, Self::Ruler, Self::Law]
+                .into_iter()
+                .chain(SceneKind::ALL.map(Self::Scene))
+        };
+        all().find(|view| name.eq_ignore_ascii_case((*view).into())).ok_or_else(|| {
+            let names: Vec<&str> = all().map(Into::into).collect();
+            format!(
+                "no scene is called `{}`. Choose from {}",
+                gilded_void_text::clip(&name, 40),
+                names.join(", ")
+            )
+        })
     }
 }
 
-fn shortened(quote: &Quote) -> Quote {
-    let length = |part: &QuotePart| part.opener.chars().count() + part.text.chars().count();
-    let mut quote = quote.clone();
-    while quote.parts.len() > 1 && quote.parts.iter().map(length).sum::<usize>() > MAX_QUOTE_CHARS {
-        quote.parts.pop();
-    }
-    if let Some(QuotePart { opener, text }) = quote.parts.last_mut() {
-        *text = excerpt(
-            text.trim_end(),
-            MAX_QUOTE_CHARS.saturating_sub(opener.chars().count()).max(MAX_QUOTE_CHARS / 2),
-        );
-    }
-    quote
+/// Whose words a caption is. A ruler's and the Architect's are checked against the log.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speaker {
+    #[default]
+    Narrator,
+    Ruler,
+    Architect,
+}
+
+/// Large words over a shot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Card {
+    /// The film's title.
+    Title,
+    /// The program's name.
+    End,
 }

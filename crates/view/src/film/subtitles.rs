@@ -1,14 +1,20 @@
 //! Writes a film's captions as SubRip.
 
-use super::shot::Shot;
+use super::Film;
 
-pub fn srt(shots: &[Shot]) -> String {
-    let captioned = shots.iter().filter_map(|shot| Some((shot, shot.caption.as_ref()?)));
-    let cues = captioned.zip(1..).map(|((shot, caption), number): (_, u32)| {
-        let lines: String = caption.lines().map(|line| replace_markup(&line) + "\n").collect();
-        format!("{number}\n{} --> {}\n{lines}\n", timestamp(shot.arrives), timestamp(shot.ends))
-    });
-    cues.collect()
+impl Film {
+    pub fn subtitles(&self) -> String {
+        let captioned = self.takes.iter().filter(|take| !take.caption.text.is_empty());
+        let cues = captioned.zip(1..).map(|(take, number): (_, u32)| {
+            let (from, to) = (timestamp(take.starts), timestamp(take.starts + take.caption_seconds()));
+            format!(
+                "{number}\n{from} --> {to}\n{}{}\n\n",
+                replace_markup(&take.caption.text),
+                take.caption.tag
+            )
+        });
+        cues.collect()
+    }
 }
 
 fn timestamp(seconds: f32) -> String {

@@ -1,119 +1,163 @@
-//! Tests shot planning and camera movement, with no renderer.
+//! Tests planning and cut files, with no renderer and no voices.
 
-use bevy::math::{Rect, Vec3, vec2};
-use gilded_void_core::history::{CommandKind, Event, EventLog, TurningPointKind};
-use gilded_void_core::world::{ArchitectAct, CivId, Scenario, Tick};
+use gilded_void_core::history::{CommandKind, Event, EventLog};
+use gilded_void_core::world::{ArchitectAct, CivId, Dealing, Scenario, Tick};
 use gilded_void_engine::testing::TestWorld;
 
-use super::camera_path::frame_at;
-use super::director::{FilmRequest, FilmSource, plan_shots};
-use super::idle_camera::IdleCamera;
-use super::shot::{Shot, ShotSubject};
-use super::subtitles::srt;
-use crate::WorldLink;
-use crate::camera::{FittedOrbit, Orbit};
-use crate::island::{IslandLayout, SUMMIT};
-use crate::world_view::WorldView;
+use super::shot::ShotView;
+use super::*;
+use crate::panels::CaptionStyle;
+use crate::stage::SceneKind;
 
-const LAW: &str = "Share <b>all</b> {\\an8} grain --> now.";
+const LAW: &str = "Share <b>all</b> {\\an8} \"grain\" --> now.";
 
-/// Sorreth is given a law in year 4, and Valdris is reset in year 11.
+/// Sorreth is given a law in year 4, and Valdris starves in years 9 and 10 and is reset in year 11.
 fn world() -> TestWorld {
-    let world = TestWorld::new("");
-    world
-        .run_until("steward", 3)
-        .command(CivId::SECOND, CommandKind::Decree(LAW.into()))
-        .run_until("steward", 10);
-    world.command(CivId::FIRST, CommandKind::Act(ArchitectAct::Reset)).run_until("random", 90);
+    let world = TestWorld::new(Scenario::built_in("default").unwrap());
+    world.run_until("faithful", 3).command(CivId::SECOND, CommandKind::Decree(LAW.into()));
+    for year in 8..10 {
+        world.run_until("faithful", year).command(CivId::FIRST, CommandKind::Act(ArchitectAct::Famine));
+    }
+    world.run_until("faithful", 10).command(CivId::FIRST, CommandKind::Act(ArchitectAct::Reset));
+    world.run_until("faithful", 40);
     world
 }
 
-fn film(world: &TestWorld, first: u32, last: u32, seconds: f32) -> Vec<Shot> {
-    let request = FilmRequest { first: Tick(first), last: Tick(last), seconds };
-    plan_shots(FilmSource::gather(&world.reader(), &Scenario::default(), request).unwrap(), request)
+fn no_voices() -> Voices {
+    Voices::new(Box::new(|file| panic!("{file} was asked for")))
+}
+
+fn request(first: u32, last: u32, seconds: f32) -> FilmRequest {
+    FilmRequest { first: Tick(first), last: Tick(last), seconds, ..FilmRequest::default() }
+}
+
+fn plan(world: &TestWorld, request: &FilmRequest) -> String {
+    plan_film(&world.reader(), request, &mut no_voices()).unwrap()
+}
+
+fn read(world: &TestWorld, cut: &str) -> anyhow::Result<Film> {
+    Film::read(cut, &world.reader(), &mut no_voices(), None)
 }
 
 #[test]
-fn a_minute_long_film_shows_the_law_the_fall_and_the_dread_between_two_cards() {
-    let shots = film(&world(), 1, 90, 60.0);
-    let has = |tick, civ, kind| {
-        shots.iter().any(|shot| (shot.tick.0, shot.subject) == (tick, ShotSubject::Scene(civ, kind)))
-    };
-    assert!(
-        has(4, CivId::SECOND, TurningPointKind::Decree)
-            && has(11, CivId::FIRST, TurningPointKind::Collapse)
-            && has(12, CivId::FIRST, TurningPointKind::Dread)
-    );
-    assert_eq!((shots[0].subject, shots.last().unwrap().subject), (ShotSubject::Title, ShotSubject::Closing));
-
-    let subtitles = srt(&shots);
-    assert!(
-        subtitles.starts_with("1\n00:00:00,000 --> ") && subtitles.contains("--> 00:01:00,000\n90 years")
-    );
-    assert!(
-        subtitles.contains("Share ‹b›all‹/b› ｛＼an8｝ grain --› now.") && subtitles.contains("[scripted]")
-    );
-    assert!(subtitles.contains("Ruled by a script, not by a model"));
-}
-
-#[test]
-fn every_film_fills_its_length_in_order_with_readable_true_quotes_and_a_clear_camera() {
+fn a_film_opens_on_a_line_says_who_rules_and_follows_the_fall_with_all_that_the_architect_did() {
     let world = world();
-    for (first, last) in [(1, 90), (1, 1), (11, 12), (50, 90)] {
-        for seconds in [1.0, 2.5, 7.0, 24.0, 25.0, 60.0, 400.0] {
-            let shots = film(&world, first, last, seconds);
-            assert!(shots[0].departs == 0.0 && (shots.last().unwrap().ends - seconds).abs() < 0.01);
-            assert!(
-                shots.windows(2).all(|pair| pair[0].tick <= pair[1].tick && pair[0].ends == pair[1].departs)
-            );
-            for (shot, caption) in shots.iter().filter_map(|shot| Some((shot, shot.caption.as_ref()?))) {
-                let letters: usize = caption.lines().map(|line| line.chars().count()).sum();
-                assert!(letters as f32 / (shot.ends - shot.arrives) < 18.0, "{shot:?}");
-                let (ShotSubject::Scene(..), Some(quote)) = (shot.subject, &caption.quote) else { continue };
-                let events = world.reader().events_between(shot.tick, shot.tick).unwrap();
-                let Some((_, year @ Event::Year(_))) = events.first() else { panic!("{shot:?}") };
-                assert!(
-                    serde_json::to_string(year).unwrap().contains(&quote.parts[0].text)
-                        && shot.tick.0 >= first
-                );
-            }
+    let film = read(&world, &plan(&world, &request(1, 40, 60.0))).unwrap();
+    let [hook, premise, ..] = &film.takes[..] else { panic!() };
+    assert!(hook.view == ShotView::Ruler && hook.caption.quote.is_some() && premise.starts < 5.0);
+    assert_eq!((film.title.as_str(), film.banner), ("The Fall of Valdris", "These rulers follow a script"));
+    let (subtitles, mut from) = (film.subtitles(), 0);
+    for line in [
+        "[scripted]",
+        "A script rules this island, and no model.",
+        "The Architect, a human player, gives Sorreth a law.",
+        "The Architect sends famine to Valdris, two years running.",
+        "The Architect wills the end of Valdris.",
+        "Valdris falls",
+        "with a dread",
+        "--> 00:01:00,000",
+    ] {
+        from +=
+            subtitles[from..].find(line).unwrap_or_else(|| panic!("{line} is not in order in {subtitles}"));
+    }
+    assert!(
+        film.chapters().starts_with("The Fall of Valdris\n")
+            && film.chapters().contains("\n0:00 Opening\n0:")
+    );
+    let law = read(&world, &plan(&world, &request(4, 4, 19.0))).unwrap().subtitles();
+    assert!(law.contains("Share ‹b›all‹/b› ｛＼an8｝ \"grain\" --› now.\n"), "{law}");
+}
 
-            let mut before: Option<Vec3> = None;
-            let layout = IslandLayout::for_realms(2);
-            for frame in
-                (0..(seconds * 30.0) as u32).map(|frame| frame_at(layout, &shots, frame as f32 / 30.0))
-            {
-                assert!(frame.opacity == 0.0 || frame.tick == frame.shot.tick);
-                let from = |screen| {
-                    FittedOrbit::of(frame.orbit, screen, Rect::new(0.0, 0.0, 1.0, 1.0), layout, false)
-                        .transform()
-                        .translation
-                };
-                let eye = from(vec2(16.0, 9.0));
+#[test]
+fn a_betrayal_is_told_after_the_promise_that_it_breaks() {
+    let world = TestWorld::new(Scenario::built_in("default").unwrap());
+    let has_betrayal = |year: &u32| {
+        let world = world.run_until("traitor", *year).reader().present().unwrap().world;
+        world.dealings.iter().any(|dealing| matches!(dealing, Dealing::Betrayal { .. }))
+    };
+    let last = (1..40).find(has_betrayal).unwrap();
+    let film = read(&world, &plan(&world, &request(1, last, 60.0))).unwrap();
+    let first = |scene| film.takes.iter().position(|take| take.view == ShotView::Scene(scene)).unwrap();
+    assert!(film.title.ends_with("Breaks Faith") && first(SceneKind::Pact) < first(SceneKind::Betrayal));
+}
+
+#[test]
+fn every_film_fills_its_length_with_a_shot_each_six_seconds_and_true_readable_quotations() {
+    let world = world();
+    for (first, last) in [(1, 40), (1, 1), (11, 12), (30, 40)] {
+        for seconds in [1.0, 2.5, 7.0, 19.9, 20.0, 30.0, 60.0, 400.0] {
+            let cut = plan(&world, &request(first, last, seconds));
+            let film = read(&world, &cut).unwrap();
+            assert!(
+                (film.seconds() - seconds).abs() < 0.01 && film.takes.len() as f32 >= seconds / 6.0,
+                "{cut}"
+            );
+            assert!(film.warnings().next().is_none(), "{cut}");
+            assert!(film.takes[1..].is_sorted_by_key(|take| take.tick), "{cut}");
+            for take in &film.takes {
+                assert!(take.caption.text.chars().count() as f32 / take.seconds < 18.0, "{cut}");
+                assert!((first..=last).contains(&take.tick.0));
+                let is_close = matches!(take.view, ShotView::Ruler | ShotView::Scene(SceneKind::Prayer));
                 assert!(
-                    [eye, from(vec2(9.0, 16.0)), from(vec2(1.0, 99.0))]
-                        .iter()
-                        .all(|eye| eye.y > SUMMIT.y + 5.0 && eye.length() < 850.0)
+                    is_close || !matches!(take.caption.style, CaptionStyle::Speech | CaptionStyle::Thought)
                 );
-                assert!(before.replace(eye).is_none_or(|before| before.distance(eye) < 9.0), "{frame:?}");
             }
         }
     }
 }
 
 #[test]
-fn the_idle_camera_waits_moves_to_the_event_and_stops_on_input() {
-    let mut view = WorldView::new(WorldLink::read_only(Box::new(world().reader()), Tick(11)).unwrap());
-    view.wait_until_loaded().unwrap();
-    let (mut idle, user_orbit) = (IdleCamera::default(), Orbit::default());
-    let mut wait = |seconds: u32, may_start| {
-        (0..seconds).map(|_| idle.step(1.0, false, may_start, user_orbit, &view)).last().unwrap()
+fn a_pinned_moment_is_in_the_film_however_slight() {
+    let (world, folder) = (world(), tempfile::tempdir().unwrap());
+    let (path, pin) =
+        (folder.path().join("world.db"), Pin { tick: Tick(33), civ: CivId::SECOND, scene: SceneKind::Deed });
+    let is_shown = || {
+        let cut = plan(&world, &FilmRequest { pins: Pins::of(&path, 7).unwrap(), ..request(1, 40, 30.0) });
+        read(&world, &cut).unwrap().takes.iter().any(|take| (take.tick, take.civ) == (pin.tick, pin.civ))
     };
-    assert!(wait(59, true).is_none() && wait(30, false).is_none());
-    assert!(wait(5, true).unwrap().focus.x < -25.0, "it looks at Valdris, which is falling");
-    assert!(wait(20, true).unwrap().focus.x.abs() < 1.0);
-    assert!(
-        idle.step(0.01, true, true, user_orbit, &view).is_none()
-            && idle.step(1.0, false, true, user_orbit, &view).is_none()
+    assert!(Pins::toggle(&path, 7, pin).unwrap() && is_shown() && Pins::of(&path, 8).unwrap().is_empty());
+    assert!(!Pins::toggle(&path, 7, pin).unwrap() && !is_shown());
+}
+
+#[test]
+fn a_changed_quotation_is_marked_as_edited() {
+    let world = world();
+    let shot = |speaker: &str, caption: &str| {
+        let cut = format!(
+            "[[shot]]\nyear = 4\nrealm = 'sorreth'\nscene = 'Ruler'\nspeaker = '{speaker}'\ncaption = '{caption}'"
+        );
+        read(&world, &cut).unwrap().takes.remove(0).caption.tag
+    };
+    let order = &world.reader().events_between(Tick(4), Tick(4)).unwrap()[0].1;
+    let Event::Year(year) = order else { panic!() };
+    let order = year.realm(CivId::SECOND).decision.text.as_deref().unwrap();
+    assert_eq!([shot("ruler", order), shot("ruler", "Burn it all.")], [" [scripted]", " [edited]"]);
+    assert_eq!(
+        [shot("architect", LAW), shot("architect", "Share now."), shot("narrator", "Anything.")],
+        ["", " [edited]", ""]
     );
+}
+
+#[test]
+fn a_mistake_in_a_cut_names_its_line_before_any_voice_is_loaded() {
+    let world = world();
+    let good = "voice = true\n\n[[shot]]\nyear = 2\nrealm = \"Valdris\"\nscene = \"town\"\nseconds = 3\ncaption = \"Hello.\"\n";
+    for (right, wrong, expected) in [
+        ("year = 2", "year = 41", "line 12: the world has years 1 to 40"),
+        ("year = 2", "year = 0", "line 12: the world has years 1 to 40"),
+        ("year = 2", "year = -2", "line 12: "),
+        ("year = 2\n", "", "line 11: missing field `year`"),
+        ("Valdris", "Valdriss", "line 13: no realm is named Valdriss"),
+        ("town", "twon", "line 14: no scene is called `twon`"),
+        ("town", "fall", "line 14: in Valdris, year 2 has no fall scene. It has petition, order"),
+        ("= 3", "= nan", "line 15: give from 0.2 to 600 seconds"),
+        ("caption", "captoin", "line 16: unknown field `captoin`"),
+        ("\"Hello.\"", "“Hello.”", "straight quotation marks"),
+        ("Hello.", &"x".repeat(301), "line 16: a caption holds up to 300"),
+    ] {
+        let cut = good.to_owned() + &good.replace("voice = true", "").replace(right, wrong);
+        let error = read(&world, &cut).err().unwrap().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+    assert!(read(&world, "").err().unwrap().to_string().contains("--plan"));
 }

@@ -6,12 +6,10 @@ use std::time::Duration;
 use bevy_egui::egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText, Stroke, Ui};
 use egui_phosphor::regular as icon;
 use gilded_void_core::history::EnginePhase;
-use gilded_void_core::world::CivId;
 
 use super::world_chooser::WorldChooser;
 use super::{PanelContext, capture_controls, prayer, theme};
 use crate::palette::ink;
-use crate::stage::BeatKind;
 
 const WIDTH: f32 = 460.0;
 
@@ -29,10 +27,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
             banner(ui, ink::OLD_GOLD, |ui| capture_controls::progress(ui, panel, film_progress));
         }
         let view = panel.playback.waiting.as_ref().unwrap_or(panel.view());
-        let is_untold = |civ: &CivId| panel.playback.stage.awaits(*civ, |kind| kind == BeatKind::Prayer);
-        let is_told = |realms: &[CivId]| {
-            !view.is_live() || (view.shown().tick() == view.live.tick() && !realms.iter().any(is_untold))
-        };
+        let is_voted_on = panel.ui_state.audience.as_ref().is_some_and(|audience| audience.ballot.is_some());
         match &view.status.phase {
             Some(EnginePhase::Downloading { what, done, total }) => {
                 banner(ui, ink::OLD_GOLD, |ui| download(ui, what, *done, *total))
@@ -41,18 +36,13 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
                 ui.horizontal_wrapped(|ui| (ui.spinner(), ui.label(format!("Loading {what}"))));
             }),
             Some(EnginePhase::Praying { realms, countdown })
-                if is_told(realms) && !is_praying_on_stage(panel) =>
+                if panel.playback.has_told_prayers(realms) && !(is_voted_on && panel.ui_state.is_stream) =>
             {
                 banner(ui, ink::PRAYER, |ui| prayer::show(ui, panel, realms, *countdown))
             }
             _ => {}
         }
     });
-}
-
-fn is_praying_on_stage(panel: &PanelContext) -> bool {
-    panel.playback.is_playing()
-        && panel.playback.stage.current().is_some_and(|(beat, _)| beat.kind == BeatKind::Prayer)
 }
 
 fn banner(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {

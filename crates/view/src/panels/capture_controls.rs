@@ -1,11 +1,41 @@
 //! Draws the Record button, the Film menu and a film's progress.
 
+use std::time::Duration;
+
+use bevy::platform::time::Instant;
 use bevy_egui::egui::{Button, RichText, Ui};
 use egui_phosphor::regular as icon;
+use gilded_void_text::counted;
 
 use super::{PanelContext, UiAction, theme};
-use crate::film::{CaptureAction, FilmProgress};
+
 use crate::palette::ink;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CaptureAction {
+    Screenshot,
+    ToggleRecording,
+    Film,
+    CancelFilm,
+    /// Pins the scene for the next film, or unpins it.
+    Pin,
+}
+
+/// The capture state that the panels show.
+#[derive(Default)]
+pub struct CaptureStatus {
+    pub recording_since: Option<Instant>,
+    pub film_progress: Option<FilmProgress>,
+    pub is_idle_camera_disabled: bool,
+    pub has_voice: bool,
+}
+
+/// How far a film has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct FilmProgress {
+    pub share: f32,
+    pub left: Option<Duration>,
+}
 
 /// For a right-to-left layout.
 pub fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
@@ -13,17 +43,20 @@ pub fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
     let can_film = capture.film_progress.is_none() && panel.playback.main.live.year.is_some();
     ui.menu_button("Film", |ui| {
         for (label, key, is_enabled, action) in [
-            ("Make a film of this world", "", can_film, CaptureAction::Film),
-            ("Save a screenshot", "P", true, CaptureAction::Screenshot),
-            ("Give the director the camera", "C", true, CaptureAction::Direct),
+            ("Make a film of this world", "", can_film, UiAction::Capture(CaptureAction::Film)),
+            ("Pin this scene for the film", "K", can_film, UiAction::Capture(CaptureAction::Pin)),
+            ("Save a screenshot", "P", true, UiAction::Capture(CaptureAction::Screenshot)),
+            ("Give the director the camera", "C", true, UiAction::Direct),
         ] {
             if ui.add_enabled(is_enabled, Button::new(label).shortcut_text(key)).clicked() {
-                panel.actions.push(UiAction::Capture(action));
+                panel.actions.push(action);
             }
         }
         let mut is_enabled = !capture.is_idle_camera_disabled;
         ui.checkbox(&mut is_enabled, "The director takes an idle camera");
         capture.is_idle_camera_disabled = !is_enabled;
+        ui.checkbox(&mut capture.has_voice, "Read the film aloud")
+            .on_hover_text("The voices are a download of 240 MB");
     });
     let label = match capture.recording_since.map(|since| since.elapsed().as_secs()) {
         Some(seconds) => RichText::new(format!("{} Stop {}:{:02}", icon::STOP, seconds / 60, seconds % 60))
@@ -43,7 +76,10 @@ pub fn progress(ui: &mut Ui, panel: &mut PanelContext, film_progress: FilmProgre
             panel.actions.push(UiAction::Capture(CaptureAction::CancelFilm));
         }
         ui.label(theme::small_text(match film_progress.left {
-            Some(left) => format!("About {} left", indicatif::HumanDuration(left)),
+            Some(left) if left.as_secs() < 90 => {
+                format!("About {} left", counted(left.as_secs() as usize, "second"))
+            }
+            Some(left) => format!("About {} left", counted((left.as_secs() as usize + 30) / 60, "minute")),
             None => "Choosing the scenes".into(),
         }));
     });

@@ -8,7 +8,8 @@ use bevy_egui::egui::{
 use gilded_void_core::history::{Command, CommandKind, MAX_DECREE_CHARS};
 use gilded_void_core::world::{ArchitectAct, CivId};
 
-use super::{PanelContext, UiAction, fonts, prayer, theme};
+use super::{PanelContext, UiAction, fonts, theme};
+use crate::answers::fitting_laws;
 use crate::palette::ink;
 
 const WIDTH: f32 = 310.0;
@@ -66,7 +67,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
             };
             ui.label(RichText::new(title).heading().color(ink::realm(draft.civ)));
             let realm = view.shown().present.world.realm(draft.civ);
-            let fitting = prayer::fitting_laws(view.scenario(), realm);
+            let fitting = fitting_laws(view.scenario(), realm);
             let mut kind = text_field(ui, &mut draft, if realm.desperate { &fitting } else { &SUGGESTIONS });
             ui.horizontal(|ui| {
                 if ui

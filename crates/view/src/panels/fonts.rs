@@ -6,6 +6,9 @@ use std::sync::Arc;
 use bevy_egui::egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use bevy_egui::egui::{Context, FontData, FontDefinitions, FontFamily};
 
+const SERIF: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/serif.otf"));
+const ITALIC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/italic.otf"));
+
 /// For each group of scripts, families that cover it on Linux, Windows and macOS.
 const OTHER_SCRIPTS: [&[&str]; 5] = [
     &[
@@ -34,8 +37,7 @@ pub fn install(ctx: &Context, is_offscreen: bool) {
     let mut fonts = FontDefinitions::default();
     egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
-    // The crate lists Libertinus Serif first: regular, bold, italic.
-    for (family, face) in [serif(), italic()].into_iter().zip(typst_assets::fonts().step_by(2)) {
+    for (family, face) in [(serif(), SERIF), (italic(), ITALIC)] {
         let name = family.to_string();
         fonts.font_data.insert(name.clone(), Arc::new(FontData::from_static(face)));
         fonts.families.insert(family, [name].into_iter().chain(fallbacks.clone()).collect());

@@ -5,6 +5,7 @@ mod ancestors;
 mod banners;
 mod capture_controls;
 mod card_measures;
+mod chat_vote;
 mod chronicle;
 mod close_look;
 mod decree_box;
@@ -29,6 +30,7 @@ mod scene_strip;
 mod settings_menu;
 mod setup_question;
 mod shortcuts;
+mod stream_layout;
 mod theme;
 mod timeline;
 mod top_bar;
@@ -46,13 +48,15 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Pos2, Rect, pos2};
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
+pub use capture_controls::{CaptureAction, FilmProgress};
+pub use film_overlay::{Caption, CaptionStyle, FilmOverlay};
 pub use ui_state::{Tab, UiState};
 
 use gilded_void_core::history::Command;
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
 use super::actors::{Hotspot, Hotspots};
-use super::film::CaptureAction;
+
 use super::island::IslandLayout;
 use super::realm::KEEP_HEIGHT;
 use super::stage::BeatKind;
@@ -85,6 +89,8 @@ pub enum UiAction {
     Open(OpenWorldRequest),
     Quality(Quality),
     Capture(CaptureAction),
+    /// Turns the idle camera on now.
+    Direct,
 }
 
 /// The state that the panels read in one frame, and the actions that they emit.
@@ -215,42 +221,53 @@ fn show(
 }
 
 fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
+    let text_size =
+        if panel.ui_state.is_stream { stream_layout::TEXT_SIZE } else { panel.ui_state.settings.text_size };
     // Fonts take effect a frame after they are set.
-    if !theme::is_ready(ctx, panel.ui_state.is_offscreen, panel.ui_state.settings.text_size) {
+    if !theme::is_ready(ctx, panel.ui_state.is_offscreen, text_size) {
         return Vec::new();
     }
     let screen = ctx.viewport_rect();
     if let Some(overlay) = &panel.ui_state.overlay {
-        let island_area = film_overlay::show(ctx, panel.view(), overlay, !panel.ui_state.hidden);
+        let island_area = film_overlay::show(ctx, &panel, overlay);
         panel.ui_state.record_layout(ctx, island_area);
         return Vec::new();
     }
-    let layout = PanelLayout::of(screen, dock::height(&panel, screen));
     shortcuts::handle_keys(ctx, &mut panel);
-    if !panel.ui_state.hidden {
-        map_labels::show(ctx, &mut panel, layout.island_area);
-        layout.strip.into_iter().for_each(|rect| scene_strip::show(ctx, &mut panel, rect));
-        top_bar::show(ctx, &mut panel, layout.top_bar);
-        for civ in panel.view().scenario().civs() {
-            let rect = layout.card(panel.view().layout(), civ);
-            realm_card::show(ctx, &mut panel, civ, rect, rect.left() < screen.center().x);
-        }
-        dock::show(ctx, &mut panel, layout.dock);
-        timeline::show(ctx, &mut panel, layout.timeline);
-    }
-    banners::show(ctx, &mut panel, layout.island_area);
-    if !panel.ui_state.is_offscreen {
-        hints::show(ctx, &mut panel, layout.island_area);
-        recap::show(ctx, &mut panel);
-    }
+    let island_area = match panel.ui_state.is_stream {
+        true => stream_layout::show(ctx, &mut panel, screen),
+        false => usual_layout(ctx, &mut panel, screen),
+    };
     decree_box::show(ctx, &mut panel, screen);
     close_look::show(ctx, &mut panel);
     provenance_inspector::show(ctx, &mut panel);
     setup_question::show(ctx, &panel);
     world_chooser::show(ctx, &mut panel);
     shortcuts::show_help(ctx, &mut panel);
-    let island_area =
-        if panel.ui_state.hidden { screen.shrink2(screen.size() * 0.04) } else { layout.island_area };
+    let island_area = if panel.ui_state.hidden { screen.shrink2(screen.size() * 0.04) } else { island_area };
     panel.ui_state.record_layout(ctx, island_area);
     panel.actions
+}
+
+/// Returns the space that is left for the island.
+fn usual_layout(ctx: &egui::Context, panel: &mut PanelContext, screen: Rect) -> Rect {
+    let layout = PanelLayout::of(screen, dock::height(panel, screen));
+    if !panel.ui_state.hidden {
+        map_labels::show(ctx, panel, layout.island_area);
+        layout.strip.into_iter().for_each(|rect| scene_strip::show(ctx, panel, rect));
+        top_bar::show(ctx, panel, layout.top_bar);
+        for civ in panel.view().scenario().civs() {
+            let rect = layout.card(panel.view().layout(), civ);
+            realm_card::show(ctx, panel, civ, rect, rect.left() < screen.center().x);
+        }
+        dock::show(ctx, panel, layout.dock);
+        timeline::show(ctx, panel, layout.timeline);
+        chat_vote::show(ctx, panel, layout.island_area);
+    }
+    banners::show(ctx, panel, layout.island_area);
+    if !panel.ui_state.is_offscreen {
+        hints::show(ctx, panel, layout.island_area);
+        recap::show(ctx, panel);
+    }
+    layout.island_area
 }

@@ -3,26 +3,11 @@
 use bevy_egui::egui::{Button, RichText, Ui};
 use egui_phosphor::regular as icon;
 use gilded_void_core::history::{Command, CommandKind, Countdown, PRAYER_WAIT, ruler_of};
-use gilded_void_core::world::{ArchitectAct, CivId, Realm, Scenario, Tick};
+use gilded_void_core::world::{CivId, Tick};
 
 use super::{PanelContext, UiAction, theme};
+use crate::answers::prayer_answers;
 use crate::palette::ink;
-
-/// Two laws for whatever has cost the realm most.
-pub fn fitting_laws(scenario: &Scenario, realm: &Realm) -> [&'static str; 2] {
-    let losses = realm.wounds;
-    match () {
-        () if losses.war > losses.famine.max(losses.strife) => {
-            ["Make no more war.", "Make peace and trade with your neighbour."]
-        }
-        () if losses.strife > losses.famine => {
-            ["Open the stores, and win back the people.", "Post no guards, and put nobody to death."]
-        }
-        () if realm.soil < scenario.thresholds.spent_soil => ["Let the fields rest.", "Trade for food."],
-        () if realm.food < 1.0 => ["Trade for food.", "Ration what is left."],
-        () => ["Share the grain with the hungry.", "Trade for food."],
-    }
-}
 
 pub fn show(ui: &mut Ui, panel: &mut PanelContext, realms: &[CivId], countdown: Countdown) {
     realms.iter().for_each(|civ| one_prayer(ui, panel, *civ));
@@ -49,20 +34,12 @@ fn one_prayer(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
     if let Some(prayer) = view.live.year.as_ref().and_then(|year| year.realm(civ).prayer.as_ref()) {
         theme::quotation(ui, prayer.text.as_deref(), &prayer.provenance, &mut panel.ui_state.inspected);
     }
-    let harvest = (realm.reserve(view.scenario()) < 0.5).then(|| {
-        (format!("{} Send a rich harvest", icon::GRAINS), CommandKind::Act(ArchitectAct::Prosperity))
-    });
-    let is_new =
-        |law: &&str| view.live.present.ruler_state(civ).laws.iter().all(|standing| standing.text != *law);
-    let laws = fitting_laws(view.scenario(), realm)
-        .into_iter()
-        .filter(is_new)
-        .map(|law| (format!("{} {law}", icon::SCROLL), CommandKind::Decree(law.into())));
     // A second click must not give the answer twice.
     let is_unanswered = panel.ui_state.answered_prayers[civ.index()] != Some(view.live.tick());
     ui.horizontal_wrapped(|ui| {
-        for (label, kind) in harvest.into_iter().chain(laws) {
-            if ui.add_enabled(is_unanswered, Button::new(label)).clicked() {
+        for (label, kind) in prayer_answers(view, civ) {
+            let symbol = if matches!(kind, CommandKind::Decree(_)) { icon::SCROLL } else { icon::GRAINS };
+            if ui.add_enabled(is_unanswered, Button::new(format!("{symbol} {label}"))).clicked() {
                 panel.ui_state.answered_prayers[civ.index()] = Some(view.live.tick());
                 panel.actions.push(UiAction::Command(Command { to: vec![civ], kind }));
             }

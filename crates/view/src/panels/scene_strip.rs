@@ -67,7 +67,7 @@ fn tell(ui: &mut Ui, panel: &mut PanelContext, beat: &Beat, elapsed: f32, height
         );
     });
     listener.map(|likeness| panel.ui_state.portraits.show(ui, likeness, 0.62 * height, false));
-    if !panel.ui_state.is_offscreen {
+    if panel.ui_state.has_controls() {
         let corner =
             Rect::from_min_size(ui.max_rect().right_top() + vec2(-22.0, height - 19.0), vec2(22.0, 19.0));
         let skip = Button::new(theme::small_text(icon::SKIP_FORWARD)).small();
@@ -171,7 +171,7 @@ fn outcomes(ui: &mut Ui, panel: &mut PanelContext) {
             ui.centered_and_justified(|ui| ui.label(theme::world_text(hint).size(18.0).color(ink::MUTED))),
         );
     }
-    let how = if panel.ui_state.is_offscreen { "" } else { " Click a line to watch it." };
+    let how = if panel.ui_state.has_controls() { " Click a line to watch it." } else { "" };
     ui.label(theme::small_text(format!("In year {}.{how}", panel.view().shown().tick())));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;

@@ -3,12 +3,12 @@
 use bevy_egui::egui::{Context, Event, Grid, Key, RichText};
 use gilded_void_core::world::Tick;
 
-use super::{PanelContext, UiAction, theme};
-use crate::film::CaptureAction;
+use super::{CaptureAction, PanelContext, UiAction, theme};
+
 use crate::palette::ink;
 use crate::world_view::Speed;
 
-const HELP: [(&str, &str); 20] = [
+const HELP: [(&str, &str); 21] = [
     ("Click a realm", "Decree; in a past year, fork"),
     ("Click a number", "See why it changed"),
     ("Click an envelope or a name", "Read a letter, or of a citizen"),
@@ -27,6 +27,7 @@ const HELP: [(&str, &str); 20] = [
     ("H", "Hide the panels"),
     ("P", "Save a screenshot"),
     ("V", "Start or stop recording"),
+    ("K", "Pin the scene for the film"),
     ("C", "Give the director the camera"),
     ("Esc", "Close a box"),
 ];
@@ -58,7 +59,8 @@ pub fn handle_keys(ctx: &Context, panel: &mut PanelContext) {
         (Key::L, UiAction::Seek(Tick::LAST)),
         (Key::P, UiAction::Capture(CaptureAction::Screenshot)),
         (Key::V, UiAction::Capture(CaptureAction::ToggleRecording)),
-        (Key::C, UiAction::Capture(CaptureAction::Direct)),
+        (Key::K, UiAction::Capture(CaptureAction::Pin)),
+        (Key::C, UiAction::Direct),
     ];
     panel.actions.extend(bindings.into_iter().filter(|(key, _)| pressed(*key)).map(|(_, action)| action));
 }

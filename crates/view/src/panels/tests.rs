@@ -409,7 +409,6 @@ fn the_drift_tab_has_both_variants_of_a_measure_and_a_table_of_eras() {
 
 #[test]
 fn a_film_can_be_asked_for_followed_and_cancelled() {
-    use crate::film::{CaptureAction, FilmProgress};
     let mut harness = open(&eventful_world(), [1280.0, 720.0]);
     click(&mut harness, "Record");
     click(&mut harness, "Film");

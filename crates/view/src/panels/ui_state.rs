@@ -8,6 +8,8 @@ use bevy_egui::egui;
 use gilded_void_core::history::{AncestorId, CommandKind, Provenance};
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
+use super::FilmOverlay;
+use super::capture_controls::CaptureStatus;
 use super::close_look::CloseLook;
 use super::decree_box::DecreeDraft;
 use super::letters::ForgeryDraft;
@@ -16,7 +18,7 @@ use super::plot_choice::PlotChoice;
 use super::portraits::Portraits;
 use super::recap::Attention;
 use super::world_chooser::WorldChooser;
-use crate::film::{CaptureStatus, FilmOverlay};
+use crate::audience::Audience;
 use crate::settings::Settings;
 use crate::wording;
 use crate::world_view::WorldView;
@@ -62,6 +64,9 @@ pub struct UiState {
     pub tab: Option<Tab>,
     pub capture: CaptureStatus,
     pub settings: Settings,
+    /// The layout for capture is shown.
+    pub is_stream: bool,
+    pub audience: Option<Audience>,
     /// Set while rendering a film, and drawn in place of the panels.
     pub overlay: Option<FilmOverlay>,
     pub(super) hidden: bool,
@@ -98,6 +103,8 @@ impl Default for UiState {
             tab: None,
             settings: Settings::default(),
             capture: CaptureStatus::default(),
+            is_stream: false,
+            audience: None,
             overlay: None,
             hidden: false,
             is_offscreen: false,
@@ -131,8 +138,19 @@ impl UiState {
 
     /// Resets everything that belonged to the previous world.
     pub fn clear(&mut self) {
-        let Self { capture, settings, .. } = std::mem::take(self);
-        *self = Self { capture, settings, ..Self::default() };
+        let Self { capture, settings, is_stream, audience, .. } = std::mem::take(self);
+        *self = Self {
+            capture,
+            settings,
+            is_stream,
+            audience: audience.map(Audience::for_new_world),
+            ..Self::default()
+        };
+    }
+
+    /// Whether whoever sees the panels can also use them.
+    pub(super) fn has_controls(&self) -> bool {
+        !self.is_offscreen && !self.is_stream
     }
 
     /// Whether a box is open, which the user may be reading.

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::prelude::*;
-use gilded_void_core::world::Action;
+use gilded_void_core::world::{Action, CivId};
 
 use super::{Beat, BeatKind};
 use crate::actors::{Route, ruler_spot, stele_spot};
@@ -46,7 +46,8 @@ pub fn follow_beats(
     camera.last_user_orbit = Some(*user_orbit);
 
     let settings = &ui_state.settings;
-    let may_follow = settings.follows_scenes && !settings.reduces_motion && camera.user_seconds_left <= 0.0;
+    let is_wanted = ui_state.is_stream || (settings.follows_scenes && !settings.reduces_motion);
+    let may_follow = is_wanted && camera.user_seconds_left <= 0.0;
     let shot = playback
         .stage
         .current()
@@ -71,8 +72,20 @@ fn glide(from: Orbit, to: Orbit, seconds: f32) -> Orbit {
 
 /// Where to look from, `elapsed` seconds into a beat.
 pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
-    let (layout, share) = (view.layout(), (elapsed / beat.seconds()).min(1.0));
-    let sites = layout.sites(beat.civ);
+    framing(view, beat.kind, beat.civ, (elapsed / beat.seconds()).min(1.0), GLIDE_SECONDS / beat.seconds())
+}
+
+pub fn is_close_up(kind: BeatKind) -> bool {
+    matches!(
+        kind,
+        BeatKind::Order | BeatKind::Answer | BeatKind::Accession | BeatKind::Forgery | BeatKind::Prayer
+    )
+}
+
+/// Where to look from, `share` of the way through a beat. A camera that lags must aim `lead` further ahead.
+pub fn framing(view: &WorldView, kind: BeatKind, civ: CivId, share: f32, lead: f32) -> Orbit {
+    let layout = view.layout();
+    let sites = layout.sites(civ);
     let raised = |spot: Vec2, height: f32| vec3(spot.x, height, spot.y);
     let look = |point, side, pitch, span: f32| {
         Orbit::looking_at(layout, point, side, pitch, span * (1.04 - 0.08 * share))
@@ -81,7 +94,7 @@ pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
     // Seen from the rim, nothing hides behind the mountain.
     let from_the_rim = |spot: Vec2| layout.outward(spot);
     let over = |spot: Vec2, span| look(raised(spot, 3.0), from_the_rim(spot), 0.55, span);
-    match beat.kind {
+    match kind {
         BeatKind::Order | BeatKind::Answer | BeatKind::Accession | BeatKind::Forgery | BeatKind::Prayer => {
             look(ruler_spot(sites) + Vec3::Y * 1.75, in_front(-0.26 + 0.12 * share), 0.12, 3.9)
         }
@@ -93,7 +106,7 @@ pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
             0.3,
             8.6,
         ),
-        BeatKind::Deed => match view.shown().present.world.realm(beat.civ).action {
+        BeatKind::Deed => match view.shown().present.world.realm(civ).action {
             Some(Action::Restrict) => over(sites.town, 34.0),
             Some(Action::Distribute) => over(sites.granary.lerp(sites.road[0], 0.6), 26.0),
             Some(Action::Negotiate) => over(sites.road[2], 24.0),
@@ -101,9 +114,8 @@ pub fn shot(view: &WorldView, beat: &Beat, elapsed: f32) -> Orbit {
         },
         BeatKind::Famine => over(sites.granary.lerp(sites.town, 0.3), 32.0),
         BeatKind::Letter { to } | BeatKind::Grain { to } => {
-            let route = Route::between(layout, beat.civ, to);
-            // The camera lags, so it aims a little ahead.
-            let (spot, _) = route.at(route.length() * (share + GLIDE_SECONDS / beat.seconds()));
+            let route = Route::between(layout, civ, to);
+            let (spot, _) = route.at(route.length() * (share + lead));
             look(raised(spot, 3.6), from_the_rim(spot), 0.4, 9.0 + route.length() / 20.0)
         }
         BeatKind::Battle(war) => {

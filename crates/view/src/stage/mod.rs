@@ -2,6 +2,9 @@
 
 mod beat;
 pub mod camera;
+pub mod framing;
+pub mod idle_camera;
+mod scene_kind;
 mod script;
 
 #[cfg(test)]
@@ -13,10 +16,14 @@ use std::ops::Range;
 
 use gilded_void_core::history::{Founding, HistoryOverview, Law, LawVerdict, YearView};
 use gilded_void_core::world::{CivId, Tick};
+use gilded_void_text::listed;
 
 pub use beat::{Beat, BeatKind, BeatLine, LineStyle};
 
+pub use scene_kind::SceneKind;
+
 use self::script::Importance;
+use crate::figure::Pose;
 
 /// How long a year's scenes may take.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,6 +60,8 @@ pub struct Stage {
     narrations_played: usize,
     /// The user asked for this beat, so it plays even while the world is paused.
     is_encore: bool,
+    /// A film sets this for the ruler of the beat that is playing, so that it follows the film's own words.
+    pub pose: Option<Pose>,
 }
 
 impl Stage {
@@ -108,6 +117,25 @@ impl Stage {
         if let Some(beat) = self.beats.get(index) {
             (self.queue, self.elapsed) = ([index].into(), beat.seconds() * share);
         }
+    }
+
+    /// Like `freeze`, but the beats before this one are over, and those after it are still to come.
+    pub fn freeze_in_order(&mut self, index: usize, share: f32) {
+        self.freeze(index, share);
+        (self.played, self.queue) = ((0..index).collect(), (index..self.beats.len()).collect());
+    }
+
+    /// The index of the first such beat, in one realm or in any. The error lists the scenes that there are.
+    pub fn find(&self, scene: SceneKind, civ: Option<CivId>) -> Result<usize, String> {
+        let in_realm =
+            |beat: &Beat| SceneKind::of(beat.kind).filter(|_| civ.is_none_or(|civ| civ == beat.civ));
+        let position = |scene| self.beats.iter().position(|beat| in_realm(beat) == Some(scene));
+        position(scene).ok_or_else(|| {
+            let there = SceneKind::ALL.into_iter().filter(|scene| position(*scene).is_some());
+            let names = Some(listed(there.map(SceneKind::name))).filter(|names| !names.is_empty());
+            let (year, names) = (self.tick.unwrap_or_default(), names.unwrap_or("none".into()));
+            format!("year {year} has no {} scene. It has {names}", scene.name())
+        })
     }
 
     /// Fills a wait with the next piece of the year's narration, if there is one.

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use bevy::ecs::resource::Resource;
 use gilded_void_core::history::{EngineControl, EnginePhase};
-use gilded_void_core::world::Tick;
+use gilded_void_core::world::{CivId, Tick};
 
 use super::WorldView;
 use crate::WorldLink;
-use crate::stage::{Stage, TimeBudget};
+use crate::stage::{BeatKind, Stage, TimeBudget};
 
 /// The pace while a decree is being written.
 const DRAFTING_PACE: Duration = Duration::from_secs(45);
@@ -131,6 +131,16 @@ impl Playback {
 
     pub fn is_playing(&self) -> bool {
         if self.main.is_live() { !self.paused } else { self.replay.is_some() }
+    }
+
+    /// Whether the stage has shown the prayers that wait, so that asking for an answer gives nothing away.
+    pub fn has_told_prayers(&self, realms: &[CivId]) -> bool {
+        let (view, stage) = (&self.main, &self.stage);
+        let is_untold = |civ: &CivId| stage.awaits(*civ, |kind| kind == BeatKind::Prayer);
+        let is_on_stage =
+            self.is_playing() && stage.current().is_some_and(|(beat, _)| beat.kind == BeatKind::Prayer);
+        let is_reached = view.shown().tick() == view.live.tick() && !realms.iter().any(is_untold);
+        (!view.is_live() || is_reached) && !is_on_stage
     }
 
     /// Pauses or resumes the live world or the replay, whichever is shown.

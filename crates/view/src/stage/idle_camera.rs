@@ -5,17 +5,16 @@ use bevy::input::gestures::PinchGesture;
 use bevy::input::mouse::MouseWheel;
 use bevy::prelude::*;
 use gilded_void_core::history::{TurningPointKind, turning_points};
-use gilded_void_core::world::Tick;
+use gilded_void_core::world::{CivId, Tick};
 
-use super::camera_path::framing;
-use super::capture::CaptureAction;
-use super::shot::ShotSubject;
+use super::framing;
 use crate::FrameSet;
 use crate::camera::{DirectorOrbit, Orbit};
 use crate::panels::{UiAction, UiState};
 use crate::world_view::{Playback, WorldView};
 
 const IDLE_SECONDS: f32 = 60.0;
+const STREAM_IDLE_SECONDS: f32 = 3.0;
 const HOLD_SECONDS: f32 = 9.0;
 const GLIDE_SECONDS: f32 = 1.1;
 /// Input is ignored for this long after the user turns the idle camera on, while their hand comes to rest.
@@ -30,7 +29,7 @@ pub struct IdleCamera {
     idle_for: f32,
     /// Seconds left in which input is ignored. `None` unless the user turned the idle camera on.
     grace_left: Option<f32>,
-    scene: Option<(ShotSubject, f32)>,
+    scene: Option<((CivId, TurningPointKind), f32)>,
     last_seen: Tick,
     orbit: Option<Orbit>,
 }
@@ -59,8 +58,10 @@ impl IdleCamera {
             return None;
         }
         let wanted = match self.scene(seconds, view) {
-            Some((subject, held)) => framing(view.layout(), subject, held / HOLD_SECONDS),
-            None => framing(view.layout(), ShotSubject::Island, 0.5 + (self.idle_for / 14.0).sin()),
+            Some(((civ, kind), held)) => {
+                framing::turning_point(view.layout(), civ, kind, held / HOLD_SECONDS)
+            }
+            None => framing::whole_island(0.5 + (self.idle_for / 14.0).sin()),
         };
         self.orbit =
             Some(self.orbit.unwrap_or(user_orbit).toward(wanted, 1.0 - (-seconds / GLIDE_SECONDS).exp()));
@@ -68,7 +69,7 @@ impl IdleCamera {
     }
 
     /// A scene is held to its end, unless a turning point with more weight comes.
-    fn scene(&mut self, seconds: f32, view: &WorldView) -> Option<(ShotSubject, f32)> {
+    fn scene(&mut self, seconds: f32, view: &WorldView) -> Option<((CivId, TurningPointKind), f32)> {
         self.scene = self
             .scene
             .map(|(subject, held)| (subject, held + seconds))
@@ -78,13 +79,13 @@ impl IdleCamera {
         };
         self.last_seen = year.tick;
         let to_beat = match self.scene {
-            Some((ShotSubject::Scene(_, kind), _)) => kind,
+            Some(((_, kind), _)) => kind,
             _ => TurningPointKind::Onset,
         };
         let points = turning_points(view.scenario(), &view.overview, year);
         let best = points.iter().max_by(|a, b| a.kind.weight().total_cmp(&b.kind.weight()));
         if let Some(point) = best.filter(|point| point.kind.weight() > to_beat.weight()) {
-            self.scene = Some((ShotSubject::Scene(point.civ, point.kind), 0.0));
+            self.scene = Some(((point.civ, point.kind), 0.0));
         }
         self.scene
     }
@@ -104,11 +105,14 @@ fn update_idle_camera(
     mut idle: Local<IdleCamera>,
 ) {
     // The keys for taking a picture do not count as input, so the idle camera's view can be captured.
-    let is_for_capture = |key: &KeyCode| matches!(key, KeyCode::KeyP | KeyCode::KeyV | KeyCode::KeyH);
+    let is_for_capture =
+        |key: &KeyCode| matches!(key, KeyCode::KeyP | KeyCode::KeyV | KeyCode::KeyH | KeyCode::KeyK);
     let has_input = moves.read().count() + wheel.read().count() + pinches.read().count() > 0
         || keys.get_pressed().chain(keys.get_just_pressed()).any(|key| !is_for_capture(key))
         || buttons.get_pressed().chain(buttons.get_just_pressed()).next().is_some();
-    if actions.read().filter(|action| **action == UiAction::Capture(CaptureAction::Direct)).count() > 0 {
+    let is_asked_for = actions.read().filter(|action| **action == UiAction::Direct).count() > 0;
+    let is_due = ui_state.is_stream && idle.grace_left.is_none() && idle.idle_for > STREAM_IDLE_SECONDS;
+    if is_asked_for || is_due {
         idle.activate();
     }
     let may_start = !ui_state.capture.is_idle_camera_disabled
@@ -117,4 +121,34 @@ fn update_idle_camera(
         && playback.is_playing()
         && playback.twin.is_none();
     director_orbit.0 = idle.step(time.delta_secs(), has_input, may_start, *user_orbit, &playback.main);
+}
+
+#[cfg(test)]
+mod tests {
+    use gilded_void_core::history::CommandKind;
+    use gilded_void_core::world::ArchitectAct;
+    use gilded_void_engine::testing::TestWorld;
+
+    use super::*;
+    use crate::WorldLink;
+
+    #[test]
+    fn the_idle_camera_waits_moves_to_the_event_and_stops_on_input() {
+        let world = TestWorld::new("");
+        world.run_until("steward", 10).command(CivId::FIRST, CommandKind::Act(ArchitectAct::Reset));
+        world.run_until("steward", 12);
+        let mut view = WorldView::new(WorldLink::read_only(Box::new(world.reader()), Tick(11)).unwrap());
+        view.wait_until_loaded().unwrap();
+        let (mut idle, user_orbit) = (IdleCamera::default(), Orbit::default());
+        let mut wait = |seconds: u32, may_start| {
+            (0..seconds).map(|_| idle.step(1.0, false, may_start, user_orbit, &view)).last().unwrap()
+        };
+        assert!(wait(59, true).is_none() && wait(30, false).is_none());
+        assert!(wait(5, true).unwrap().focus.x < -25.0, "it looks at Valdris, which is falling");
+        assert!(wait(20, true).unwrap().focus.x.abs() < 1.0);
+        assert!(
+            idle.step(0.01, true, true, user_orbit, &view).is_none()
+                && idle.step(1.0, false, true, user_orbit, &view).is_none()
+        );
+    }
 }
