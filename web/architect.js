@@ -1,11 +1,13 @@
 // The Architect's powers: decrees, questions, forgeries, acts, repeals and the pause, and the receipt for each.
 
-import { hasToken, post } from "./connection.js";
+import { hasToken, isTokenWrong, post } from "./connection.js";
 import { byId, el, icon, patch } from "./dom.js";
 import { showView } from "./views.js";
 import { named, whole } from "./words.js";
 
 const RECEIPT_MS = 6_000;
+/** A second tap within this time belongs to the first. */
+const DOUBLE_TAP_MS = 1_500;
 const EVERYONE = "all";
 /** Begins the value of each choice that forges a letter. The sender's name follows. */
 const FORGED = "from ";
@@ -22,6 +24,12 @@ let names = [];
 let paused = false;
 let mostCharacters = null;
 let receiptTimer = null;
+let deafUntil = 0;
+
+/** Ignores the next taps, after a change that may put another button under the finger. */
+export function ignoreTaps() {
+  deafUntil = performance.now() + DOUBLE_TAP_MS;
+}
 
 /** Sends a command from a button, which ignores presses until the answer. Resolves to whether it worked. */
 export async function command(button, order) {
@@ -37,6 +45,7 @@ export async function command(button, order) {
 
 function showReadOnly(isReadOnly) {
   for (const id of ["read-only", "say-read-only"]) byId(id).hidden = !isReadOnly;
+  byId("wrong-token").hidden = !isTokenWrong();
 }
 
 /** A message fades by itself. An error stays until the next touch or key. */
@@ -48,6 +57,8 @@ function showReceipt({ ok, text: message }) {
 }
 
 const hideReceipt = () => receipt.classList.remove("shown");
+
+export const hideError = () => receipt.classList.contains("tone-danger") && hideReceipt();
 
 /** The address of one realm, or of several. */
 export const addressOf = (realms) => (realms.length === 1 ? names[realms[0]] : EVERYONE);
@@ -146,6 +157,7 @@ byId("acts").addEventListener("click", (event) => {
   if (!button) return;
   const send = () => command(button, { command: "act", to: target.value, act: button.dataset.act });
   if (button.dataset.act !== "reset") {
+    ignoreTaps();
     send();
     return;
   }
@@ -156,7 +168,11 @@ byId("acts").addEventListener("click", (event) => {
 
 byId("view-realms").addEventListener("click", (event) => {
   const button = event.target.closest("[data-repeal]");
-  if (button) command(button, { command: "repeal", law: Number(button.dataset.repeal) });
+  if (!button) return;
+  ignoreTaps();
+  const to = names[button.closest(".realm").dataset.key];
+  // The law's row goes when the next state arrives, and the next law moves into its place.
+  command(button, { command: "repeal", law: Number(button.dataset.repeal), to }).then(ignoreTaps);
 });
 
 byId("pause").addEventListener("click", ({ currentTarget }) => {
@@ -164,5 +180,10 @@ byId("pause").addEventListener("click", ({ currentTarget }) => {
 });
 
 for (const gesture of ["pointerdown", "keydown"]) {
-  addEventListener(gesture, () => receipt.classList.contains("tone-danger") && hideReceipt());
+  addEventListener(gesture, hideError);
 }
+
+addEventListener("click", (event) => {
+  const button = event.target.closest("#acts button, #prayer button, #pause, [data-repeal]");
+  if (button && performance.now() < deafUntil) event.stopPropagation();
+}, { capture: true });

@@ -1,5 +1,6 @@
 // The chronicle: the newest year first, and each year told in order.
 
+import { request } from "./connection.js";
 import { byId, el, icon, keepingPlace, patch } from "./dom.js";
 import { quote, realmClass } from "./words.js";
 
@@ -41,6 +42,8 @@ const KINDS = {
 const scroller = byId("chronicle");
 const filter = byId("turning-points");
 let entries = [];
+/** Once the reader has asked for earlier years, none is let go. */
+let keepsYears = false;
 let onlyTurningPoints = false;
 
 function entry({ realm, kind, fact, words }) {
@@ -52,8 +55,26 @@ function entry({ realm, kind, fact, words }) {
   }, icon(look.icon), el("div", {}, el("p", { class: "fact", dir: "auto" }, fact), quote(words)));
 }
 
+/** The lines of both, with each year from the one that has more of it. */
+function merged(older, newer) {
+  const count = (lines, tick) => lines.filter((line) => line.tick === tick).length;
+  const seam = newer[0]?.tick;
+  if (!(older.at(-1)?.tick >= seam)) return newer;
+  const from = count(older, seam) > count(newer, seam) ? seam + 1 : seam;
+  return [...older.filter(({ tick }) => tick < from), ...newer.filter(({ tick }) => tick >= from)];
+}
+
+async function showEarlierYears() {
+  // The oldest year that is shown may lack its first lines.
+  const response = await request(`/api/chronicle?before=${entries[0].tick + 1}`).catch(() => null);
+  if (!response?.ok) return;
+  keepsYears = true;
+  entries = merged((await response.json()).chronicle, entries);
+  showChronicle(entries);
+}
+
 export function showChronicle(latest) {
-  entries = latest;
+  entries = keepsYears ? merged(entries, latest) : latest;
   const years = new Map();
   for (const told of entries) {
     if (onlyTurningPoints && !KINDS[told.kind]?.tone) continue;
@@ -65,8 +86,12 @@ export function showChronicle(latest) {
       el("ol", {}, told.map(entry))));
   const nothing = onlyTurningPoints ? "These have been quiet years." : "Nothing has happened yet.";
   keepingPlace(scroller, "li", () =>
-    patch(scroller, sections.length > 0 ? sections : el("p", { class: "empty" }, nothing)));
+    patch(scroller, sections.length > 0 ? sections : el("p", { class: "empty" }, nothing),
+      entries[0]?.tick > (keepsYears ? 1 : 0) && entries.at(-1).tick > 1 &&
+        el("button", { type: "button", id: "earlier-years", class: "more" }, "Earlier years")));
 }
+
+scroller.addEventListener("click", ({ target }) => target.id === "earlier-years" && showEarlierYears());
 
 filter.addEventListener("click", () => {
   onlyTurningPoints = !onlyTurningPoints;

@@ -7,9 +7,15 @@ const ANSWER_MS = 10_000;
 // The server speaks at least every 15 seconds.
 const SILENCE_MS = 40_000;
 
-let token = storedToken();
+// A command is sent again for this long, which outlasts a restart of the server.
+const RESEND_MS = 60_000;
+const UNSENT_KEY = "gilded-void-unsent";
 
-export const hasToken = () => Boolean(token);
+let token = storedToken();
+let isRefused = false;
+
+export const hasToken = () => Boolean(token) && !isRefused;
+export const isTokenWrong = () => Boolean(token) && isRefused;
 
 function storedToken() {
   try {
@@ -27,6 +33,7 @@ function takeToken() {
   // Anything but printable ASCII is a mangled link, and could not be sent in a header.
   if (!/^[!-~]+$/.test(offered)) return false;
   token = offered;
+  isRefused = false;
   try {
     localStorage.setItem(TOKEN_KEY, token);
   } catch {
@@ -35,7 +42,7 @@ function takeToken() {
   return true;
 }
 
-function request(path, options = {}) {
+export function request(path, options = {}) {
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   return fetch(path, { ...options, headers, cache: "no-store", signal: AbortSignal.timeout(ANSWER_MS) });
 }
@@ -65,16 +72,27 @@ export function follow({ onState, onStatus, onToken }) {
     socket = null;
   }
 
+  /** On loopback anyone may read, so only the server can say that a token is wrong. */
+  async function checkToken() {
+    const response = await request("/api/access").catch(() => null);
+    const access = response?.ok ? await response.json().catch(() => null) : null;
+    if (!access) return;
+    isRefused = !access.may_command;
+    onToken();
+  }
+
   function connect() {
     hangUp();
     const url = new URL("/api/live", location.origin.replace(/^http/, "ws"));
     if (token) url.searchParams.set("token", token);
     socket = new WebSocket(url);
     socket.onclose = recover;
-    socket.onmessage = ({ data }) => {
+    const checked = checkToken();
+    socket.onmessage = async ({ data }) => {
       retryMs = FIRST_RETRY_MS;
       locked = false;
       after(SILENCE_MS, recover);
+      await checked;
       onStatus("live");
       onState(JSON.parse(data));
     };
@@ -109,20 +127,45 @@ export function follow({ onState, onStatus, onToken }) {
   takeToken();
   onToken();
   connect();
+  for (const { command, until } of Object.values(unsent())) deliver(command, until);
 }
 
-/** Sends a command. It resolves to `{ ok, text, unauthorized }`, and never rejects. */
+/** The commands that have had no answer, by key. They outlast a reload of this tab. */
+function unsent(change = () => {}) {
+  try {
+    const commands = JSON.parse(sessionStorage.getItem(UNSENT_KEY)) ?? {};
+    change(commands);
+    sessionStorage.setItem(UNSENT_KEY, JSON.stringify(commands));
+    return commands;
+  } catch {
+    return {};
+  }
+}
+
+/** Resolves to the response, or to null if none came in time. The key makes every try but one do nothing. */
+async function deliver(command, until) {
+  unsent((commands) => { commands[command.key] = { command, until }; });
+  let response = null;
+  while (!response && Date.now() < until) {
+    response = await request("/api/commands", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(command),
+    }).catch(() => new Promise((resolve) => { setTimeout(resolve, FIRST_RETRY_MS * 2, null); }));
+  }
+  unsent((commands) => { delete commands[command.key]; });
+  return response;
+}
+
+/** Sends a command. It resolves to `{ ok, text, id, unauthorized }`, and never rejects. */
 export async function post(command) {
-  const response = await request("/api/commands", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(command),
-  }).catch(() => null);
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const response = await deliver({ key, ...command }, Date.now() + RESEND_MS);
   if (!response) {
     return { ok: false, text: "The world did not answer. Check whether this arrived before you resend it." };
   }
   const reply = await response.json().catch(() => null);
-  if (response.ok) return { ok: true, text: reply?.message ?? "It is done." };
+  if (response.ok) return { ok: true, id: reply?.id, text: reply?.message ?? "It is done." };
   const text = reply?.error ?? `The server answered with status ${response.status}.`;
   return { ok: false, text, unauthorized: response.status === 401 };
 }

@@ -1,9 +1,9 @@
 // The live page: every state from the server is shown whole, and `patch` keeps what did not change.
 
-import { aimAt, showArchitect, showPowers } from "./architect.js";
+import { aimAt, hideError, showArchitect, showPowers } from "./architect.js";
 import { ancestorCards, chartCards, realmCards, voices } from "./cards.js";
 import { showChronicle } from "./chronicle.js";
-import { follow, hasToken } from "./connection.js";
+import { follow, hasToken, request } from "./connection.js";
 import { byId, el, keepingPlace, patch } from "./dom.js";
 import { showMind } from "./mind.js";
 import { showPrayer } from "./prayer.js";
@@ -15,6 +15,8 @@ const MAPPED = [
 ];
 
 let drawnIsland = null;
+/** Newest first. Those that the state no longer holds are kept, so that older ones can follow them. */
+let ancestors = [];
 
 function showMasthead(state) {
   const holder = state.realms[state.throne];
@@ -54,12 +56,28 @@ function showState(state) {
   patch(byId("view-realms"), realmCards(state, hasToken()));
   showMind(state.realms);
   patch(byId("charts"), chartCards(state.charts));
-  keepingPlace(byId("view-ancestors"), "article", () =>
-    patch(byId("ancestors"), ancestorCards(state.ancestors)));
+  const oldest = state.ancestors.at(-1)?.number;
+  const isJoined = ancestors[0]?.number >= oldest - 1;
+  showAncestors([...state.ancestors, ...ancestors.filter(({ number }) => isJoined && number < oldest)]);
 }
+
+function showAncestors(all) {
+  ancestors = all;
+  keepingPlace(byId("view-ancestors"), "article", () => patch(byId("ancestors"), ancestorCards(all)));
+  byId("older-ancestors").hidden = !(all.at(-1)?.number > 1);
+}
+
+byId("older-ancestors").addEventListener("click", async () => {
+  const oldest = ancestors.at(-1).number;
+  const response = await request(`/api/ancestors?before=${oldest}`).catch(() => null);
+  if (!response?.ok) return;
+  const older = (await response.json()).ancestors;
+  showAncestors([...ancestors.filter(({ number }) => number >= oldest), ...older]);
+});
 
 function showStatus(status) {
   const locked = status === "locked";
+  if (status === "live" && byId("connection").dataset.state !== "live") hideError();
   byId("connection").dataset.state = status;
   patch(byId("connection"), STATUS_WORDS[status]);
   byId("locked").hidden = !locked;

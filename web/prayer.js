@@ -1,6 +1,6 @@
 // A ruler's prayer, which holds the world still until it is answered or its time runs out.
 
-import { addressOf, aimAt, command, isWriting } from "./architect.js";
+import { addressOf, aimAt, command, ignoreTaps, isWriting } from "./architect.js";
 import { hasToken } from "./connection.js";
 import { byId, el, icon, patch } from "./dom.js";
 import { listed, quote, realmClass } from "./words.js";
@@ -19,6 +19,8 @@ function showCountdown() {
 }
 
 export function showPrayer(state) {
+  // The acts lie beneath the sheet.
+  if (prayer && !state.prayer) ignoreTaps();
   prayer = state.prayer;
   sheet.hidden = !prayer;
   clearInterval(clock);
@@ -52,7 +54,10 @@ export function showPrayer(state) {
 
 byId("prayer-suggestions").addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  if (button) command(button, { command: "decree", to: addressOf(prayer.realms), text: button.value });
+  if (!button) return;
+  // A prayer has one such answer, however many taps or pages give it.
+  const key = `prayer-${occasion}-${prayer.realms.join("-")}`;
+  command(button, { command: "decree", to: addressOf(prayer.realms), text: button.value, key });
 });
 
 byId("prayer-write").addEventListener("click", () => {

@@ -100,6 +100,16 @@ fn dial(index: f32) -> f32 {
     return scene.dials[at >> 2u][at & 3u];
 }
 
+// WebGL2 has no `pack4x8unorm`.
+fn pack_color(color: vec3<f32>) -> u32 {
+    let bytes = vec3<u32>(saturate(color) * 255.0 + 0.5);
+    return bytes.r | (bytes.g << 8u) | (bytes.b << 16u);
+}
+
+fn unpack_color(bytes: u32) -> vec3<f32> {
+    return vec3<f32>(vec3(bytes, bytes >> 8u, bytes >> 16u) & vec3(255u)) / 255.0;
+}
+
 fn luminance(color: vec3<f32>) -> f32 {
     return dot(color, vec3(0.3, 0.6, 0.1));
 }
@@ -186,7 +196,7 @@ fn vertex(in: Vertex) -> Varyings {
         albedo = blighted(albedo, mix(blight, scene.blight[other], in.travel.w) * in.travel.z);
         let margin = vec2(scene.faction[side].w, scene.faction[other].w) - in.travel.xy;
         out.inside = min(margin, (margin - margin.yx) * 0.5);
-        out.liveries = vec2(pack4x8unorm(scene.faction[side]), pack4x8unorm(scene.faction[other]));
+        out.liveries = vec2(pack_color(scene.faction[side].rgb), pack_color(scene.faction[other].rgb));
     } else if finish == LEAF {
         // The darkest leaves are needles, which keep their colour.
         let turns = step(0.16, luminance(albedo));
@@ -289,7 +299,7 @@ fn fragment() {}
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 #ifdef SOLID
     let inside = max(in.inside.x, in.inside.y);
-    let faction = unpack4x8unorm(select(in.liveries.x, in.liveries.y, in.inside.y > in.inside.x)).rgb;
+    let faction = unpack_color(select(in.liveries.x, in.liveries.y, in.inside.y > in.inside.x));
     let border = saturate(1.0 - inside * 28.0);
     let tint = saturate(inside * 3000.0) * (0.1 + 0.6 * border * border * border);
     var lit = in.color.rgb;

@@ -300,13 +300,17 @@ pub struct ExportArgs {
     #[arg(long, value_enum, default_value_t = ExportFormat::Csv, ignore_case = true)]
     pub format: ExportFormat,
 
-    /// [default: standard output]
+    /// A folder for a site [default: standard output]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 
     /// With jsonl, keep writing events as they happen
     #[arg(long)]
     pub follow: bool,
+
+    /// With site, include every prompt
+    #[arg(long)]
+    pub with_prompts: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -319,6 +323,8 @@ pub enum ExportFormat {
     Html,
     /// The text of that page
     Markdown,
+    /// The history in 3D, as a folder for a static host
+    Site,
 }
 
 impl Args {
@@ -338,6 +344,14 @@ impl Args {
                 if *format != ExportFormat::Jsonl =>
             {
                 conflict("--follow needs --format jsonl")
+            }
+            Some(CliCommand::Export(ExportArgs { format: ExportFormat::Site, out: None, .. })) => {
+                conflict("a site is a folder. Name it with --out")
+            }
+            Some(CliCommand::Export(ExportArgs { with_prompts: true, format, .. }))
+                if *format != ExportFormat::Site =>
+            {
+                conflict("--with-prompts needs --format site")
             }
             _ => args,
         }

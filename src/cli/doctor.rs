@@ -95,6 +95,8 @@ pub fn doctor(path: &Path, options: &DoctorArgs) -> anyhow::Result<()> {
         ),
     )?;
 
+    let viewer = gilded_void_remote::viewer_files(gilded_void_remote::ViewerSource::Site);
+    report.optional("viewer", viewer.map(|_| "the island can be shown in a browser".into()))?;
     #[cfg(feature = "window")]
     report.optional("voices", check_voices(&hub))?;
 

@@ -10,6 +10,7 @@ use gilded_void_core::world::Tick;
 use gilded_void_platform::files;
 use gilded_void_store::{Reader, WorldFile};
 use gilded_void_study as study;
+use gilded_void_study::public_log::PublicLog;
 
 use super::args::{ExportArgs, ExportFormat};
 use super::shutdown::until_stopped;
@@ -36,6 +37,10 @@ pub fn export(path: &Path, export: &ExportArgs, noise: Option<NoiseBand>) -> any
     let reader = Reader::open_path(path)?;
     export.out.as_deref().map(WorldFile::check_safe_to_write).transpose()?;
     match &export.out {
+        Some(out) if export.format == ExportFormat::Site => {
+            let public = PublicLog { event_log: &reader, has_prompts: export.with_prompts };
+            reader.in_read_transaction(|| super::site::export(&public, out))
+        }
         None => write(&reader, export, noise, io::stdout().lock()),
         Some(out) if export.follow => write(&reader, export, noise, files::create(out)?),
         Some(out) => files::write_atomically(out, |file| write(&reader, export, noise, file)),
@@ -55,6 +60,7 @@ fn write(
         ExportFormat::Markdown => {
             reader.in_read_transaction(|| study::history_page::markdown(reader, &mut out))?
         }
+        ExportFormat::Site => anyhow::bail!("a site is a folder. Name it with --out"),
         ExportFormat::Jsonl if export.follow => follow(reader, &mut out)?,
         ExportFormat::Jsonl => {
             reader.in_read_transaction(|| study::export::jsonl(reader, 0, &mut out))?;

@@ -22,7 +22,9 @@ mod progress;
 mod record;
 mod remote;
 mod run;
+mod saved_waits;
 mod shutdown;
+mod site;
 mod study_jobs;
 mod terminal_question;
 #[cfg(feature = "window")]

@@ -129,6 +129,7 @@ fn found(
     let seed = run_args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
     let founding = Founding::new(seed, scenario, ancestors);
     let (file, archive) = lock.found(&founding, assignment, old)?;
+    super::saved_waits::SavedWaits::forget(file.path());
     if let Some(archive) = archive {
         note(&format!(
             "The old world is archived as {}. Ancestors kept: {}.",

@@ -8,13 +8,16 @@ use std::sync::Arc;
 use anyhow::Context;
 use gilded_void_core::history::{Command, CommandId, EngineControl, EngineUpdate, QueuedCommand};
 use gilded_void_engine::{self as engine, Observer, Pacing, WorldLog};
-use gilded_void_remote::{EngineHandle, RemoteService, RemoteSettings, TelegramSettings, WebSettings};
+use gilded_void_remote::{
+    EngineHandle, RemoteService, RemoteSettings, TelegramSettings, ViewerSource, WebSettings, viewer_files,
+};
 use gilded_void_store::Reader;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
 use super::args::RunArgs;
 use super::note;
+use super::saved_waits::SavedWaits;
 
 const DEFAULT_PORT: u16 = 8787;
 const TOKEN_BYTES: usize = 16;
@@ -41,7 +44,8 @@ pub fn prepare(run_args: &RunArgs) -> anyhow::Result<RemoteSettings> {
     let web = |address: SocketAddr| {
         let listener = TcpListener::bind(address)
             .with_context(|| format!("cannot listen on {address}. Give --web another port or address"))?;
-        anyhow::Ok(WebSettings { listener, token: String::new(), hosts: run_args.web_host.clone() })
+        let viewer = viewer_files(ViewerSource::Live).map_err(|error| error.to_string());
+        anyhow::Ok(WebSettings { listener, viewer, token: String::new(), hosts: run_args.web_host.clone() })
     };
     Ok(RemoteSettings {
         telegram: run_args.telegram.then(TelegramSettings::from_env).transpose()?,
@@ -62,6 +66,7 @@ pub fn open(
     observer: Observer,
 ) -> anyhow::Result<(Option<RemoteService>, Observer)> {
     if settings.web.is_none() && settings.telegram.is_none() {
+        SavedWaits::forget(world_log.path());
         return Ok((None, observer));
     }
     // A window may open one world after another, and the same link must work for all of them.
@@ -74,7 +79,20 @@ pub fn open(
             ),
             false => format!("The web page is at {}", web.link()?),
         });
+        note(&match (&web.viewer, settings.hides_token) {
+            (Ok(_), true) => format!("The island in 3D is at {}", web.viewer_address()?),
+            (Ok(_), false) => format!("The island in 3D is at {}#token={}", web.viewer_address()?, web.token),
+            (Err(remedy), _) => format!("It shows a flat map, because {remedy}."),
+        });
     }
+    let waits = SavedWaits::restore(world_log.path(), pacing.clone());
+    if pacing.borrow().paused {
+        observer(EngineUpdate::RemotePause(true));
+    }
+    let observer: Observer = Arc::new(move |update| {
+        waits.observe(&update);
+        observer(update);
+    });
     let handle = LocalEngineHandle {
         inbox: Mutex::new(world_log.another_reader()?),
         pacing: pacing.clone(),
@@ -143,10 +161,10 @@ impl EngineHandle for LocalEngineHandle {
     }
 
     fn control(&self, control: EngineControl) {
+        engine::apply_control(control.clone(), &self.inbox(), &self.pacing, &self.observer);
         if let EngineControl::Pause(paused) = control {
             (self.observer)(EngineUpdate::RemotePause(paused));
         }
-        engine::apply_control(control, &self.inbox(), &self.pacing, &self.observer);
     }
 
     fn is_paused(&self) -> bool {

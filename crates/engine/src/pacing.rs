@@ -27,6 +27,8 @@ pub struct Pacing {
     pub silenced: [Option<Instant>; MAX_REALMS],
     /// How many Architects are connected from elsewhere, and could answer a prayer.
     pub remote_architects: u32,
+    /// For each realm, whether its prayer was still waiting when the world last stopped.
+    pub interrupted_prayers: [bool; MAX_REALMS],
 }
 
 pub struct YearGate {
@@ -44,6 +46,8 @@ struct UnansweredPrayer {
     countdown: Countdown,
     /// How many of the pending commands came before the prayer, and so do not answer it.
     earlier_commands: usize,
+    /// It waits from before a restart, so the Architect may not have reconnected yet.
+    is_resumed: bool,
 }
 
 impl YearGate {
@@ -80,14 +84,30 @@ impl YearGate {
         Ok(!is_held && !has_last_words && self.inbox.commands_after(after.last_command)?.is_empty())
     }
 
-    /// Starts the wait for an answer to any prayer in `year`, which has just been committed.
-    pub fn note_prayers(&mut self, year: &Year, present: &PresentState) -> anyhow::Result<()> {
-        let realms: Vec<CivId> = year.world.civs().filter(|civ| year.world.realm(*civ).prays).collect();
-        if self.is_attended() && !realms.is_empty() {
+    /// Starts the wait for an answer to any prayer in the year that has just been committed.
+    pub fn note_prayers(&mut self, present: &PresentState) -> anyhow::Result<()> {
+        let is_attended = self.is_attended();
+        self.await_answer(present, |_| is_attended, false)
+    }
+
+    pub fn resume_prayers(&mut self, present: &PresentState) -> anyhow::Result<()> {
+        let interrupted = self.pacing.borrow().interrupted_prayers;
+        self.await_answer(present, |civ| interrupted[civ.index()], true)
+    }
+
+    fn await_answer(
+        &mut self,
+        present: &PresentState,
+        is_heard: impl Fn(CivId) -> bool,
+        is_resumed: bool,
+    ) -> anyhow::Result<()> {
+        let world = &present.world;
+        let realms: Vec<CivId> =
+            world.civs().filter(|civ| world.realm(*civ).prays && is_heard(*civ)).collect();
+        if !realms.is_empty() {
             let earlier_commands = self.inbox.commands_after(present.last_command)?.len();
-            let countdown = Countdown::Stopped { left: PRAYER_WAIT };
-            self.prayer =
-                Some(UnansweredPrayer { realms, since: Instant::now(), countdown, earlier_commands });
+            let (since, countdown) = (Instant::now(), Countdown::Stopped { left: PRAYER_WAIT });
+            self.prayer = Some(UnansweredPrayer { realms, since, countdown, earlier_commands, is_resumed });
         }
         Ok(())
     }
@@ -122,7 +142,7 @@ impl YearGate {
             });
             prayer.countdown.set_running(!pacing.paused && !pacing.is_held);
             let (realms, countdown) = (prayer.realms.clone(), prayer.countdown);
-            if is_attended && !realms.is_empty() && !countdown.left().is_zero() {
+            if (is_attended || prayer.is_resumed) && !realms.is_empty() && !countdown.left().is_zero() {
                 return Some((EnginePhase::Praying { realms, countdown }, countdown.left()));
             }
             self.prayer = None;

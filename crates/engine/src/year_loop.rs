@@ -68,6 +68,7 @@ impl<'a> YearLoop<'a> {
     }
 
     pub async fn run(mut self) -> anyhow::Result<()> {
+        self.gate.resume_prayers(self.log.present())?;
         let mut decided_early = None;
         while decided_early.is_some() || !self.is_over(self.log.present()) {
             let year = match decided_early.take() {
@@ -140,7 +141,7 @@ impl<'a> YearLoop<'a> {
 
         self.log.commit(Event::Year(year.clone()), &self.observer)?;
         self.ancestors.add_falls(&year, &self.log, self.measurer.meters).await?;
-        self.gate.note_prayers(&year, self.log.present())?;
+        self.gate.note_prayers(self.log.present())?;
         self.unnarrated = Some(year);
         Ok(())
     }

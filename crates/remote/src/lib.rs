@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 pub use telegram::TelegramSettings;
-pub use web::WebSettings;
+pub use web::{ViewerSource, WebSettings, viewer_files};
 
 use gilded_void_core::history::{Command, CommandId, EngineControl, EngineUpdate, EventLog, QueuedCommand};
 

@@ -21,8 +21,8 @@ use self::piper::PiperModel;
 /// Every line is brought to this root-mean-square level, so that no voice is louder than another.
 const LEVEL: f32 = 0.12;
 /// A sample under this share of a line's peak counts as silence.
-const SILENCE: f32 = 0.02;
-/// The share of a second that is kept at each end, because soft consonants lie under that threshold.
+const SILENCE: f32 = 0.06;
+/// What is kept at each end, because soft consonants lie under that threshold.
 const MARGIN_SECONDS: f32 = 0.04;
 const RESAMPLER_CHUNK: usize = 1_024;
 

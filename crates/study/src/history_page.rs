@@ -7,6 +7,7 @@ use gilded_void_core::history::{
     AncestorRecord, ChronicleLineKind, Era, Event, EventLog, Founding, HistoryOverview, Quote,
     RealmAppearance, TurningPoint, TurningPointKind, YearView, chronicle_lines, ranked, turning_points,
 };
+use gilded_void_core::measure::DECREE_HORIZON;
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 use minijinja::{Value, context};
 use serde::Serialize;
@@ -31,6 +32,8 @@ struct Chapter {
     last_creed: Option<Quote>,
     haunted_by: Vec<EraLink>,
     haunts: Vec<EraLink>,
+    /// The era that rose from its ruins.
+    successor: Option<EraLink>,
     passages: Vec<Passage>,
     echoes: Vec<PageLine>,
     lines: Vec<PageLine>,
@@ -95,7 +98,9 @@ fn template_values(event_log: &dyn EventLog, pictures: usize) -> anyhow::Result<
     let decrees = overview.decrees.iter().map(|decree| {
         let era = overview.metrics_at(decree.civ, decree.law.tick).map_or(1, |metrics| metrics.era);
         let (answer, law) = (&decree.answer, &decree.law);
-        context! { law, era => builder.link(decree.civ, era), action => answer.heading(), effect => decree.effect(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
+        // A law that ended sooner cannot be credited with what came after.
+        let effect = decree.effect().filter(|_| decree.ended.is_none_or(|ended| ended > law.tick.plus(DECREE_HORIZON)));
+        context! { law, effect, repealed => decree.repealed(&overview), era => builder.link(decree.civ, era), action => answer.heading(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
     });
     Ok(context! {
         realms => scenario.realms,
@@ -194,6 +199,11 @@ impl HistoryPageBuilder<'_> {
                 island,
             })
         };
+        let mut passages: Vec<Passage> = shown.into_iter().map(passage).collect::<anyhow::Result<_>>()?;
+        passages
+            .extend(self.repeals(civ).filter(|it| (era.first().tick..=era.last().tick).contains(&it.tick)));
+        passages.sort_by_key(|passage| passage.tick);
+        let has_successor = self.overview.metrics_at(civ, era.last().tick.next()).is_some();
         let stride = notes.echoes.len().div_ceil(MAX_ECHOES).max(1);
         Ok(Chapter {
             link: self.link(civ, number),
@@ -207,9 +217,23 @@ impl HistoryPageBuilder<'_> {
                 .map(ancestor_link)
                 .collect(),
             haunts: own.iter().flat_map(|record| &record.haunts).map(|era| self.link(civ, *era)).collect(),
-            passages: shown.into_iter().map(passage).collect::<anyhow::Result<_>>()?,
+            successor: has_successor.then(|| self.link(civ, number + 1)),
+            passages,
             echoes: notes.echoes.into_iter().step_by(stride).collect(),
             lines: notes.lines,
+        })
+    }
+
+    fn repeals(&self, civ: CivId) -> impl Iterator<Item = Passage> {
+        self.overview.decrees.iter().filter(move |decree| decree.civ == civ).filter_map(move |decree| {
+            Some(Passage {
+                tick: decree.repealed(self.overview)?,
+                fact: format!("The Architect repeals a law in {}", self.founding.scenario.name_of(civ)),
+                inscription: Some(decree.law.text.clone()),
+                is_dread: false,
+                quote: None,
+                island: None,
+            })
         })
     }
 

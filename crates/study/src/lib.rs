@@ -5,5 +5,6 @@ mod era_summary;
 pub mod export;
 pub mod history_page;
 pub mod protocol;
+pub mod public_log;
 pub mod report;
 mod templates;

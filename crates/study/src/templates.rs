@@ -21,6 +21,7 @@ pub fn render(template: &str, values: Value) -> anyhow::Result<String> {
     });
     for (name, source) in web![
         "theme.css",
+        "fallback.js",
         "island.js",
         "templates/page.html",
         "templates/history.html",

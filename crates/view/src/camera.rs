@@ -3,6 +3,7 @@
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::input::gestures::PinchGesture;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
+use bevy::input::touch::Touch;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use gilded_void_core::world::CivId;
@@ -20,6 +21,10 @@ const MAX_DISTANCE: f32 = 780.0;
 const NEAREST_ZOOM: f32 = 0.09;
 /// The height at which the pointer is taken to meet the island.
 const POINTER_HEIGHT: f32 = 2.0;
+/// How far the focus moves for a drag as long as the window is high.
+const PAN_RATE: Vec2 = vec2(-110.0, -190.0);
+/// A finger that moves further is dragging.
+const TAP_DISTANCE: f32 = 10.0;
 pub const EASING_SECONDS: f32 = 0.14;
 
 pub fn plugin(app: &mut App) {
@@ -30,7 +35,10 @@ pub fn plugin(app: &mut App) {
         .add_systems(PreStartup, spawn);
     app.add_systems(
         Update,
-        ((steer_by_pointer, steer_by_keys).in_set(FrameSet::Input), follow.in_set(FrameSet::Camera)),
+        (
+            ((steer_by_pointer, steer_by_touch).chain(), steer_by_keys).in_set(FrameSet::Input),
+            follow.in_set(FrameSet::Camera),
+        ),
     );
 }
 
@@ -183,11 +191,44 @@ fn steer_by_pointer(
     if buttons.pressed(MouseButton::Left) && !keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]) {
         orbit.turn(moved * 3.0);
     } else if buttons.any_pressed(BUTTONS) {
-        orbit.pan(moved * vec2(-110.0, -190.0));
+        orbit.pan(moved * PAN_RATE);
     } else {
         drag.click = (buttons.just_released(MouseButton::Left) && drag.travelled < 5.0).then_some(pointer);
         drag.last = None;
     }
+}
+
+/// One finger turns the island, two pan and zoom, and a tap is a click.
+fn steer_by_touch(
+    window: Single<&Window, With<PrimaryWindow>>,
+    touches: Res<Touches>,
+    ui_state: Res<UiState>,
+    (mut drag, mut orbit): (ResMut<Drag>, ResMut<Orbit>),
+    mut fingers: Local<Vec<(u64, Vec2)>>,
+    mut has_pinched: Local<bool>,
+) {
+    let is_on_island = |touch: &&Touch| !ui_state.covers(touch.start_position() / window.size());
+    *has_pinched &= !fingers.is_empty();
+    fingers.extend(
+        touches.iter_just_pressed().filter(is_on_island).map(|touch| (touch.id(), touch.start_position())),
+    );
+    *has_pinched |= fingers.len() > 1;
+    let touch = |id: u64| touches.get_pressed(id).or(touches.get_released(id));
+    let moves: Vec<_> = fingers.iter().filter_map(|(id, last)| Some((*last, touch(*id)?))).collect();
+    match moves[..] {
+        [(_, only)] if only.distance().length() < TAP_DISTANCE => {
+            drag.click = (touches.just_released(only.id()) && !*has_pinched).then_some(only.position());
+        }
+        [(last, only)] => orbit.turn((only.position() - last) / window.height() * 3.0),
+        [(a_before, a), (b_before, b), ..] => {
+            let (a, b, focus) = (a.position(), b.position(), orbit.focus);
+            orbit.zoom_in((a.distance(b).max(1.0) / a_before.distance(b_before).max(1.0)).ln(), focus);
+            orbit.pan((a.midpoint(b) - a_before.midpoint(b_before)) / window.height() * PAN_RATE);
+        }
+        [] => {}
+    }
+    *fingers =
+        fingers.iter().filter_map(|(id, _)| Some((*id, touches.get_pressed(*id)?.position()))).collect();
 }
 
 /// Between the island and its twin, if it has one.

@@ -1,19 +1,27 @@
 //! Draws a world in a window, a picture or a film. This is the only crate that depends on Bevy, and it reads
 //! a world only through `gilded_void_core::history`.
 
+// What only films and the native window call is left unused in a browser.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod actors;
 mod answers;
 mod audience;
+#[cfg(not(target_family = "wasm"))]
 mod bench;
 mod camera;
+mod canvas;
 mod diorama;
 mod effects;
 mod engine_bridge;
 mod figure;
+#[cfg(not(target_family = "wasm"))]
 mod film;
+#[cfg(not(target_family = "wasm"))]
 mod frame_timing;
 mod island;
 mod log_reader;
+#[cfg(not(target_family = "wasm"))]
 mod offscreen;
 mod palette;
 mod panels;
@@ -21,9 +29,13 @@ mod picking;
 mod quality;
 mod realm;
 mod settings;
+#[cfg(not(target_family = "wasm"))]
+mod settings_file;
 mod sound;
 mod stage;
+#[cfg(not(target_family = "wasm"))]
 mod still;
+#[cfg(not(target_family = "wasm"))]
 mod window;
 mod wording;
 mod world_link;
@@ -31,7 +43,7 @@ mod world_view;
 
 use std::panic::{self, AssertUnwindSafe};
 
-use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::app::PluginGroupBuilder;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
@@ -39,19 +51,27 @@ use bevy::render::RenderPlugin;
 use bevy_egui::EguiPrimaryContextPass;
 
 pub use audience::ChatLink;
+#[cfg(not(target_family = "wasm"))]
 pub use bench::benchmark;
+pub use canvas::{CanvasOptions, CanvasReport, show_in_canvas};
+#[cfg(not(target_family = "wasm"))]
 pub use film::{
     Film, FilmRenderer, FilmRequest, FilmStyle, Pins, VideoEncoder, VideoFormat, VideoSettings, Voices,
     plan_film,
 };
+#[cfg(not(target_family = "wasm"))]
 pub use frame_timing::time_window;
+#[cfg(not(target_family = "wasm"))]
 pub use offscreen::adapter;
 pub use panels::FilmProgress;
 pub use quality::Quality;
+pub use settings::Settings;
 pub use stage::SceneKind;
+#[cfg(not(target_family = "wasm"))]
 pub use still::{StillOptions, render_still};
+#[cfg(not(target_family = "wasm"))]
 pub use window::{WindowOptions, check_display, show};
-pub use world_link::{OpenWorldRequest, WorldHost, WorldLink};
+pub use world_link::{Access, OpenWorldRequest, WorldHost, WorldLink};
 
 use self::world_view::Playback;
 
@@ -72,12 +92,14 @@ enum FrameSet {
 fn bevy_plugins() -> PluginGroupBuilder {
     // Bevy logs an error if a screenshot is still in flight at exit. We report lost pictures ourselves.
     let filter = "bevy_render::view::window::screenshot=off".into();
-    DefaultPlugins
+    let plugins = DefaultPlugins
         .set(LogPlugin { level: Level::ERROR, filter, ..default() })
         // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
-        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-        // It would race our own handler, and Ctrl-C would exit with a failure whenever it won.
-        .disable::<TerminalCtrlCHandlerPlugin>()
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() });
+    // It would race our own handler, and Ctrl-C would exit with a failure whenever it won.
+    #[cfg(not(target_family = "wasm"))]
+    let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
+    plugins
 }
 
 /// Adds what the window and off-screen rendering share. A `quality` of `None` picks one for the adapter.
@@ -123,6 +145,6 @@ mod tests {
 
     #[test]
     fn bevy_leaves_ctrl_c_to_us() {
-        assert!(!bevy_plugins().enabled::<TerminalCtrlCHandlerPlugin>());
+        assert!(!bevy_plugins().enabled::<bevy::app::TerminalCtrlCHandlerPlugin>());
     }
 }

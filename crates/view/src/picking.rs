@@ -43,6 +43,7 @@ fn pick(
     let is_clicked = |site: Vec2| site.distance(spot) < RUIN_RADIUS + 1.0;
     match shown.ruins(civ).find(|(ruin, _)| is_clicked(layout.sites(civ).ruins[ruin_site(ruin)])) {
         Some((ruin, _)) => ui_state.open_ancestor(ruin.ancestor),
-        None => ui_state.open_draft(civ),
+        None if playback.main.takes_commands() => ui_state.open_draft(civ),
+        None => {}
     }
 }

@@ -52,7 +52,7 @@ pub fn is_software(adapter: &RenderAdapterInfo) -> bool {
 fn default_for(adapter: &RenderAdapterInfo) -> Quality {
     match adapter.device_type {
         wgpu_types::DeviceType::Cpu => Quality::Low,
-        wgpu_types::DeviceType::DiscreteGpu => Quality::High,
+        wgpu_types::DeviceType::DiscreteGpu if adapter.backend != wgpu_types::Backend::Gl => Quality::High,
         _ => Quality::Medium,
     }
 }

@@ -21,7 +21,7 @@ use super::panels::UiState;
 use super::world_view::Playback;
 use super::{
     FrameSet, Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film,
-    quality, settings, sound, stage,
+    quality, settings_file, sound, stage,
 };
 
 const TITLE: &str = "The Gilded Void";
@@ -61,7 +61,7 @@ pub fn show(
     app.world_mut().resource_mut::<HostCalls>().host = Some(host);
     let speakers = Arc::new(Speakers::open(app.world().resource::<Playback>().main.founding.seed));
     app.add_plugins((
-        settings::plugin,
+        settings_file::plugin,
         sound::plugin(move |message| speakers.send(message)),
         film::plugin,
         audience::plugin,

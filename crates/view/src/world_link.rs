@@ -13,9 +13,21 @@ use gilded_void_core::world::scenario::{MindKind, ModelChoice};
 
 use super::FilmProgress;
 
+/// How near the user is to a world, and so what they can do to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Its file is on this machine.
+    Local,
+    /// Through a browser, with the token.
+    RemoteArchitect,
+    /// Through a browser, with no token or no running world.
+    RemoteWatcher,
+}
+
 /// A connection to one world. Dropping it stops that world.
 pub struct WorldLink {
     pub name: String,
+    pub access: Access,
     /// The names of the worlds in the same folder.
     pub neighbours: Vec<String>,
     pub founding: Founding,
@@ -43,6 +55,7 @@ impl WorldLink {
         let founding = event_log.founding()?;
         Ok(Self {
             name: String::new(),
+            access: Access::Local,
             neighbours: Vec::new(),
             opening: YearView::at(event_log.as_ref(), &founding.scenario, tick)?,
             founding,

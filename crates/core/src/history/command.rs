@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::deep_mind::{GoalId, GoalState};
 use super::{Law, MAX_LETTER_CHARS, PresentState};
 pub use crate::world::scenario::MAX_DECREE_CHARS;
-use crate::world::{ArchitectAct, CivId, Envelope, Intervention, Proposal, Scenario};
+use crate::world::{ArchitectAct, CivId, Envelope, Intervention, Proposal, Realm, Scenario};
 
 pub const MAX_STANDING_LAWS: usize = 5;
 /// Each message costs its ruler two model calls before the year can begin.
@@ -146,6 +146,10 @@ pub enum CommandError {
         "The rulers of this world have no heirs. Found one whose scenario has a [court], or use `reset`."
     )]
     NoHeirs,
+    #[error("{0} has just fallen, and this would end the era that follows. Let a year pass first.")]
+    AlreadyFallen(String),
+    #[error("The ruler of {0} has just died, and this would strike the heir. Let a year pass first.")]
+    AlreadyDead(String),
     #[error("A ruler does not write to itself. Name another realm.")]
     LetterToSelf,
     #[error("A forged letter from {0} is already on that road. Let a year pass first.")]
@@ -276,6 +280,19 @@ impl Command {
             }
             CommandKind::Act(ArchitectAct::Strike) if !scenario.has_named_rulers() => {
                 return Err(CommandError::NoHeirs);
+            }
+            CommandKind::Act(act @ (ArchitectAct::Reset | ArchitectAct::Strike)) => {
+                let (names, is_reset) = (self.names(scenario), *act == ArchitectAct::Reset);
+                let is_gone =
+                    |realm: &Realm| if is_reset { realm.fallen.is_some() } else { realm.loses_its_ruler() };
+                self.to.retain(|civ| !is_gone(present.world.realm(*civ)));
+                if self.to.is_empty() {
+                    return Err(if is_reset {
+                        CommandError::AlreadyFallen(names)
+                    } else {
+                        CommandError::AlreadyDead(names)
+                    });
+                }
             }
             CommandKind::Act(_) | CommandKind::Intercept => {}
         }

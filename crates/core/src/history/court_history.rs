@@ -1,17 +1,19 @@
 //! Keeps the reigns, wars and wrongs of a whole history.
 
+use serde::{Deserialize, Serialize};
+
 use super::Year;
 use crate::world::{CivId, Dealing, Proposal, Reign, Tick, War};
 
 /// Each list is in order of time.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CourtHistory {
     pub reigns: Vec<ReignRecord>,
     pub wars: Vec<(Tick, War)>,
     pub wrongs: Vec<Wrong>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ReignRecord {
     pub civ: CivId,
     pub era: u32,
@@ -21,7 +23,7 @@ pub struct ReignRecord {
 }
 
 /// Something that one realm may hold against another.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Wrong {
     pub tick: Tick,
     pub by: CivId,
@@ -30,7 +32,7 @@ pub struct Wrong {
 }
 
 /// From the lightest to the gravest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum WrongKind {
     RefusedPlea,
     DemandedTribute,

@@ -1,7 +1,10 @@
 //! Defines the messages between a running engine and its front ends. None of them is stored in the log.
 
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+// The standard one, except in a browser.
+use web_time::Instant;
 
 use super::{Command, Event, QueuedCommand};
 use crate::world::CivId;

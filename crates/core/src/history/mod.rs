@@ -19,6 +19,7 @@ mod law;
 mod letter;
 mod overview;
 mod petition;
+mod pieces;
 mod plain_words;
 mod present_state;
 mod provenance;
@@ -54,6 +55,7 @@ pub use law::{Law, LawTerms, LawVerdict};
 pub use letter::{Letter, MAX_LETTER_CHARS, ReceivedLetter, arriving_letters};
 pub use overview::{AncestorRecord, DecreeRecord, HistoryOverview, TimelineMark, TimelineMarkKind};
 pub use petition::{Citizen, CitizenDeath, DeathCause, Hearing, Petition, Petitioners};
+pub use pieces::{HistoryIndex, HistoryPiece, PieceNeeded, PiecewiseLog};
 pub use plain_words::{deed_phrase, describe_deed, describe_fortunes, quoted_law};
 pub use present_state::{PresentState, RememberedSummary, RememberedYear, Ruin, RulerState, Testament};
 pub use provenance::{Provenance, Quote, QuotePart, RejectedReply, TextSource, Utterance};
@@ -62,7 +64,7 @@ pub use turning_point_ranking::ranked;
 pub use year_metrics::{DreadFidelity, YearMetrics};
 pub use year_view::YearView;
 
-use crate::world::Tick;
+use crate::world::{Scenario, Tick};
 
 /// An event's position in the log, counted from 1.
 pub type Seq = u64;
@@ -92,6 +94,16 @@ pub trait EventLog {
 
     /// The events of the years from `first` to `last`, in order.
     fn events_between(&self, first: Tick, last: Tick) -> anyhow::Result<Vec<(Seq, Event)>>;
+
+    /// The overview of the events up to and including `seq`.
+    fn overview_until(&self, scenario: &Scenario, seq: Seq) -> anyhow::Result<HistoryOverview> {
+        let mut overview = HistoryOverview::default();
+        self.walk_between(0, seq, &mut |_, event| {
+            overview.apply(scenario, &event);
+            Ok(())
+        })?;
+        Ok(overview)
+    }
 
     /// Visits every event after `seq` in constant memory, and returns the last one's `Seq`.
     fn walk(&self, seq: Seq, visit: &mut dyn FnMut(Seq, Event) -> anyhow::Result<()>) -> anyhow::Result<Seq> {

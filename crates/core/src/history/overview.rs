@@ -1,12 +1,14 @@
 //! Reduces a whole history to what plots, the timeline and lists need.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     AncestorId, CommandId, CommandKind, CourtHistory, Decision, Event, EventLog, Fall, Law, LawVerdict,
-    RealmYear, Year, YearMetrics,
+    RealmYear, Seq, Year, YearMetrics,
 };
 use crate::world::{CivId, MAX_REALMS, Scenario, Tick};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct HistoryOverview {
     /// For each realm, the metrics of every year from the first.
     metrics: [Vec<YearMetrics>; MAX_REALMS],
@@ -16,7 +18,7 @@ pub struct HistoryOverview {
     pub court: CourtHistory,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct TimelineMark {
     pub tick: Tick,
     pub civ: CivId,
@@ -24,7 +26,7 @@ pub struct TimelineMark {
 }
 
 /// From the least notable to the most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TimelineMarkKind {
     Onset,
     War,
@@ -35,7 +37,7 @@ pub enum TimelineMarkKind {
 }
 
 /// A law in one realm, and what came of it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct DecreeRecord {
     pub civ: CivId,
     pub law: Law,
@@ -53,13 +55,19 @@ impl DecreeRecord {
         self.verdicts.iter().rev().find(|(changed, _)| *changed <= tick).map(|(_, verdict)| *verdict)
     }
 
+    /// The year of its repeal, unless it stands or ended with its era.
+    pub fn repealed(&self, overview: &HistoryOverview) -> Option<Tick> {
+        self.ended
+            .filter(|ended| overview.metrics_at(self.civ, *ended).is_none_or(|year| year.fallen.is_none()))
+    }
+
     /// The paper's δ(t + 10) − δ(t).
     pub fn effect(&self) -> Option<f64> {
         Some(self.drift_later? - self.law.drift_then?)
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AncestorRecord {
     pub fall: Fall,
     /// It fell in a world that this one replaced.
@@ -70,12 +78,7 @@ pub struct AncestorRecord {
 
 impl HistoryOverview {
     pub fn read(event_log: &dyn EventLog, scenario: &Scenario) -> anyhow::Result<Self> {
-        let mut overview = Self::default();
-        event_log.walk(0, &mut |_, event| {
-            overview.apply(scenario, &event);
-            Ok(())
-        })?;
-        Ok(overview)
+        event_log.overview_until(scenario, Seq::MAX)
     }
 
     pub fn metrics(&self, civ: CivId) -> &[YearMetrics] {

@@ -18,6 +18,9 @@ use super::{WebSettings, WebState};
 
 const CSP: &str =
     "default-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// Only the 3D viewer may compile WebAssembly.
+const VIEWER_CSP: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; connect-src 'self'; \
+                          base-uri 'none'; frame-ancestors 'none'";
 const REQUEST_QUOTA: Quota =
     Quota::per_second(NonZero::new(50).unwrap()).allow_burst(NonZero::new(500).unwrap());
 const COMMAND_QUOTA: Quota =
@@ -108,6 +111,7 @@ pub async fn check(
     mut request: Request,
     next: Next,
 ) -> Response {
+    let policy = if request.uri().path() == super::VIEWER_PATH { VIEWER_CSP } else { CSP };
     let mut response = match server.access.admit(&request, peer) {
         Ok(is_architect) => {
             request.extensions_mut().insert(is_architect);
@@ -116,7 +120,7 @@ pub async fn check(
         Err(error) => error.into_response(),
     };
     for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, CSP),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::CACHE_CONTROL, "no-store"),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::{BytesRejection, QueryRejection};
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use gilded_void_core::history::deep_mind::GoalId;
 use gilded_void_core::history::{
     self, Command, CommandId, CommandKind, EngineControl, GoalVerdict, NumberedEvent,
@@ -17,9 +17,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::WebState;
+use super::access_control::IsArchitect;
 use crate::{RemoteState, blocking};
 
 const MAX_EVENTS: usize = 200;
+const MAX_KEY_BYTES: usize = 100;
 
 pub struct ApiError(pub StatusCode, pub String);
 
@@ -41,6 +43,11 @@ impl From<anyhow::Error> for ApiError {
 
 pub async fn state(State(server): State<Arc<WebState>>) -> Result<Json<Value>, ApiError> {
     Ok(Json(blocking(&server.remote, super::state_json::of).await?))
+}
+
+/// Reading needs no token on loopback, so a page cannot otherwise tell that its token is wrong.
+pub async fn access(Extension(IsArchitect(may_command)): Extension<IsArchitect>) -> Json<Value> {
+    Json(json!({ "may_command": may_command }))
 }
 
 #[derive(Deserialize)]
@@ -69,6 +76,14 @@ pub async fn events(
 }
 
 #[derive(Deserialize)]
+struct KeyedRequest {
+    /// A second request with the same key does nothing.
+    key: Option<String>,
+    #[serde(flatten)]
+    request: CommandRequest,
+}
+
+#[derive(Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
 enum CommandRequest {
     Decree {
@@ -77,6 +92,8 @@ enum CommandRequest {
     },
     Repeal {
         law: CommandId,
+        /// Every realm, if it is left out.
+        to: Option<String>,
     },
     Act {
         to: String,
@@ -114,13 +131,21 @@ pub async fn command(
     let body = body.map_err(|rejection| {
         ApiError(rejection.status(), "The body must arrive whole, and be under 16 KiB.".into())
     })?;
-    let request = serde_json::from_slice(&body)
+    let KeyedRequest { key, request } = serde_json::from_slice(&body)
         .map_err(|error| ApiError(StatusCode::BAD_REQUEST, format!("That is not a command: {error}.")))?;
-    Ok(Json(blocking(&server.remote, |remote| execute(remote, request)).await?))
+    if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > MAX_KEY_BYTES) {
+        return Err(ApiError(StatusCode::BAD_REQUEST, format!("A key is 1 to {MAX_KEY_BYTES} bytes long.")));
+    }
+    let source = key.map(|key| format!("web:{key}"));
+    Ok(Json(blocking(&server.remote, move |remote| execute(remote, request, source.as_deref())).await?))
 }
 
-fn execute(remote: &RemoteState, request: CommandRequest) -> anyhow::Result<Value> {
+fn execute(remote: &RemoteState, request: CommandRequest, source: Option<&str>) -> anyhow::Result<Value> {
+    let repeat = || json!({ "message": "That has already arrived.", "repeat": true });
     let control = |control, message: &str| {
+        if !source.map_or(Ok(true), |source| remote.engine.claim(source))? {
+            return Ok(repeat());
+        }
         remote.engine.control(control);
         Ok(json!({ "message": message }))
     };
@@ -132,7 +157,7 @@ fn execute(remote: &RemoteState, request: CommandRequest) -> anyhow::Result<Valu
         CommandRequest::Resume => return control(EngineControl::Pause(false), "The world goes on."),
         CommandRequest::Silence => return control(EngineControl::Silence(None), "You stay silent."),
         CommandRequest::Decree { to, text } => (to, CommandKind::Decree(text)),
-        CommandRequest::Repeal { law } => ("all".into(), CommandKind::Repeal(law)),
+        CommandRequest::Repeal { law, to } => (to.unwrap_or("all".into()), CommandKind::Repeal(law)),
         CommandRequest::Act { to, act } => (to, CommandKind::Act(act)),
         CommandRequest::Say { to, text } => (to, CommandKind::Say(text)),
         CommandRequest::Forge { from, to, proposal, text } => {
@@ -142,6 +167,6 @@ fn execute(remote: &RemoteState, request: CommandRequest) -> anyhow::Result<Valu
         CommandRequest::Approve { goal } => ("all".into(), CommandKind::Judge(goal, GoalVerdict::Approve)),
         CommandRequest::Reject { goal } => ("all".into(), CommandKind::Judge(goal, GoalVerdict::Reject)),
     };
-    let queued = remote.engine.command(Command::addressed(&scenario, &to, kind)?, None)?;
-    Ok(queued.map_or(Value::Null, |queued| json!({ "id": queued.id, "message": queued.receipt(&scenario) })))
+    let queued = remote.engine.command(Command::addressed(&scenario, &to, kind)?, source)?;
+    Ok(queued.map_or_else(repeat, |queued| json!({ "id": queued.id, "message": queued.receipt(&scenario) })))
 }

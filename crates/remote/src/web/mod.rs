@@ -2,23 +2,30 @@
 
 mod access_control;
 mod api;
+mod history_api;
 mod listener;
 mod state_json;
+mod viewer_files;
 mod websocket;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{StatusCode, header};
+use axum::response::Redirect;
 use axum::routing::{get, post};
+
+pub use viewer_files::{ViewerSource, viewer_files};
 
 use self::access_control::AccessControl;
 use self::api::ApiError;
 use self::listener::{LimitedListener, PeerAddress};
 use super::RemoteState;
 
+const VIEWER_PATH: &str = "/3d/";
 /// Room for the longest decree with every character escaped.
 const MAX_BODY_BYTES: usize = 16 << 10;
 
@@ -26,7 +33,7 @@ macro_rules! files {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../../../../web/", $name)))),+] };
 }
 
-const FILES: [(&str, &str); 16] = files![
+const FILES: [(&str, &str); 17] = files![
     "index.html",
     "theme.css",
     "observer.css",
@@ -36,6 +43,7 @@ const FILES: [(&str, &str); 16] = files![
     "connection.js",
     "dom.js",
     "facts.js",
+    "fallback.js",
     "mind.css",
     "mind.js",
     "island.js",
@@ -50,12 +58,18 @@ pub struct WebSettings {
     pub token: String,
     /// Names by which the page may be reached, besides `localhost` and addresses.
     pub hosts: Vec<String>,
+    /// The files of the 3D viewer, or how to get them.
+    pub viewer: Result<Vec<(&'static str, Bytes)>, String>,
 }
 
 impl WebSettings {
     /// The token is in the fragment, which a browser never sends.
     pub fn link(&self) -> std::io::Result<String> {
         Ok(format!("{}#token={}", self.address()?, self.token))
+    }
+
+    pub fn viewer_address(&self) -> std::io::Result<String> {
+        Ok(self.address()? + VIEWER_PATH.trim_start_matches('/'))
     }
 
     pub fn address(&self) -> std::io::Result<String> {
@@ -89,18 +103,29 @@ pub(super) fn serve(settings: &WebSettings, remote: &Arc<RemoteState>) -> anyhow
     let mut routes = Router::new()
         .route("/api/state", get(api::state))
         .route("/api/events", get(api::events))
+        .route("/api/access", get(api::access))
+        .route("/api/chronicle", get(history_api::chronicle))
+        .route("/api/ancestors", get(history_api::ancestors))
+        .route("/api/history", get(history_api::index))
+        .route("/api/history/{piece}", get(history_api::piece))
+        .route(VIEWER_PATH.trim_end_matches('/'), get(Redirect::temporary(VIEWER_PATH)))
         .route("/api/commands", post(api::command))
         .route("/api/live", get(websocket::connect));
-    for (name, text) in FILES {
-        let kind = match name.rsplit('.').next() {
+    let page = FILES.into_iter().map(|(name, text)| (format!("/{name}"), Bytes::from(text)));
+    let viewer =
+        settings.viewer.iter().flatten().map(|(name, bytes)| (format!("{VIEWER_PATH}{name}"), bytes.clone()));
+    for (path, bytes) in page.chain(viewer) {
+        let kind = match path.rsplit('.').next() {
             Some("html") => "text/html; charset=utf-8",
             Some("css") => "text/css; charset=utf-8",
-            _ => "text/javascript; charset=utf-8",
+            Some("js") => "text/javascript; charset=utf-8",
+            _ => "application/octet-stream",
         };
-        routes = routes.route(
-            &format!("/{}", name.trim_end_matches("index.html")),
-            get(([(header::CONTENT_TYPE, kind)], text)),
-        );
+        routes =
+            routes.route(path.trim_end_matches("index.html"), get(([(header::CONTENT_TYPE, kind)], bytes)));
+    }
+    if settings.viewer.is_err() {
+        routes = routes.route(VIEWER_PATH, get(Redirect::temporary("/?why=missing")));
     }
     let routes = routes
         .fallback(async || {

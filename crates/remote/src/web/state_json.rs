@@ -3,8 +3,8 @@
 use gilded_void_core::chart;
 use gilded_void_core::history::deep_mind::DeepMindView;
 use gilded_void_core::history::{
-    AncestorRecord, ChronicleLine, Decision, EnginePhase, MAX_STANDING_LAWS, PRAYER_WAIT, QueuedCommand,
-    Quote, RealmAppearance, describe_pact, describe_ruler, standing_laws,
+    ChronicleLine, Decision, EnginePhase, MAX_STANDING_LAWS, PRAYER_WAIT, QueuedCommand, Quote,
+    RealmAppearance, describe_pact, describe_ruler, standing_laws,
 };
 use gilded_void_core::world::CivId;
 use gilded_void_core::world::scenario::MAX_DECREE_CHARS;
@@ -14,7 +14,7 @@ use crate::log_follower::LogFollower;
 use crate::{PRAYER_ANSWERS, RemoteState};
 
 const MAX_CHRONICLE_LINES: usize = 120;
-const MAX_ANCESTORS: usize = 20;
+pub const MAX_ANCESTORS: usize = 20;
 
 pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
     let status = remote.status.lock().clone();
@@ -37,7 +37,7 @@ pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
         .chronicle_lines
         .iter()
         .skip(year_view.chronicle_lines.len().saturating_sub(MAX_CHRONICLE_LINES));
-    let ancestors = follower.overview.ancestors.iter().rev().take(MAX_ANCESTORS);
+    let ancestors = (0..follower.overview.ancestors.len()).rev().take(MAX_ANCESTORS);
     Ok(json!({
         "tick": year_view.tick(),
         "seq": present.seq,
@@ -49,11 +49,12 @@ pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
         "paused": remote.engine.is_paused(),
         "trouble": status.trouble(),
         "prayer": prayer,
+        "pending": pending,
         "has_letters": follower.scenario().has_letters(),
         "has_heirs": follower.scenario().has_named_rulers(),
         "realms": present.world.civs().map(|civ| realm(&follower, &pending, civ)).collect::<Vec<_>>(),
         "chronicle": chronicle.map(chronicle_line).collect::<Vec<_>>(),
-        "ancestors": ancestors.map(|record| ancestor(&follower, record)).collect::<Vec<_>>(),
+        "ancestors": ancestors.map(|at| ancestor(&follower, at)).collect::<Vec<_>>(),
         "charts": charts,
         "limits": { "laws": MAX_STANDING_LAWS, "characters": MAX_DECREE_CHARS },
     }))
@@ -110,13 +111,15 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
     fields
 }
 
-fn chronicle_line(line: &ChronicleLine) -> Value {
+pub fn chronicle_line(line: &ChronicleLine) -> Value {
     json!({ "tick": line.tick, "realm": line.civ, "kind": line.kind, "fact": line.fact, "words": line.quote() })
 }
 
-fn ancestor(follower: &LogFollower, record: &AncestorRecord) -> Value {
+pub fn ancestor(follower: &LogFollower, at: usize) -> Value {
+    let record = &follower.overview.ancestors[at];
     let ancestor = &record.fall.ancestor;
     json!({
+        "number": at + 1,
         "name": ancestor.line,
         "realm": follower.scenario().civ_named(&ancestor.line),
         "era": ancestor.era,

@@ -9,6 +9,7 @@ use axum::extract::State;
 use axum::extract::ws::{Message, Utf8Bytes, WebSocket, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::Response;
+use gilded_void_core::history::PRAYER_WAIT;
 use tokio::sync::watch;
 
 use super::WebState;
@@ -72,6 +73,8 @@ pub async fn connect(
         .read_buffer_size(MAX_INCOMING_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
         relay(socket, broadcast).await;
+        // A page that reloads, or a phone that looks away, is back in time for a prayer.
+        tokio::time::sleep(if is_architect { PRAYER_WAIT } else { Duration::ZERO }).await;
         drop(attendance);
     }))
 }

@@ -13,8 +13,8 @@ use crate::figure::Likeness;
 /// It also reads the Architect's words.
 pub const NARRATOR: Voice = Voice { model: VoiceModel::LjSpeech, cents: 0 };
 /// A line begins this long after its shot and its caption.
-pub const SPEECH_DELAY_SECONDS: f32 = 0.08;
-const PAUSE_SECONDS: f32 = 0.34;
+pub const SPEECH_DELAY_SECONDS: f32 = 0.04;
+const PAUSE_SECONDS: f32 = 0.44;
 /// Time for the eye to find a caption that nobody reads aloud.
 const GLANCE_SECONDS: f32 = 0.8;
 const SHORTEST_SHOT_SECONDS: f32 = 2.0;

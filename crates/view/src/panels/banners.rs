@@ -47,7 +47,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
 
 fn banner(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {
     theme::glass().fill(ink::PANE).stroke(Stroke::new(1.0, edge)).show(ui, |ui| {
-        ui.set_width(WIDTH);
+        ui.set_width(theme::fitted_width(ui.ctx(), WIDTH));
         contents(ui);
     });
 }
@@ -62,7 +62,7 @@ fn errors(ui: &mut Ui, panel: &mut PanelContext) {
             banner(ui, ink::DANGER, |ui| {
                 ui.label(RichText::new(format!("{} {whose} {state}", icon::WARNING)).color(ink::DANGER));
                 ui.label(as_sentence(reason));
-                if !is_twin && ui.button("Choose a model or a world").clicked() {
+                if !is_twin && panel.view().is_local() && ui.button("Choose a model or a world").clicked() {
                     panel.ui_state.chooser = Some(WorldChooser::new(panel.view()));
                 }
             });

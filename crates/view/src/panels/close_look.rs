@@ -9,6 +9,7 @@ use crate::actors::ruler_likeness;
 use crate::figure::{Likeness, Pose};
 use crate::palette::ink;
 use crate::wording::{amount, causes, figure_name, signed};
+use crate::world_view::WorldView;
 
 const PORTRAIT: f32 = 84.0;
 
@@ -23,6 +24,15 @@ impl CloseLook {
         let (record, writer) = (year.realm(civ), ruler_of(scenario, civ, year.world.realm(civ)));
         let heading = describe_letter(scenario, &writer, record, record.decision.letter.as_ref()?);
         Some(Self::Letter { civ, heading, decision: Box::new(record.decision.clone()) })
+    }
+
+    /// The year's first letter, or the one after that which is `open`.
+    pub fn next_letter(view: &WorldView, open: Option<&Self>) -> Option<Self> {
+        let (year, read) = (
+            view.shown().year.as_ref()?,
+            if let Some(Self::Letter { civ, .. }) = open { civ.index() + 1 } else { 0 },
+        );
+        year.world.civs().skip(read).find_map(|civ| Self::letter(view.scenario(), year, civ))
     }
 }
 

@@ -56,6 +56,7 @@ fn entry(ui: &mut Ui, panel: &mut PanelContext, record: &DecreeRecord) {
             false => format!("From year {}. {}", law.tick, ending(record, now)),
         }));
         let stands = view.is_live()
+            && view.takes_commands()
             && standing_laws(&view.live.present, &view.pending, *civ)
                 .iter()
                 .any(|standing| standing.id == law.id);

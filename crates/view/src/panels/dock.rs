@@ -6,6 +6,8 @@ use egui_phosphor::regular as icon;
 use super::{PanelContext, Tab, ancestors, chronicle, decrees, houses, letters, mind, plots, theme};
 
 const ROW_HEIGHT: f32 = 21.0;
+/// What the tabs need with their usual spacing.
+const ROW_WIDTH: f32 = 450.0;
 
 pub fn height(panel: &PanelContext, screen: Rect) -> f32 {
     match panel.ui_state.tab {
@@ -33,12 +35,16 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
 
 fn tabs(ui: &mut Ui, panel: &mut PanelContext) {
     let open = panel.ui_state.tab;
+    let is_narrow = ui.available_width() < ROW_WIDTH;
+    if is_narrow {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 3.0);
+    }
     for tab in Tab::ALL {
         if ui.selectable_label(open == Some(tab), tab.name()).clicked() {
             panel.ui_state.tab = Some(tab).filter(|tab| open != Some(*tab));
         }
     }
-    if open.is_some() && !panel.ui_state.is_offscreen {
+    if open.is_some() && !is_narrow && !panel.ui_state.is_offscreen {
         let arrow = if panel.ui_state.dock_is_tall { icon::CARET_DOWN } else { icon::CARET_UP };
         let button = ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.small_button(arrow)).inner;
         panel.ui_state.dock_is_tall ^= button.on_hover_text("Taller or shorter").clicked();

@@ -46,6 +46,10 @@ pub fn install(ctx: &Context, is_offscreen: bool) {
     fonts.families.entry(FontFamily::Proportional).or_default().push(serif().to_string());
     ctx.set_fonts(fonts);
 
+    // A browser lets a page read no system font.
+    #[cfg(target_family = "wasm")]
+    let _ = is_offscreen;
+    #[cfg(not(target_family = "wasm"))]
     if is_offscreen {
         add_system_fonts(ctx);
     } else {
@@ -54,6 +58,7 @@ pub fn install(ctx: &Context, is_offscreen: bool) {
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn add_system_fonts(ctx: &Context) {
     let mut installed = fontdb::Database::new();
     installed.load_system_fonts();

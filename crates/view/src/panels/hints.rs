@@ -2,6 +2,7 @@
 
 use bevy_egui::egui::{Align2, Area, Context, Id, Order, Pos2, Rect, RichText, Stroke, Ui};
 use egui_phosphor::regular as icon;
+use gilded_void_core::world::scenario::BackendKind;
 use gilded_void_text::short_model_name;
 
 use super::{PanelContext, UiAction, theme};
@@ -22,7 +23,7 @@ const HINTS: [Hint; 4] = [
     Hint {
         name: "decree",
         text: "You are the Architect. Click a realm to give its ruler a law.",
-        is_due: |view| view.shown().year.is_some(),
+        is_due: |view| view.shown().year.is_some() && view.takes_commands(),
     },
     Hint {
         name: "letter",
@@ -39,7 +40,7 @@ const HINTS: [Hint; 4] = [
     Hint {
         name: "timeline",
         text: "Drag along the timeline to visit the past. A law given there starts a what-if.",
-        is_due: |view| view.shown().tick().0 >= 5 && !view.is_recording,
+        is_due: |view| view.shown().tick().0 >= 5 && !view.is_recording && view.is_local(),
     },
 ];
 
@@ -56,15 +57,29 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, island_area: Rect) {
 fn plate(ctx: &Context, name: &str, top: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
     let area = Area::new(Id::new(name)).order(Order::Foreground).pivot(Align2::CENTER_TOP).fade_in(false);
     let frame = theme::glass().stroke(Stroke::new(1.0, ink::OLD_GOLD));
-    area.fixed_pos(top).show(ctx, |ui| frame.show(ui, |ui| ui.horizontal(contents))).response.rect
+    area.fixed_pos(top)
+        .show(ctx, |ui| {
+            frame.show(ui, |ui| {
+                ui.set_max_width(theme::fitted_width(ctx, 640.0));
+                ui.horizontal_wrapped(contents)
+            })
+        })
+        .response
+        .rect
 }
 
 fn recording_label(ui: &mut Ui, panel: &mut PanelContext) {
     let assignment = panel.view().live.present.assignment.as_ref();
-    let model = assignment.map(|it| short_model_name(&it.sovereign.model)).unwrap_or_default();
+    let rulers = assignment.map_or(String::new(), |it| match it.sovereign.backend {
+        BackendKind::Scripted => "The rulers follow a script.".into(),
+        _ => format!("The rulers are {}, unedited.", short_model_name(&it.sovereign.model)),
+    });
     ui.label(RichText::new(format!("{} A recording", icon::FILM_STRIP)).color(ink::GOLD));
-    ui.label(format!("The rulers are {model}, unedited."));
-    if panel.playback.waiting.is_none() && ui.button("Take over from here").clicked() {
+    ui.label(rulers);
+    if panel.playback.waiting.is_none()
+        && panel.view().is_local()
+        && ui.button("Take over from here").clicked()
+    {
         panel.actions.push(UiAction::Fork(None));
     }
 }

@@ -29,12 +29,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
         return;
     }
     let (size, column) = (ui.available_size(), Layout::top_down(Align::Min));
-    let form_width = if panel.ui_state.is_offscreen { 0.0 } else { FORM_WIDTH };
+    let form_width = if panel.offers_commands() { FORM_WIDTH.min(size.x / 2.0) } else { 0.0 };
     ui.horizontal_top(|ui| {
         ui.allocate_ui_with_layout(size - vec2(form_width + 8.0, 0.0), column, |ui| {
             correspondence(ui, panel)
         });
-        if !panel.ui_state.is_offscreen {
+        if panel.offers_commands() {
             ui.allocate_ui_with_layout(vec2(form_width, size.y), column, |ui| {
                 ScrollArea::vertical().id_salt("forgery").show(ui, |ui| form(ui, panel))
             });

@@ -8,6 +8,7 @@ mod card_measures;
 mod chat_vote;
 mod chronicle;
 mod close_look;
+mod compact_layout;
 mod decree_box;
 mod decrees;
 mod dock;
@@ -105,6 +106,10 @@ struct PanelContext<'a> {
 impl<'a> PanelContext<'a> {
     fn view(&self) -> &'a WorldView {
         &self.playback.main
+    }
+
+    fn offers_commands(&self) -> bool {
+        !self.ui_state.is_offscreen && self.view().takes_commands()
     }
 
     /// Who holds the throne, as far as the stage has told.
@@ -223,8 +228,9 @@ fn show(
 fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     let text_size =
         if panel.ui_state.is_stream { stream_layout::TEXT_SIZE } else { panel.ui_state.settings.text_size };
+    let is_compact = !panel.view().is_local() && theme::is_small_screen(ctx);
     // Fonts take effect a frame after they are set.
-    if !theme::is_ready(ctx, panel.ui_state.is_offscreen, text_size) {
+    if !theme::is_ready(ctx, panel.ui_state.is_offscreen, text_size, is_compact) {
         return Vec::new();
     }
     let screen = ctx.viewport_rect();
@@ -236,6 +242,7 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     shortcuts::handle_keys(ctx, &mut panel);
     let island_area = match panel.ui_state.is_stream {
         true => stream_layout::show(ctx, &mut panel, screen),
+        false if is_compact => compact_layout::show(ctx, &mut panel, screen),
         false => usual_layout(ctx, &mut panel, screen),
     };
     decree_box::show(ctx, &mut panel, screen);

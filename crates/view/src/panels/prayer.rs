@@ -6,6 +6,7 @@ use gilded_void_core::history::{Command, CommandKind, Countdown, PRAYER_WAIT, ru
 use gilded_void_core::world::{CivId, Tick};
 
 use super::{PanelContext, UiAction, theme};
+use crate::Access;
 use crate::answers::prayer_answers;
 use crate::palette::ink;
 
@@ -13,7 +14,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, realms: &[CivId], countdown: 
     realms.iter().for_each(|civ| one_prayer(ui, panel, *civ));
     theme::meter(ui, countdown.left().div_duration_f32(PRAYER_WAIT), ink::PRAYER);
     ui.horizontal(|ui| {
-        if ui.button("Stay silent").clicked() {
+        if panel.view().access != Access::RemoteWatcher && ui.button("Stay silent").clicked() {
             panel.actions.push(UiAction::Silence);
         }
         ui.label(theme::small_text(match countdown {
@@ -33,6 +34,9 @@ fn one_prayer(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
     );
     if let Some(prayer) = view.live.year.as_ref().and_then(|year| year.realm(civ).prayer.as_ref()) {
         theme::quotation(ui, prayer.text.as_deref(), &prayer.provenance, &mut panel.ui_state.inspected);
+    }
+    if view.access == Access::RemoteWatcher {
+        return;
     }
     // A second click must not give the answer twice.
     let is_unanswered = panel.ui_state.answered_prayers[civ.index()] != Some(view.live.tick());

@@ -56,6 +56,9 @@ fn contents(ui: &mut Ui, provenance: &Provenance) {
         );
     }
     passage(ui, "PROMPT", &provenance.prompt);
+    if provenance.prompt.is_empty() && provenance.path != TextSource::Habit {
+        ui.label(theme::small_text("The prompt was left out of this copy of the history."));
+    }
 }
 
 fn passage(ui: &mut Ui, title: &str, text: &str) {

@@ -53,7 +53,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, civ: CivId, rect: Rect, is_
                 card_measures::show(ui, view, civ);
             }
         });
-        if !panel.ui_state.is_offscreen {
+        if panel.offers_commands() {
             let verb = if view.is_live() || view.is_recording { "Decree to" } else { "What if, in" };
             let button = Button::new(format!("{} {verb} {}", icon::LIGHTNING, view.scenario().name_of(civ)))
                 .truncate();

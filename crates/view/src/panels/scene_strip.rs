@@ -16,6 +16,9 @@ use crate::palette::ink;
 use crate::stage::{Beat, BeatKind, BeatLine, LineStyle};
 
 pub const HEIGHT: f32 = 116.0;
+/// A narrower strip has one small portrait.
+const NARROW_WIDTH: f32 = 480.0;
+const SMALL_PORTRAIT: f32 = 56.0;
 const MAX_OUTCOMES: usize = 12;
 const DRAFT_TURN_SECONDS: f64 = 7.0;
 
@@ -37,8 +40,11 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
 }
 
 fn tell(ui: &mut Ui, panel: &mut PanelContext, beat: &Beat, elapsed: f32, height: f32) {
-    let [speaker, listener] = faces(panel, beat);
-    speaker.map(|likeness| panel.ui_state.portraits.show(ui, likeness, height, true));
+    let ([speaker, listener], is_narrow) = (faces(panel, beat), ui.available_width() < NARROW_WIDTH);
+    let listener = listener.filter(|_| !is_narrow);
+    speaker.map(|likeness| {
+        panel.ui_state.portraits.show(ui, likeness, if is_narrow { SMALL_PORTRAIT } else { height }, true)
+    });
     let listener_width = listener.map_or(0.0, |_| 0.62 * height + ui.spacing().item_spacing.x);
     let size = vec2(ui.available_width() - listener_width, height);
     ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {

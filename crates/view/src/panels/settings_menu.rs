@@ -13,7 +13,10 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
     MenuButton::new("Settings").config(stays_open).ui(ui, |ui| {
         ui.horizontal(|ui| {
             ui.label("Quality");
-            for quality in Quality::ALL {
+            // WebGL2 lacks what the highest needs.
+            for quality in
+                Quality::ALL.into_iter().filter(|it| panel.playback.main.is_local() || *it != Quality::High)
+            {
                 if ui.selectable_label(panel.quality == quality, quality.name()).clicked() {
                     panel.actions.push(UiAction::Quality(quality));
                 }

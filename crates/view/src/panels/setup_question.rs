@@ -1,6 +1,6 @@
 //! Draws the engine's question about which models to use or to download.
 
-use std::time::Instant;
+use bevy::platform::time::Instant;
 
 use bevy_egui::egui::{Align2, Area, Button, Context, Id, Order, RichText, ScrollArea};
 

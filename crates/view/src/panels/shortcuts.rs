@@ -3,12 +3,13 @@
 use bevy_egui::egui::{Context, Event, Grid, Key, RichText};
 use gilded_void_core::world::Tick;
 
+use super::close_look::CloseLook;
 use super::{CaptureAction, PanelContext, UiAction, theme};
 
 use crate::palette::ink;
 use crate::world_view::Speed;
 
-const HELP: [(&str, &str); 21] = [
+const HELP: [(&str, &str); 22] = [
     ("Click a realm", "Decree; in a past year, fork"),
     ("Click a number", "See why it changed"),
     ("Click an envelope or a name", "Read a letter, or of a citizen"),
@@ -20,6 +21,7 @@ const HELP: [(&str, &str); 21] = [
     ("R", "Reset the view"),
     ("Space", "Pause or play"),
     ("N", "Next scene"),
+    ("O", "Open the year's next letter"),
     ("M", "Mute"),
     ("1 2 3", "Speed"),
     (", and .", "A year back or on"),
@@ -47,6 +49,9 @@ pub fn handle_keys(ctx: &Context, panel: &mut PanelContext) {
     ui_state.settings.is_muted ^= pressed(Key::M);
     ui_state.hidden ^= pressed(Key::H);
     ui_state.shows_help ^= pressed(Key::Questionmark) || pressed(Key::F1);
+    if pressed(Key::O) {
+        ui_state.close_look = CloseLook::next_letter(&panel.playback.main, ui_state.close_look.as_ref());
+    }
     let cursor = panel.playback.main.cursor();
     let bindings = [
         (Key::Space, UiAction::TogglePlay),
@@ -77,10 +82,13 @@ fn keys_pressed(ctx: &Context) -> Vec<Key> {
 }
 
 pub fn show_help(ctx: &Context, panel: &mut PanelContext) {
+    let is_local = panel.view().is_local();
     panel.ui_state.shows_help = panel.ui_state.shows_help
         && theme::dialog(ctx, "Keys", 430.0, |ui| {
             Grid::new("keys").spacing([18.0, 4.0]).show(ui, |ui| {
-                for (key, effect) in HELP {
+                for (key, effect) in
+                    HELP.into_iter().filter(|(key, _)| is_local || !["P", "V", "K"].contains(key))
+                {
                     ui.label(RichText::new(key).color(ink::GOLD));
                     ui.label(effect);
                     ui.end_row();

@@ -17,11 +17,14 @@ const MARGIN: Margin = Margin::symmetric(10, 7);
 /// The window for which sizes in points are chosen.
 const DESIGN_SIZE: bevy_egui::egui::Vec2 = vec2(1280.0, 720.0);
 
+const COMPACT_DESIGN_SIZE: bevy_egui::egui::Vec2 = vec2(390.0, 440.0);
+
 /// Installs the theme if need be, and fits it to the window.
-pub fn is_ready(ctx: &Context, is_offscreen: bool, text_size: f32) -> bool {
+pub fn is_ready(ctx: &Context, is_offscreen: bool, text_size: f32, is_compact: bool) -> bool {
     // Panels grow more slowly than the window, so a large one has more room for the island.
     let fit = (ctx.viewport_rect().size() * ctx.zoom_factor() / DESIGN_SIZE).min_elem().max(0.2);
-    let zoom = (fit.min(fit.powf(0.8)) * text_size * 16.0).round() / 16.0;
+    let scale = if is_compact { compact_scale(ctx) } else { fit.min(fit.powf(0.8)) };
+    let zoom = (scale * text_size * 16.0).round() / 16.0;
     if zoom != ctx.zoom_factor() {
         ctx.set_zoom_factor(zoom);
     }
@@ -31,6 +34,21 @@ pub fn is_ready(ctx: &Context, is_offscreen: bool, text_size: f32) -> bool {
         style(ctx);
     }
     is_installed
+}
+
+/// Whether the usual layout would have to shrink too far to be read or touched.
+pub fn is_small_screen(ctx: &Context) -> bool {
+    let size = ctx.viewport_rect().size() * ctx.zoom_factor();
+    size.x < 900.0 || size.y < 500.0
+}
+
+fn compact_scale(ctx: &Context) -> f32 {
+    (ctx.viewport_rect().size() * ctx.zoom_factor() / COMPACT_DESIGN_SIZE).min_elem().clamp(0.5, 1.25)
+}
+
+/// `width`, or less where the screen has no room for that and a frame.
+pub fn fitted_width(ctx: &Context, width: f32) -> f32 {
+    width.min(ctx.viewport_rect().width() - 36.0)
 }
 
 fn style(ctx: &Context) {
@@ -93,7 +111,7 @@ pub fn panel(ctx: &Context, id: impl Into<Id>, rect: Rect, contents: impl FnOnce
 
 /// A window in the middle, over the panels. Returns whether it is still open.
 pub fn dialog(ctx: &Context, title: &str, width: f32, contents: impl FnOnce(&mut Ui)) -> bool {
-    let mut is_open = true;
+    let (mut is_open, width) = (true, fitted_width(ctx, width));
     let window =
         Window::new(title).open(&mut is_open).collapsible(false).resizable(false).order(Order::Foreground);
     window

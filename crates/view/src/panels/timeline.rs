@@ -33,6 +33,9 @@ fn buttons(ui: &mut Ui, panel: &mut PanelContext) {
     if ui.selectable_label(panel.view().is_live(), "Live").clicked() {
         panel.actions.push(UiAction::Seek(Tick::LAST));
     }
+    if !panel.view().is_local() {
+        return;
+    }
     let (label, hint, action) = match panel.playback.twin {
         Some(_) => ("Close twin", "The twin stays on disk, among the worlds", UiAction::CloseTwin),
         None => (

@@ -49,7 +49,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, rect: Rect) {
     });
 }
 
-fn speed(ui: &mut Ui, panel: &mut PanelContext) {
+pub fn speed(ui: &mut Ui, panel: &mut PanelContext) {
     let label = if panel.playback.is_playing() {
         format!("{} Pause", icon::PAUSE)
     } else {
@@ -58,7 +58,9 @@ fn speed(ui: &mut Ui, panel: &mut PanelContext) {
     if ui.add(bevy_egui::egui::Button::new(label).min_size([66.0, 0.0].into())).clicked() {
         panel.actions.push(UiAction::TogglePlay);
     }
-    for speed in Speed::ALL {
+    // A remote world keeps its own pace.
+    let has_speeds = panel.view().is_local() || !panel.view().is_live();
+    for speed in Speed::ALL.into_iter().filter(|_| has_speeds) {
         if ui.selectable_label(panel.playback.speed == speed, speed.label()).clicked() {
             panel.actions.push(UiAction::Speed(speed));
         }
@@ -77,6 +79,9 @@ fn menus(ui: &mut Ui, panel: &mut PanelContext) {
         panel.ui_state.shows_help ^= true;
     }
     settings_menu::show(ui, panel);
+    if !panel.view().is_local() {
+        return;
+    }
     capture_controls::buttons(ui, panel);
     if ui.button("Worlds").clicked() {
         panel.ui_state.chooser = Some(WorldChooser::new(panel.view()));
@@ -105,7 +110,10 @@ fn activity(playback: &Playback) -> String {
         .map(|civ| view.scenario().name_of(civ))
         .collect();
     let waiting = match &status.phase {
-        _ if !status.outages.is_empty() => return "Waiting for the model server".into(),
+        _ if !status.outages.is_empty() => {
+            return if view.is_local() { "Waiting for the model server" } else { "Waiting for the server" }
+                .into();
+        }
         _ if status.question.is_some() => return "Waiting for your choice".into(),
         None | Some(EnginePhase::Downloading { .. } | EnginePhase::Loading { .. }) => {
             return "Waking the rulers".into();
@@ -114,6 +122,7 @@ fn activity(playback: &Playback) -> String {
         Some(EnginePhase::Finished) => return "The world has stopped".into(),
         Some(EnginePhase::Praying { .. }) => return "Waiting for your answer".into(),
         Some(EnginePhase::Resting) => return String::new(),
+        Some(EnginePhase::Deciding) if !view.is_local() => "Waiting for the rulers".into(),
         Some(EnginePhase::Deciding) if thinking.is_empty() => "Measuring the creeds".into(),
         Some(EnginePhase::Deciding) => format!("Waiting for {} to decide", thinking.join(" and ")),
         Some(EnginePhase::LastWords) => "Waiting for a ruler's last words".into(),

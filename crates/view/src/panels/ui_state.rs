@@ -1,6 +1,6 @@
 //! Holds the state that the panels keep from frame to frame.
 
-use std::time::Instant;
+use bevy::platform::time::Instant;
 
 use bevy::ecs::resource::Resource;
 use bevy::math::{Rect, Vec2};
@@ -84,6 +84,8 @@ pub struct UiState {
     pub(super) close_look: Option<CloseLook>,
     /// The realm that the Houses tab shows.
     pub(super) house: CivId,
+    /// The card that is open on a small screen.
+    pub(super) open_card: Option<CivId>,
     pub(super) portraits: Portraits,
     pub(super) attention: Attention,
     /// The latest hint, and when it goes.
@@ -119,6 +121,7 @@ impl Default for UiState {
             ancestor: None,
             close_look: None,
             house: CivId::FIRST,
+            open_card: None,
             portraits: Portraits::default(),
             attention: Attention::default(),
             hint: None,
@@ -160,6 +163,12 @@ impl UiState {
 
     pub fn is_reading(&self) -> bool {
         self.inspected.is_some() || self.close_look.is_some() || self.shows_help
+    }
+
+    /// The letter that is open, as plain text.
+    pub fn open_letter(&self) -> Option<String> {
+        let Some(CloseLook::Letter { heading, decision, .. }) = &self.close_look else { return None };
+        Some(format!("{heading}: {}{}", decision.letter.as_ref()?.text, decision.provenance.path.tag()))
     }
 
     /// The part of the window that is left for the island.

@@ -128,3 +128,18 @@ impl Beat {
         }
     }
 }
+
+/// All of its words, each mind's with its label.
+impl std::fmt::Display for Beat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.", self.heading)?;
+        self.lines.iter().try_for_each(|line| {
+            write!(
+                f,
+                " {}{}",
+                line.text,
+                line.provenance.as_ref().map_or("", |provenance| provenance.path.tag())
+            )
+        })
+    }
+}

@@ -93,7 +93,7 @@ impl IdleCamera {
 
 fn update_idle_camera(
     time: Res<Time>,
-    (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
+    (keys, buttons, touches): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>, Res<Touches>),
     (mut moves, mut wheel, mut pinches): (
         MessageReader<CursorMoved>,
         MessageReader<MouseWheel>,
@@ -108,6 +108,7 @@ fn update_idle_camera(
     let is_for_capture =
         |key: &KeyCode| matches!(key, KeyCode::KeyP | KeyCode::KeyV | KeyCode::KeyH | KeyCode::KeyK);
     let has_input = moves.read().count() + wheel.read().count() + pinches.read().count() > 0
+        || touches.iter().chain(touches.iter_just_pressed()).next().is_some()
         || keys.get_pressed().chain(keys.get_just_pressed()).any(|key| !is_for_capture(key))
         || buttons.get_pressed().chain(buttons.get_just_pressed()).next().is_some();
     let is_asked_for = actions.read().filter(|action| **action == UiAction::Direct).count() > 0;

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use crossbeam_channel::{Receiver, Sender};
 
 pub use playback::{Playback, Speed};
@@ -19,8 +20,9 @@ use gilded_void_core::history::{
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::world::{Scenario, Tick};
 
-use super::WorldLink;
-use super::log_reader::{LogReadResult, LogReaderThread};
+use self::playback::USUAL_YEAR;
+use super::log_reader::{LogReadResult, LogReader};
+use super::{Access, WorldLink};
 use crate::island::IslandLayout;
 use crate::wording::receipt;
 
@@ -29,6 +31,7 @@ const UPDATES_PER_FRAME: usize = 128;
 
 pub struct WorldView {
     pub name: String,
+    pub access: Access,
     pub neighbours: Vec<String>,
     pub founding: Founding,
     pub pace: Option<Duration>,
@@ -48,13 +51,15 @@ pub struct WorldView {
     /// Whether a new year waits for `release_year` before it is shown.
     queues_years: bool,
     is_seeking: bool,
+    /// Of the last year, from a remote world.
+    last_arrival: Option<Instant>,
     overview_state: OverviewLoadState,
-    log_reader: LogReaderThread,
+    log_reader: LogReader,
     updates: Receiver<EngineUpdate>,
     controls: Sender<EngineControl>,
 }
 
-/// Whether the `LogReaderThread` has delivered the `HistoryOverview`.
+/// Whether the `LogReader` has delivered the `HistoryOverview`.
 enum OverviewLoadState {
     /// Holds the events that have arrived in the meantime.
     Loading(Vec<Arc<Event>>),
@@ -66,12 +71,14 @@ enum OverviewLoadState {
 impl WorldView {
     pub fn new(link: WorldLink) -> Self {
         Self {
-            log_reader: LogReaderThread::start(
+            log_reader: LogReader::start(
                 link.event_log,
                 link.founding.scenario.clone(),
                 link.opening.present.seq,
+                link.access == Access::Local,
             ),
             name: link.name,
+            access: link.access,
             neighbours: link.neighbours,
             founding: link.founding,
             pace: link.pace,
@@ -87,6 +94,7 @@ impl WorldView {
             lagging: None,
             queues_years: false,
             is_seeking: false,
+            last_arrival: None,
             overview_state: OverviewLoadState::Loading(Vec::new()),
             updates: link.updates,
             controls: link.controls,
@@ -99,6 +107,15 @@ impl WorldView {
 
     pub fn scenario(&self) -> &Scenario {
         &self.founding.scenario
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.access == Access::Local
+    }
+
+    /// Whether a command can be given in the year shown. In a past year it forks the world.
+    pub fn takes_commands(&self) -> bool {
+        self.is_local() || (self.access == Access::RemoteArchitect && self.is_live())
     }
 
     /// The year that the island and the panels show.
@@ -200,7 +217,11 @@ impl WorldView {
     fn apply_update(&mut self, update: EngineUpdate) {
         match &update {
             EngineUpdate::Event(event) => {
-                if self.queues_years && matches!(**event, Event::Year(_)) {
+                if !self.is_local() && matches!(**event, Event::Year(_)) {
+                    // A browser cannot hold the world back, so it fits its scenes to how quickly the years come.
+                    self.pace =
+                        self.last_arrival.replace(Instant::now()).map(|last| last.elapsed().min(USUAL_YEAR));
+                } else if self.queues_years && matches!(**event, Event::Year(_)) {
                     self.lagging.get_or_insert_with(|| (self.live.clone(), VecDeque::new()));
                 }
                 self.lagging.iter_mut().for_each(|(_, backlog)| backlog.push_back(event.clone()));
@@ -213,6 +234,9 @@ impl WorldView {
                     OverviewLoadState::Failed => {}
                 }
             }
+            // A browser hears of its own command twice, in either order.
+            EngineUpdate::Receipt(Ok(queued)) | EngineUpdate::RemoteCommand(queued)
+                if self.pending.contains(queued) => {}
             EngineUpdate::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
             EngineUpdate::RemoteCommand(queued) => {
                 self.pending.push(queued.clone());

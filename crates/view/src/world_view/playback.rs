@@ -15,7 +15,7 @@ const DRAFTING_PACE: Duration = Duration::from_secs(45);
 /// The pace of a replay beside a twin, which has no scenes.
 const COMPARISON_PACE: Duration = Duration::from_secs(4);
 /// How long a year's scenes take at most, unless more of them are vital.
-const USUAL_YEAR: Duration = Duration::from_secs(50);
+pub(super) const USUAL_YEAR: Duration = Duration::from_secs(50);
 
 /// No beat fits in a shorter year.
 const SHORTEST_STAGED_YEAR: Duration = Duration::from_secs(3);
@@ -61,6 +61,8 @@ pub struct Playback {
     pub paused: bool,
     /// How long the replay has shown its current year, or `None` when it is not playing.
     replay: Option<Duration>,
+    /// A year that is to be played although it follows no other.
+    start: Option<Tick>,
     /// How long a box has been open.
     interruption: Duration,
     /// What was last sent to each world, so that only changes are sent.
@@ -85,6 +87,7 @@ impl Playback {
             speed: Speed::Normal,
             paused: false,
             replay,
+            start: None,
             interruption: Duration::ZERO,
             last_sent: Default::default(),
         }
@@ -140,7 +143,8 @@ impl Playback {
         let is_on_stage =
             self.is_playing() && stage.current().is_some_and(|(beat, _)| beat.kind == BeatKind::Prayer);
         let is_reached = view.shown().tick() == view.live.tick() && !realms.iter().any(is_untold);
-        (!view.is_live() || is_reached) && !is_on_stage
+        // A remote world's wait runs on, whatever this stage is showing.
+        !view.is_local() || ((!view.is_live() || is_reached) && !is_on_stage)
     }
 
     /// Pauses or resumes the live world or the replay, whichever is shown.
@@ -153,6 +157,13 @@ impl Playback {
                 self.stage.play(budget, self.main.scenario().realms.len());
             }
         }
+    }
+
+    /// Goes to a year, and plays its scenes as soon as it has been read.
+    pub fn play_from(&mut self, tick: Tick) {
+        self.seek(tick);
+        (self.replay, self.start) = (Some(Duration::ZERO), Some(self.main.cursor()));
+        self.stage = Stage::default();
     }
 
     pub fn seek(&mut self, tick: Tick) {
@@ -199,8 +210,9 @@ impl Playback {
 
     /// `None` when the years go by with no scenes.
     fn budget(&self) -> Option<TimeBudget> {
-        let year = self.speed.of(self.main.pace.unwrap_or(USUAL_YEAR));
-        let is_strict = self.speed != Speed::Normal || self.main.pace.is_some();
+        let pace = self.main.pace.filter(|_| self.main.is_local() || self.main.is_live());
+        let year = self.speed.of(pace.unwrap_or(USUAL_YEAR));
+        let is_strict = self.speed != Speed::Normal || pace.is_some();
         (year >= SHORTEST_STAGED_YEAR && self.twin.is_none())
             .then_some(TimeBudget { seconds: year.as_secs_f32(), is_strict })
     }
@@ -209,7 +221,8 @@ impl Playback {
     fn set_stage(&mut self, budget: Option<TimeBudget>) {
         let view = &self.main;
         if self.stage.tick() != Some(view.shown().tick()) {
-            let follows = self.stage.tick().is_some_and(|last| last.next() == view.shown().tick());
+            let follows = self.start.take_if(|start| *start == view.shown().tick()).is_some()
+                || self.stage.tick().is_some_and(|last| last.next() == view.shown().tick());
             self.stage = Stage::of(&view.founding, view.shown());
             if let Some(budget) = budget.filter(|_| follows && self.is_playing()) {
                 self.stage.play(budget, view.scenario().realms.len());

@@ -1,7 +1,9 @@
 //! Tracks what the engine is doing right now.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use bevy::platform::time::Instant;
 
 use gilded_void_core::history::{Draft, EnginePhase, EngineUpdate, Event, QueuedCommand, SetupQuestion};
 use gilded_void_core::world::MAX_REALMS;

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext, mind: &DeepMindView, civ: Civ
         } else {
             format!("Year {}: {}", goal.tick, goal.reason)
         }));
-        if goal.is_open && panel.view().is_live() && !panel.ui_state.is_offscreen {
+        if goal.is_open && panel.view().is_live() && panel.offers_commands() {
             let verdict = verdicts(ui, goal);
             panel.actions.extend(verdict.map(|verdict| {
                 UiAction::Command(Command { to: vec![civ], kind: CommandKind::Judge(goal.id, verdict) })

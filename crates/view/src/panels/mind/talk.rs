@@ -10,7 +10,7 @@ use crate::palette::ink;
 use crate::panels::{PanelContext, UiAction, fonts, theme};
 
 pub fn field(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
-    if !panel.view().is_live() || panel.ui_state.is_offscreen {
+    if !panel.view().is_live() || !panel.offers_commands() {
         return;
     }
     heading(ui, "TALK");
