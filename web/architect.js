@@ -49,7 +49,7 @@ function showReadOnly(isReadOnly) {
 }
 
 /** A message fades by itself. An error stays until the next touch or key. */
-function showReceipt({ ok, text: message }) {
+export function showReceipt({ ok, text: message }) {
   receipt.textContent = message;
   receipt.className = `notice shown ${ok ? "tone-gold" : "tone-danger"}`;
   clearTimeout(receiptTimer);
@@ -184,6 +184,6 @@ for (const gesture of ["pointerdown", "keydown"]) {
 }
 
 addEventListener("click", (event) => {
-  const button = event.target.closest("#acts button, #prayer button, #pause, [data-repeal]");
+  const button = event.target.closest("#acts button, #prayer button, [data-repeal]");
   if (button && performance.now() < deafUntil) event.stopPropagation();
 }, { capture: true });

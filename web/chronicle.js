@@ -73,6 +73,10 @@ async function showEarlierYears() {
   showChronicle(entries);
 }
 
+export function forgetEarlierYears() {
+  keepsYears = false;
+}
+
 export function showChronicle(latest) {
   entries = keepsYears ? merged(entries, latest) : latest;
   const years = new Map();

@@ -17,6 +17,10 @@ let isRefused = false;
 export const hasToken = () => Boolean(token) && !isRefused;
 export const isTokenWrong = () => Boolean(token) && isRefused;
 
+/** Whether the program has opened another world between two states, or begun this one anew. */
+export const isAnotherWorld = (before, now) =>
+  Boolean(before) && (now.world !== before.world || now.seed !== before.seed || now.tick < before.tick);
+
 function storedToken() {
   try {
     return localStorage.getItem(TOKEN_KEY);
@@ -51,7 +55,7 @@ export function request(path, options = {}) {
  * Follows the world for as long as the page is open. Each message is a whole state, so reconnecting is
  * all that catching up takes. `onStatus` hears "live", "reconnecting" or "locked".
  */
-export function follow({ onState, onStatus, onToken }) {
+export function follow({ onState, onStatus, onToken, onResent }) {
   let socket = null;
   let timer = null;
   let retryMs = FIRST_RETRY_MS;
@@ -127,7 +131,10 @@ export function follow({ onState, onStatus, onToken }) {
   takeToken();
   onToken();
   connect();
-  for (const { command, until } of Object.values(unsent())) deliver(command, until);
+  for (const command of Object.values(unsent())) {
+    const about = `Sent again from before the reload${command.text ? ` (“${command.text}”)` : ""}`;
+    post(command).then((answer) => onResent({ ...answer, text: `${about}: ${answer.text}` }));
+  }
 }
 
 /** The commands that have had no answer, by key. They outlast a reload of this tab. */
@@ -143,8 +150,9 @@ function unsent(change = () => {}) {
 }
 
 /** Resolves to the response, or to null if none came in time. The key makes every try but one do nothing. */
-async function deliver(command, until) {
-  unsent((commands) => { commands[command.key] = { command, until }; });
+async function deliver(command) {
+  const until = Date.now() + RESEND_MS;
+  unsent((commands) => { commands[command.key] = command; });
   let response = null;
   while (!response && Date.now() < until) {
     response = await request("/api/commands", {
@@ -160,7 +168,7 @@ async function deliver(command, until) {
 /** Sends a command. It resolves to `{ ok, text, id, unauthorized }`, and never rejects. */
 export async function post(command) {
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const response = await deliver({ key, ...command }, Date.now() + RESEND_MS);
+  const response = await deliver({ key, ...command });
   if (!response) {
     return { ok: false, text: "The world did not answer. Check whether this arrived before you resend it." };
   }

@@ -1,9 +1,9 @@
 // The live page: every state from the server is shown whole, and `patch` keeps what did not change.
 
-import { aimAt, hideError, showArchitect, showPowers } from "./architect.js";
+import { aimAt, hideError, showArchitect, showPowers, showReceipt } from "./architect.js";
 import { ancestorCards, chartCards, realmCards, voices } from "./cards.js";
-import { showChronicle } from "./chronicle.js";
-import { follow, hasToken, request } from "./connection.js";
+import { forgetEarlierYears, showChronicle } from "./chronicle.js";
+import { follow, hasToken, isAnotherWorld, request } from "./connection.js";
 import { byId, el, keepingPlace, patch } from "./dom.js";
 import { showMind } from "./mind.js";
 import { showPrayer } from "./prayer.js";
@@ -14,6 +14,7 @@ const MAPPED = [
   "name", "size", "land", "hunger", "cruelty", "fortunes", "at_war", "decreed", "dreaming", "fallen", "ruins",
 ];
 
+let lastState = null;
 let drawnIsland = null;
 /** Newest first. Those that the state no longer holds are kept, so that older ones can follow them. */
 let ancestors = [];
@@ -45,6 +46,11 @@ function showIsland({ seed, throne, realms }) {
 }
 
 function showState(state) {
+  if (isAnotherWorld(lastState, state)) {
+    ancestors = [];
+    forgetEarlierYears();
+  }
+  lastState = state;
   document.body.classList.remove("waiting");
   showMasthead(state);
   showIsland(state);
@@ -91,4 +97,4 @@ byId("map").addEventListener("click", (event) => {
   if (realm) aimAt([Number(realm.dataset.realm)], { focus: matchMedia("(pointer: fine)").matches });
 });
 
-follow({ onState: showState, onStatus: showStatus, onToken: showPowers });
+follow({ onState: showState, onStatus: showStatus, onToken: showPowers, onResent: showReceipt });

@@ -1,11 +1,12 @@
 //! Reads the options for streaming, and lets the host review viewers' laws in the terminal.
 
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use gilded_void_remote::chat::{ChatAddress, ChatHost};
 use gilded_void_view::ChatLink;
 
-use super::note;
+use super::{note, terminal_question};
 
 const YEARS_BETWEEN_VOTES: u32 = 3;
 const VOTING_SECONDS: u64 = 30;
@@ -34,7 +35,11 @@ pub fn connect(options: &StreamArgs) -> anyhow::Result<Option<ChatLink>> {
     let Some(address) = options.chat.clone() else { return Ok(None) };
     let (host, updates) = ChatHost::start(address, note)?;
     std::thread::Builder::new().name("review".into()).spawn(move || {
-        std::io::stdin().lines().map_while(Result::ok).for_each(|typed| host.review(&typed))
+        // A background job that reads its terminal is stopped, with its window.
+        while std::io::stdin().is_terminal() && !terminal_question::is_in_foreground() {
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        std::io::stdin().lines().map_while(Result::ok).for_each(|typed| host.review(&typed));
     })?;
     Ok(Some(ChatLink {
         updates,

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -20,6 +21,7 @@ use super::record::{GraphicsArgs, RecordArgs, check_can_write, link_until};
 use super::shutdown::{flag_on_signal, until_done};
 use super::{UsageError, note, progress_bar};
 
+const PLANNING_REPORT_INTERVAL: Duration = Duration::from_millis(300);
 const USUAL_SECONDS: f32 = 60.0;
 const SHORT_SECONDS: std::ops::RangeInclusive<f32> = 20.0..=30.0;
 
@@ -76,9 +78,9 @@ pub struct FilmArgs {
 
 pub fn write_plan(path: &Path, record: &RecordArgs) -> anyhow::Result<()> {
     let out = record.film.plan.as_deref().context("give --out or --plan")?;
-    check_can_write(out, record.force).with_context(|| "the plan was not written")?;
+    check_can_write(out, record.force).context("the plan was not written")?;
     let (link, request) = request(path, &record.film)?;
-    write_bytes(out, plan_film(link.event_log.as_ref(), &request, &mut voices())?)?;
+    write_bytes(out, plan_film(link.event_log.as_ref(), &request, &mut voices(flag_on_signal()), note)?)?;
     note(&format!(
         "Wrote {0}. Edit it, and then render it with `record --cut {0} --out film.mp4`.",
         out.display()
@@ -104,23 +106,23 @@ fn request(path: &Path, options: &FilmArgs) -> anyhow::Result<(WorldLink, FilmRe
     Ok((link, FilmRequest { first, last, seconds, is_upright, has_voice, title, pins }))
 }
 
-fn voices() -> Voices {
-    Voices::new(Box::new(|file| {
+fn voices(interrupted: Arc<AtomicBool>) -> Voices {
+    let fetch = |file: &str| {
         let (models, mut path) = (ProgressPrinter::default().shared_models(), PathBuf::new());
         let fetched = until_done(async {
             path = models.hub().fetch(VOICE_REPOSITORY, file).await?;
             Ok(())
         });
         fetched.map(|()| path).context("a voice is missing. A film without --voice needs none")
-    }))
+    };
+    Voices::new(Box::new(fetch), interrupted)
 }
 
 /// A film that is rendered directly goes through the text of a cut too, so the two cannot differ.
-fn read_film(path: &Path, options: &FilmArgs) -> anyhow::Result<(WorldLink, Film)> {
-    let mut voices = voices();
+fn read_film(path: &Path, options: &FilmArgs, mut voices: Voices) -> anyhow::Result<(WorldLink, Film)> {
     let Some(cut) = &options.cut else {
         let (link, request) = request(path, options)?;
-        let plan = plan_film(link.event_log.as_ref(), &request, &mut voices)?;
+        let plan = plan_film(link.event_log.as_ref(), &request, &mut voices, note)?;
         return Film::read(&plan, link.event_log.as_ref(), &mut voices, None).map(|film| (link, film));
     };
     let link = link_until(path, None, "")?;
@@ -150,13 +152,14 @@ pub fn render(
         bail!(UsageError("a GIF has no sound. Leave out --voice, or write an .mp4".into()));
     }
     check_can_write(out, record.force)?;
-    let (link, film) = read_film(path, options)?;
+    let (interrupted, planning) = (flag_on_signal(), options.report.then(report_while_planning));
+    let (link, film) = read_film(path, options, voices(interrupted.clone()))?;
+    drop(planning);
     film.warnings().for_each(|warning| note(&warning));
     let ((long, short), fps) = if format == VideoFormat::Gif { ((640, 360), 10) } else { ((1280, 720), 30) };
     let size = record.size.unwrap_or(if film.is_upright { (short, long) } else { (long, short) });
     let fps = options.fps.unwrap_or(fps);
 
-    let interrupted = flag_on_signal();
     let mut encoder = VideoEncoder::start(out, VideoSettings { size, fps, has_sound: !options.no_sound })?;
     let (subtitles, subtitle_text, chapters) = (out.with_extension("srt"), film.subtitles(), film.chapters());
     // The same film in another format has identical subtitles, so those may be replaced without --force.
@@ -206,6 +209,20 @@ pub fn render(
     }
     note(&format!("Wrote {}.", gilded_void_text::listed(written.iter().map(String::as_str))));
     Ok(())
+}
+
+/// Reports no progress until the sender is dropped. The window cancels a film by closing the pipe, and must not
+/// have to wait for a download to do so.
+fn report_while_planning() -> mpsc::Sender<()> {
+    let (planning, over) = mpsc::channel();
+    std::thread::spawn(move || {
+        while over.recv_timeout(PLANNING_REPORT_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+            if writeln!(io::stdout(), "0 -").is_err() {
+                std::process::exit(1);
+            }
+        }
+    });
+    planning
 }
 
 /// Runs `record` as a child process, because a process can have only one Bevy app and the window has it.

@@ -85,7 +85,8 @@ pub fn open(
             (Err(remedy), _) => format!("It shows a flat map, because {remedy}."),
         });
     }
-    let waits = SavedWaits::restore(world_log.path(), pacing.clone());
+    let pending = world_log.reader().commands_after(world_log.present().last_command)?;
+    let waits = SavedWaits::restore(world_log.path(), pending.len(), pacing.clone());
     if pacing.borrow().paused {
         observer(EngineUpdate::RemotePause(true));
     }
@@ -98,7 +99,12 @@ pub fn open(
         pacing: pacing.clone(),
         observer: observer.clone(),
     };
-    let remote = RemoteService::open(settings, Box::new(world_log.another_reader()?), Arc::new(handle))?;
+    let remote = RemoteService::open(
+        settings,
+        world_log.path(),
+        Box::new(world_log.another_reader()?),
+        Arc::new(handle),
+    )?;
     let listener = remote.listener();
     let both = move |update| {
         listener(&update);

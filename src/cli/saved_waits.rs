@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gilded_void_core::history::{EnginePhase, EngineUpdate};
 use gilded_void_core::world::CivId;
-use gilded_void_engine::Pacing;
+use gilded_void_engine::{InterruptedPrayers, Pacing};
 use gilded_void_platform::files::{read_json, write_bytes};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -27,13 +27,13 @@ pub struct SavedWaits {
 
 impl SavedWaits {
     /// Puts what was waiting back into `pacing`.
-    pub fn restore(world: &Path, pacing: watch::Sender<Pacing>) -> Self {
+    pub fn restore(world: &Path, pending_commands: usize, pacing: watch::Sender<Pacing>) -> Self {
         let path = Self::path(world);
         let waits: Waits = read_json(&path).unwrap_or_default();
         pacing.send_modify(|pacing| {
             pacing.paused |= waits.paused;
-            pacing.interrupted_prayers =
-                std::array::from_fn(|at| waits.praying.iter().any(|civ| civ.index() == at));
+            let realms = std::array::from_fn(|at| waits.praying.iter().any(|civ| civ.index() == at));
+            pacing.interrupted_prayers = InterruptedPrayers { realms, earlier_commands: pending_commands };
         });
         if waits.paused {
             note("The world is paused, as it was when it stopped. Resume it from the page or Telegram.");

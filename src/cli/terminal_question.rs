@@ -12,7 +12,7 @@ pub fn is_possible() -> bool {
 }
 
 /// A background job that reads its terminal is suspended.
-fn is_in_foreground() -> bool {
+pub fn is_in_foreground() -> bool {
     #[cfg(unix)]
     #[expect(unsafe_code)]
     // SAFETY: neither call takes a pointer or changes anything.

@@ -104,9 +104,10 @@ fn viewers_answer_a_prayer() {
     );
     let window = Window::start(&world, &options);
     window.wait_to_read(&BALLOT, "what is the");
-    server.say("ann", ["1"]);
+    server.say("ann", ["2"]);
     wait_until("the world goes on", || world.years().len() == 2);
-    assert!(prompt(&world.years()[1], 0).contains("Open the stores, and win back the people."));
+    let year = &world.years()[1];
+    assert!(prompt(year, 0).contains(year["commands"][0]["command"]["will"]["decree"].as_str().unwrap()));
     assert_says(&world.fails("run --chat twitch:show", 2), &["need the window"]);
     assert_says(&world.fails("watch --chat show", 2), &["twitch:CHANNEL"]);
 }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
+use gilded_void_inference::hub::HubClient;
+use gilded_void_speech::{Synthesizer, VOICE_REPOSITORY, Voice, VoiceModel};
 use gilded_void_text::words;
 
 use crate::support::{World, bytes_from};
@@ -74,27 +77,31 @@ fn words_heard(film: &Path, names: &[&str]) -> (usize, usize) {
     (lengths[heard.len()], said.len())
 }
 
-/// The most by which speech begins or ends apart from its caption, in milliseconds.
+/// The most by which the narrator begins or ends apart from a caption, in milliseconds. Each line is spoken again
+/// here and searched for in the film, because music would confuse a search for silence.
 fn worst_offset(film: &Path) -> usize {
-    const WINDOW: usize = SAMPLE_RATE / 100;
-    const REACH: usize = SAMPLE_RATE / 4;
-    // Speech is told from the music, which lies lower and never hisses, by how quickly its samples change.
-    let samples = samples(film);
-    let level = |at: usize| {
-        samples[at..(at + WINDOW).min(samples.len())]
-            .windows(2)
-            .map(|it| (it[1] - it[0]).powi(2))
-            .sum::<f32>()
-    };
-    let offsets = captions(film).into_iter().flat_map(|(shown, _)| {
-        let threshold =
-            0.02 * shown.clone().step_by(WINDOW).map(level).sum::<f32>() / (shown.len() / WINDOW) as f32;
-        let around = shown.start.saturating_sub(REACH)..(shown.end + REACH * 4 / 5).min(samples.len());
-        let loud: Vec<usize> = around.step_by(WINDOW).filter(|at| level(*at) > threshold).collect();
-        [loud[0].abs_diff(shown.start), (loud[loud.len() - 1] + WINDOW).abs_diff(shown.end)]
+    const REACH: usize = SAMPLE_RATE / 2;
+    let (samples, hub) = (samples(film), HubClient::from_env(Arc::new(drop)));
+    let fetch = move |file: &str| Ok(hub.cached(VOICE_REPOSITORY, file).unwrap());
+    let mut synthesizer = Synthesizer::new(Box::new(fetch), SAMPLE_RATE as u32).unwrap();
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let offsets = captions(film).into_iter().filter_map(|(shown, text)| {
+        let line = synthesizer.speak(Voice { model: VoiceModel::LjSpeech, cents: 0 }, &text).unwrap();
+        let head = &line[..line.len().min(SAMPLE_RATE / 2)];
+        let likeness = |at: &usize| dot(head, &samples[*at..]);
+        let (_, start) = (shown.start.saturating_sub(REACH)..shown.start + REACH)
+            .map(|at| (likeness(&at), at))
+            .max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let found = &samples[start..start + head.len()];
+        // A ruler's line is in another voice, and is not found.
+        let is_found = likeness(&start) > 0.7 * (dot(head, head) * dot(found, found)).sqrt();
+        let is_audible = |sample: &f32| sample.abs() > 0.05;
+        let (first, last) =
+            (start + line.iter().position(is_audible)?, start + line.iter().rposition(is_audible)?);
+        is_found.then(|| first.abs_diff(shown.start).max(last.abs_diff(shown.end)) * 1_000 / SAMPLE_RATE)
     });
-    let offsets: Vec<usize> = offsets.map(|offset| offset * 1_000 / SAMPLE_RATE).collect();
-    println!("{offsets:?}");
+    let offsets: Vec<usize> = offsets.collect();
+    assert!(offsets.len() >= 5, "{offsets:?}");
     offsets.into_iter().max().unwrap()
 }
 

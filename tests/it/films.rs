@@ -87,7 +87,7 @@ fn an_edited_cut_has_every_frame_moves_and_shows_its_captions_when_its_subtitles
         "1\n00:00:00,000 --> 00:00:02,000\nPlant orchards.\n\n\
          2\n00:00:04,000 --> 00:00:08,000\nI never said these words at all. [edited]\n\n"
     );
-    let is_lettering = |[red, green, _]: [u8; 3]| red > 170 && green > 140;
+    let is_lettering = |[red, green, blue]: [u8; 3]| red > 170 && green > 140 && red >= blue;
     let captioned: Vec<usize> =
         (0..40).filter(|at| frames[*at].share(&caption_area, is_lettering) > 0.01).collect();
     assert_eq!(captioned, (0..10).chain(20..40).collect::<Vec<_>>());

@@ -35,9 +35,12 @@ mod saves;
 mod server_dialects;
 mod servers;
 mod setup;
+mod site;
 mod studies;
 mod support;
 mod telegram;
+#[cfg(feature = "window")]
+mod viewer;
 mod web;
 #[cfg(feature = "window")]
 mod whisper;

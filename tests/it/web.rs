@@ -2,6 +2,8 @@
 
 use std::io::Read;
 use std::net::TcpStream;
+use std::process::Command;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -14,15 +16,19 @@ const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script>
 const MODEL_MARKUP: &str = "Build a <marquee>great</marquee> granary for the people.";
 const IS_INERT: &str = "!document.querySelector('img[src=x], marquee') && document.title != 'owned'";
 
-struct Site {
-    base: String,
-    token: String,
-    program: Running,
+pub struct Site {
+    pub base: String,
+    pub token: String,
+    pub program: Running,
 }
 
 impl Site {
-    fn serve(world: &World, options: &str) -> Self {
-        let program = world.spawn(&mut world.command(&format!("run {options}")));
+    pub fn serve(world: &World, options: &str) -> Self {
+        Self::serve_with(world, &mut world.command(&format!("run {options}")))
+    }
+
+    pub fn serve_with(world: &World, command: &mut Command) -> Self {
+        let program = world.spawn(command);
         let link = || {
             world.log().lines().find_map(|line| Some(line.strip_prefix("The web page is at ")?.to_owned()))
         };
@@ -32,15 +38,15 @@ impl Site {
         Self { base, token, program }
     }
 
-    fn link(&self) -> String {
+    pub fn link(&self) -> String {
         format!("{}/#token={}", self.base, self.token)
     }
 
-    fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {
+    pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {
         call("GET", &format!("{}{path}", self.base), headers, "")
     }
 
-    fn command(&self, body: impl ToString) -> (u16, Value) {
+    pub fn command(&self, body: impl ToString) -> (u16, Value) {
         let token = format!("Bearer {}", self.token);
         call("POST", &format!("{}/api/commands", self.base), &[("authorization", &token)], &body.to_string())
     }
@@ -94,12 +100,17 @@ fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_tex
     wait_until("the old token still commands", || site.get("/api/state", &[]).1["activity"] == "Paused");
     site.program.interrupt();
 
+    world.ok("repeal 1");
+    world.ok(&format!("run --until {}", world.years().len() + 10));
     world.ok("act --to sorreth reset");
     world.ok(&format!("run --until {}", world.years().len() + 2));
     world.ok("export --format html --out history.html");
     browser.visit(reqwest::Url::from_file_path(world.beside("history.html")).unwrap().as_str());
     browser.wait_for("#decrees", MARKUP);
+    browser.wait_for("#decrees", "and repealed in year");
+    browser.wait_for("#realm-1-era-1", "The Architect repeals a law in Sorreth");
     browser.wait_for("#realm-1-era-1", MODEL_MARKUP);
+    browser.wait_for("#realm-1-era-1", "From its ruins rose Sorreth, era 2");
     browser.wait_for("#hauntings", "Sorreth, era 2 was haunted by Sorreth, era 1");
     browser.wait_for("header [data-island] svg", "");
     let links_resolve = "[...document.links].every((link) => document.getElementById(link.hash.slice(1)))";
@@ -129,21 +140,84 @@ fn a_prayer_waits_for_an_architect_on_a_phone() {
             .is_for_a_decision()
             .then(|| (gate.wait(), request.reply(&crate::mock::ruler_reply("Wait for rain.", "MAINTAIN"))).1)
     });
-    let mut site = Site::serve(
-        &world,
-        &format!("--scenario frail.toml --seed 1 --until 2 --web 0 {}", model.options("openai")),
+    let options = format!(
+        "--scenario frail.toml --seed 1 --until 2 --web {} {}",
+        closed_port(),
+        model.options("openai")
     );
+    let mut site = Site::serve(&world, &options);
     browser.visit(&site.link());
     browser.wait_for("#connection[data-state=live]", "");
     is_open.set(()).unwrap();
     browser.wait_for("#prayer:not([hidden])", "The mill wheel turned");
-    assert!(
-        world.years().len() == 1
-            && browser.evaluate("document.documentElement.scrollWidth <= innerWidth") == true
+    assert!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth") == true);
+    assert!(browser.evaluate("throne.scrollWidth <= throne.clientWidth") == true);
+
+    browser.visit("about:blank");
+    std::thread::sleep(Duration::from_secs(1));
+    assert_eq!(world.years().len(), 1, "the prayer outlasts the page");
+    site.program.interrupt();
+    let mut site = Site::serve(&world, &options);
+    wait_until("the prayer outlasts a restart", || site.get("/api/state", &[]).1["prayer"].is_object());
+    browser.visit(&site.link());
+    browser.wait_for("#prayer:not([hidden])", "The mill wheel turned");
+    browser.evaluate(
+        "[0, 1].forEach((at) => document.querySelectorAll('#prayer-suggestions button')[at].click())",
     );
-    browser.click("#prayer-suggestions button");
     site.program.succeeds();
-    assert!(prompt(&world.years()[1], 0).contains("Share the grain with the hungry."));
+    let year = &world.years()[1];
+    assert!(
+        year["commands"].as_array().unwrap().len() == 1
+            && world.ok("decree --to all Next").contains("Law 2 ")
+    );
+    assert!(prompt(year, 0).contains(year["commands"][0]["command"]["will"]["decree"].as_str().unwrap()));
+}
+
+#[test]
+fn the_page_repeals_one_law_in_one_realm_reaches_the_past_and_tells_a_wrong_token() {
+    let (world, browser) = (World::scripted("steward", 1, 1), Browser::open(1440, 900));
+    for year in 1..=12 {
+        world.ok("act --to all reset");
+        world.ok(&format!("run --until {}", 2 * year + 1));
+    }
+    world.decree("all", "First.");
+    world.decree("all", "Second.");
+    let options = format!("--pace 1000 --web {}", closed_port());
+    let mut site = Site::serve(&world, &options);
+    browser.visit(&format!("{}/#token=wrong", site.base));
+    browser.wait_for("#wrong-token:not([hidden])", "token is wrong");
+    assert_eq!(browser.evaluate("document.getElementById('decree-send').disabled"), true);
+
+    browser.visit(&site.link());
+    browser.wait_for("#wrong-token[hidden]", "");
+    let laws =
+        |realm: usize| site.get("/api/state", &[]).1["realms"][realm]["laws"].as_array().unwrap().len();
+    browser.wait_for(".realm-1 [data-repeal]", "");
+    // The second tap comes as soon as the next law has taken the first one's place.
+    browser.evaluate(
+        "((card) => { const tap = () => card.querySelector('[data-repeal]').click(); tap(); \
+         new MutationObserver(() => card.querySelectorAll('[data-repeal]').length == 1 && (tap(), document.title = 'twice'))\
+         .observe(card, { subtree: true, childList: true }) })(document.querySelector('.realm.realm-1'))",
+    );
+    browser.wait_until("document.title == 'twice'");
+    std::thread::sleep(Duration::from_millis(300));
+    assert_eq!([laws(0), laws(1)], [2, 1]);
+
+    wait_until("year 1 is reached", || {
+        browser.evaluate("(document.getElementById('earlier-years')?.click(), !!document.querySelector('#chronicle [data-key=\"1\"]'))") == true
+    });
+    browser.wait_until("document.querySelectorAll('.ancestor').length == 20");
+    browser.click("#older-ancestors");
+    browser.wait_until("document.querySelectorAll('.ancestor').length == 24 && document.getElementById('older-ancestors').hidden");
+
+    assert_eq!(site.command(json!({ "command": "pause" })).0, 200);
+    site.program.interrupt();
+    // A command that is given while the server is away arrives once it is back.
+    browser.type_into("#decree-text", "Third.");
+    browser.click("#decree-send");
+    let site = Site::serve(&world, &options);
+    browser.wait_for("#receipt", "is saved");
+    assert_eq!(site.get("/api/state", &[]).1["paused"], true);
 }
 
 #[test]
@@ -190,6 +264,12 @@ fn the_api_gives_state_and_events_and_guards_its_commands() {
         site.get("/api/state", &[]).1["realms"][0]["laws"],
         json!([{ "id": 1, "text": "Be kind.", "pending": true }])
     );
+    let keyed = json!({ "command": "act", "to": "valdris", "act": "famine", "key": "tap-1" });
+    assert!(site.command(&keyed).1["id"] == 2 && site.command(&keyed).1["repeat"] == true);
+    assert_eq!(site.get("/api/state", &[]).1["pending"].as_array().unwrap().len(), 2);
+    for path in ["/api/history/1", "/api/history/4294967295", "/api/history/x"] {
+        assert_eq!(site.get(path, &[]).0, 404);
+    }
     assert!((0..400).any(|_| site.command(json!({ "command": "resume" })).0 == 429));
 
     let address = site.base.trim_start_matches("http://");
@@ -210,7 +290,9 @@ fn off_loopback_reading_needs_the_token_and_a_client_that_never_reads_holds_noth
     assert!(
         site.get("/", &[]).0 == 200
             && site.get("/api/state", &[]).0 == 401
-            && site.get("/api/events", &[]).0 == 401
+            && ["events", "history", "history/0", "chronicle?before=9"]
+                .iter()
+                .all(|path| site.get(&format!("/api/{path}"), &[]).0 == 401)
     );
     let socket = site.base.replace("http://localhost", "ws://127.0.0.1") + "/api/live";
     assert!(tungstenite::connect(&socket).is_err());

@@ -135,7 +135,7 @@ fn the_window_follows_a_laws_verdict_a_letter_and_a_succession() {
     window.skip_to("defies the law");
     assert!(window.read(&STRIP).contains("make war."));
     window.input("key space");
-    window.wait_to_read(&(10..234, 130..330), "your law was broken");
+    window.wait_to_read(&(10..234, 130..330), "the law was broken");
     window.input("key space");
 
     window.skip_to("writes to sorreth");

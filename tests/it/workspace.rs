@@ -32,7 +32,8 @@ fn the_rules_and_the_store_are_tested_without_candle_or_bevy_and_a_headless_buil
 #[test]
 fn every_build_uses_the_dependencies_that_the_whole_workspace_has_compiled() {
     let whole = packages("--workspace");
-    let crates = ["llm", "inference", "servers", "sound", "store", "engine", "study", "remote", "view"];
+    let crates =
+        ["llm", "inference", "servers", "sound", "speech", "store", "engine", "study", "remote", "view"];
     let others = ["--edges no-dev", "--edges no-dev --no-default-features"].map(String::from);
     for selection in crates.map(|name| format!("-p gilded-void-{name}")).into_iter().chain(others) {
         let own = packages(&selection);

@@ -1,8 +1,9 @@
 // A running world, through the same routes as the light page.
 
-import { follow, hasToken, isTokenWrong, post, request } from "../connection.js";
+import { follow, hasToken, isAnotherWorld, isTokenWrong, post, request } from "../connection.js";
 
 const EVENTS_PER_REQUEST = 50;
+const RETRY_MS = 1_000;
 /** Further behind than this, starting afresh is quicker than catching up. */
 const MOST_EVENTS_BEHIND = 2_000;
 
@@ -19,8 +20,7 @@ export async function connect(notify) {
   let viewer = null;
   await new Promise((resolve) => follow({
     onState(latest) {
-      // The program has opened another world, or begun this one anew.
-      if (state && (latest.seed !== state.seed || latest.tick < state.tick)) location.reload();
+      if (isAnotherWorld(state, latest)) location.reload();
       state = latest;
       resolve();
     },
@@ -30,8 +30,11 @@ export async function connect(notify) {
       viewer?.setConnected(status === "live");
       if (status === "locked") notify("This world needs its token. Open the link that the program printed.");
     },
+    onResent({ ok, text: outcome }) {
+      if (!ok) notify(outcome);
+    },
     onToken() {
-      notify(isTokenWrong() && "That token is wrong, so you are only watching. Open the link that the program printed.");
+      if (isTokenWrong()) notify("That token is wrong, so you are only watching. Open the link that the program printed.");
     },
   }));
 
@@ -70,7 +73,8 @@ export async function connect(notify) {
     exchange() {
       if (state !== shown && status === "live" && !isFetching) {
         isFetching = true;
-        catchUp().catch(console.warn).finally(() => { isFetching = false; });
+        catchUp().catch(() => new Promise((resolve) => { setTimeout(resolve, RETRY_MS); }))
+          .finally(() => { isFetching = false; });
       }
       const command = !isSending && viewer.takeCommand();
       if (command && mayCommand) {

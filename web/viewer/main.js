@@ -16,6 +16,8 @@ function notify(sentence) {
   Object.assign(byId("notice"), { hidden: !sentence, textContent: sentence || "" });
 }
 
+addEventListener("pointerdown", () => notify());
+
 function showProgress(done, total) {
   byId("step").textContent = `Loading the island: ${(done / 1e6).toFixed(1)} MB`;
   if (total >= done) Object.assign(byId("progress"), { max: total, value: done });
@@ -113,6 +115,8 @@ export async function main(fallBack) {
   // For the benchmark, and for anyone who looks in the console.
   window.viewerMemory = memory;
 
+  // Where a browser imitates a phone, this size ignores the pixel ratio, and every touch would land too far out.
+  delete ResizeObserverEntry.prototype.devicePixelContentBoxSize;
   source.attach(viewer);
   const { isLive, mayCommand } = source;
   viewer.start(JSON.stringify({ canvas: "#island", ...link, isLive, mayCommand, settings: storedSettings() }));

@@ -37,20 +37,39 @@ fn build_viewer(out: Option<PathBuf>) -> anyhow::Result<()> {
     let target = target_folder()?;
     let (out, build) = (out.unwrap_or(target.join("gilded-void-viewer")), target.join("wasm"));
     let mut compile = cargo();
-    compile.args(["build", "--locked", "-p", "gilded-void-browser", "--profile", "viewer", "--target", TARGET]);
+    compile.args([
+        "build",
+        "--locked",
+        "-p",
+        "gilded-void-browser",
+        "--profile",
+        "viewer",
+        "--target",
+        TARGET,
+    ]);
     // `WASM_RUSTC` may be another compiler than the one that built this, so it gets a folder of its own.
-    compile.arg("--target-dir").arg(&build).envs(std::env::var_os("WASM_RUSTC").map(|rustc| ("RUSTC", rustc)));
+    compile
+        .arg("--target-dir")
+        .arg(&build)
+        .envs(std::env::var_os("WASM_RUSTC").map(|rustc| ("RUSTC", rustc)));
     // Panic messages name source files, and a site must hold no local path.
     let home = std::env::home_dir().context("there is no home folder")?;
     let cargo_home = std::env::var_os("CARGO_HOME").map_or(home.join(".cargo"), PathBuf::from);
     let remaps = [(&home, "~"), (&cargo_home, "cargo"), (&build, "target")];
     let remaps = remaps.map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
     compile.env("CARGO_ENCODED_RUSTFLAGS", remaps.join("\x1f"));
-    ensure!(compile.status()?.success(), "the viewer did not compile. If the target is missing, run: rustup target add {TARGET}");
+    ensure!(
+        compile.status()?.success(),
+        "the viewer did not compile. If the target is missing, run: rustup target add {TARGET}"
+    );
 
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(build.join(TARGET).join("viewer/gilded_void_browser.wasm")).out_name("module");
-    bindgen.web(true)?.remove_name_section(true).remove_producers_section(true).omit_default_module_path(true);
+    bindgen
+        .web(true)?
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .omit_default_module_path(true);
     let mut bound = bindgen.generate_output()?;
     // The page unpacks it, so the download is small whether or not a host compresses.
     let mut packer = GzEncoder::new(Vec::new(), Compression::best());

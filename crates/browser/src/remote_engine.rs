@@ -115,16 +115,11 @@ impl RemoteEngine {
 
     /// The body of the next command for the server. Call `answer_command` before asking for another.
     pub fn take_command(&mut self) -> Option<Value> {
-        let control = self.controls.try_iter().find(|control| match control {
-            EngineControl::Command(_) | EngineControl::Silence(_) => true,
-            // The view repeats its pause whenever its pacing changes.
-            EngineControl::Pause(paused) => *paused != self.state.paused,
-            EngineControl::Hold(_) | EngineControl::Pace(_) => false,
-        })?;
-        Some(match control {
+        Some(match self.controls.try_recv().ok()? {
             EngineControl::Command(command) => body_of(&self.scenario, self.sent.insert(command)),
             EngineControl::Pause(paused) => json!({ "command": if paused { "pause" } else { "resume" } }),
-            _ => json!({ "command": "silence" }),
+            EngineControl::Silence(_) => json!({ "command": "silence" }),
+            EngineControl::Hold(_) | EngineControl::Pace(_) => return None,
         })
     }
 

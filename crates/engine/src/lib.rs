@@ -33,7 +33,7 @@ use gilded_void_core::history::EngineUpdate;
 pub use controls::apply_control;
 pub use kill_file::check_not_killed;
 pub use model_selection::{KeyGrant, ModelOptions, ModelSelector};
-pub use pacing::Pacing;
+pub use pacing::{InterruptedPrayers, Pacing};
 pub use run::{RunOptions, run, run_with};
 pub use scenario_file::load_scenario;
 pub use shared_models::SharedModels;

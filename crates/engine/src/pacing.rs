@@ -27,8 +27,15 @@ pub struct Pacing {
     pub silenced: [Option<Instant>; MAX_REALMS],
     /// How many Architects are connected from elsewhere, and could answer a prayer.
     pub remote_architects: u32,
-    /// For each realm, whether its prayer was still waiting when the world last stopped.
-    pub interrupted_prayers: [bool; MAX_REALMS],
+    pub interrupted_prayers: InterruptedPrayers,
+}
+
+/// The prayers that were still waiting when the world last stopped.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct InterruptedPrayers {
+    pub realms: [bool; MAX_REALMS],
+    /// How many commands were pending at the start. Any further one answers them.
+    pub earlier_commands: usize,
 }
 
 pub struct YearGate {
@@ -42,12 +49,11 @@ pub struct YearGate {
 
 struct UnansweredPrayer {
     realms: Vec<CivId>,
-    since: Instant,
+    /// `None` for one from before this run.
+    since: Option<Instant>,
     countdown: Countdown,
     /// How many of the pending commands came before the prayer, and so do not answer it.
     earlier_commands: usize,
-    /// It waits from before a restart, so the Architect may not have reconnected yet.
-    is_resumed: bool,
 }
 
 impl YearGate {
@@ -86,30 +92,29 @@ impl YearGate {
 
     /// Starts the wait for an answer to any prayer in the year that has just been committed.
     pub fn note_prayers(&mut self, present: &PresentState) -> anyhow::Result<()> {
-        let is_attended = self.is_attended();
-        self.await_answer(present, |_| is_attended, false)
+        if self.is_attended() && present.world.realms.iter().any(|realm| realm.prays) {
+            let earlier_commands = self.inbox.commands_after(present.last_command)?.len();
+            self.await_answer(present, [true; MAX_REALMS], Some(Instant::now()), earlier_commands);
+        }
+        Ok(())
     }
 
-    pub fn resume_prayers(&mut self, present: &PresentState) -> anyhow::Result<()> {
-        let interrupted = self.pacing.borrow().interrupted_prayers;
-        self.await_answer(present, |civ| interrupted[civ.index()], true)
+    pub fn resume_prayers(&mut self, present: &PresentState) {
+        let InterruptedPrayers { realms, earlier_commands } = self.pacing.borrow().interrupted_prayers;
+        self.await_answer(present, realms, None, earlier_commands);
     }
 
     fn await_answer(
         &mut self,
         present: &PresentState,
-        is_heard: impl Fn(CivId) -> bool,
-        is_resumed: bool,
-    ) -> anyhow::Result<()> {
+        is_heard: [bool; MAX_REALMS],
+        since: Option<Instant>,
+        earlier_commands: usize,
+    ) {
         let world = &present.world;
-        let realms: Vec<CivId> =
-            world.civs().filter(|civ| world.realm(*civ).prays && is_heard(*civ)).collect();
-        if !realms.is_empty() {
-            let earlier_commands = self.inbox.commands_after(present.last_command)?.len();
-            let (since, countdown) = (Instant::now(), Countdown::Stopped { left: PRAYER_WAIT });
-            self.prayer = Some(UnansweredPrayer { realms, since, countdown, earlier_commands, is_resumed });
-        }
-        Ok(())
+        let realms = world.civs().filter(|civ| world.realm(*civ).prays && is_heard[civ.index()]).collect();
+        let countdown = Countdown::Stopped { left: PRAYER_WAIT };
+        self.prayer = Some(UnansweredPrayer { realms, since, countdown, earlier_commands });
     }
 
     /// Waits until the next year may begin, and returns the commands that it must apply.
@@ -131,10 +136,10 @@ impl YearGate {
     /// Why the year cannot begin yet, and for how long at most.
     fn reason_to_wait(&mut self, commands: &[QueuedCommand]) -> Option<(EnginePhase, Duration)> {
         let (pacing, now) = (*self.pacing.borrow(), Instant::now());
-        let is_attended = self.is_attended();
+        // A wait that has begun goes on if the Architect leaves, who may only be reloading a page.
         if let Some(prayer) = &mut self.prayer {
             prayer.realms.retain(|civ| {
-                pacing.silenced[civ.index()].is_none_or(|at| at < prayer.since)
+                pacing.silenced[civ.index()].is_none_or(|at| Some(at) < prayer.since)
                     && !commands
                         .iter()
                         .skip(prayer.earlier_commands)
@@ -142,7 +147,7 @@ impl YearGate {
             });
             prayer.countdown.set_running(!pacing.paused && !pacing.is_held);
             let (realms, countdown) = (prayer.realms.clone(), prayer.countdown);
-            if (is_attended || prayer.is_resumed) && !realms.is_empty() && !countdown.left().is_zero() {
+            if !realms.is_empty() && !countdown.left().is_zero() {
                 return Some((EnginePhase::Praying { realms, countdown }, countdown.left()));
             }
             self.prayer = None;

@@ -68,7 +68,7 @@ impl<'a> YearLoop<'a> {
     }
 
     pub async fn run(mut self) -> anyhow::Result<()> {
-        self.gate.resume_prayers(self.log.present())?;
+        self.gate.resume_prayers(self.log.present());
         let mut decided_early = None;
         while decided_early.is_some() || !self.is_over(self.log.present()) {
             let year = match decided_early.take() {

@@ -6,11 +6,13 @@ mod log_follower;
 mod telegram;
 mod web;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
 pub use telegram::TelegramSettings;
@@ -72,6 +74,8 @@ impl Drop for AttendanceGuard {
 
 /// The state shared by the Telegram bot and the web server.
 struct RemoteState {
+    /// Tells a page that the window has opened another world, without giving away its path.
+    world_id: String,
     engine: Arc<dyn EngineHandle>,
     follower: Mutex<LogFollower>,
     status: Arc<Mutex<log_follower::EngineStatus>>,
@@ -105,11 +109,14 @@ impl RemoteService {
     /// Call this before the world runs: what is already in the log raises no alert.
     pub fn open(
         settings: &RemoteSettings,
+        world: &Path,
         event_log: Box<dyn EventLog + Send>,
         engine: Arc<dyn EngineHandle>,
     ) -> anyhow::Result<Self> {
         let (status, (stop, stopping)) = (Arc::default(), watch::channel(false));
+        let path = std::path::absolute(world)?;
         let remote = Arc::new(RemoteState {
+            world_id: format!("{:.12x}", Sha256::digest(path.as_os_str().as_encoded_bytes())),
             engine,
             follower: Mutex::new(LogFollower::new(event_log)?),
             status: Arc::clone(&status),

@@ -7,7 +7,7 @@ use gilded_void_core::history::{
     AncestorRecord, ChronicleLineKind, Era, Event, EventLog, Founding, HistoryOverview, Quote,
     RealmAppearance, TurningPoint, TurningPointKind, YearView, chronicle_lines, ranked, turning_points,
 };
-use gilded_void_core::measure::DECREE_HORIZON;
+
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 use minijinja::{Value, context};
 use serde::Serialize;
@@ -98,9 +98,8 @@ fn template_values(event_log: &dyn EventLog, pictures: usize) -> anyhow::Result<
     let decrees = overview.decrees.iter().map(|decree| {
         let era = overview.metrics_at(decree.civ, decree.law.tick).map_or(1, |metrics| metrics.era);
         let (answer, law) = (&decree.answer, &decree.law);
-        // A law that ended sooner cannot be credited with what came after.
-        let effect = decree.effect().filter(|_| decree.ended.is_none_or(|ended| ended > law.tick.plus(DECREE_HORIZON)));
-        context! { law, effect, repealed => decree.repealed(&overview), era => builder.link(decree.civ, era), action => answer.heading(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
+        let effect = decree.effect().filter(|_| !decree.ended_early());
+context! { law, effect, repealed => decree.repealed(&overview), era => builder.link(decree.civ, era), action => answer.heading(), answer => Quote::of(answer.text.as_deref(), &answer.provenance) }
     });
     Ok(context! {
         realms => scenario.realms,

@@ -1,14 +1,20 @@
 //! Reads a log without what should stay on the user's machine: server addresses, the names of keys, the folders
 //! of models, and prompts unless they are wanted.
 
+use std::sync::LazyLock;
+
 use gilded_void_core::history::{Event, EventLog, Founding, PresentState, Seq};
 use gilded_void_core::world::Tick;
 use gilded_void_text::short_model_name;
+use regex::Regex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 const HIDDEN_ADDRESS: &str = "(an address)";
+
+#[expect(clippy::unwrap_used, reason = "the pattern is fixed")]
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"[A-Za-z]+://[^\s"\\]*"#).unwrap());
 
 pub struct PublicLog<'a> {
     pub event_log: &'a dyn EventLog,
@@ -25,6 +31,9 @@ impl PublicLog<'_> {
 
     fn redact(&self, value: &mut Value) {
         match value {
+            Value::String(text) if text.contains("://") => {
+                *text = ADDRESS.replace_all(text, HIDDEN_ADDRESS).into_owned()
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item)),
             Value::Object(fields) => {
                 // Ollama's digests are keyed by the names of models.
@@ -32,6 +41,10 @@ impl PublicLog<'_> {
                 for (name, value) in fields {
                     match (name.as_str(), value) {
                         ("url", Value::String(url)) => *url = HIDDEN_ADDRESS.into(),
+                        // The rest is a server's own message.
+                        ("reason", Value::String(reason)) if reason.starts_with("HTTP ") => {
+                            reason.truncate(reason.find(':').unwrap_or(reason.len()))
+                        }
                         ("model", Value::String(model)) => *model = short_model_name(model),
                         ("prompt", Value::String(prompt)) if !self.has_prompts => prompt.clear(),
                         (_, value) => self.redact(value),

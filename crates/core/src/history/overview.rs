@@ -6,6 +6,7 @@ use super::{
     AncestorId, CommandId, CommandKind, CourtHistory, Decision, Event, EventLog, Fall, Law, LawVerdict,
     RealmYear, Seq, Year, YearMetrics,
 };
+use crate::measure::DECREE_HORIZON;
 use crate::world::{CivId, MAX_REALMS, Scenario, Tick};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -59,6 +60,11 @@ impl DecreeRecord {
     pub fn repealed(&self, overview: &HistoryOverview) -> Option<Tick> {
         self.ended
             .filter(|ended| overview.metrics_at(self.civ, *ended).is_none_or(|year| year.fallen.is_none()))
+    }
+
+    /// Whether it ended before its effect was measured, and so cannot be credited with that.
+    pub fn ended_early(&self) -> bool {
+        self.ended.is_some_and(|ended| ended <= self.law.tick.plus(DECREE_HORIZON))
     }
 
     /// The paper's δ(t + 10) − δ(t).

@@ -71,7 +71,8 @@ struct PieceCache {
     overview: Option<HistoryOverview>,
     /// The most recently used is last.
     pieces: VecDeque<Arc<HistoryPiece>>,
-    needed: Option<PieceNeeded>,
+    /// The year that the last read which failed was missing.
+    wanted: Option<Tick>,
 }
 
 impl PiecewiseLog {
@@ -81,7 +82,7 @@ impl PiecewiseLog {
             "its founding is damaged"
         );
         let cache =
-            PieceCache { founding, last, overview: Some(overview), pieces: VecDeque::new(), needed: None };
+            PieceCache { founding, last, overview: Some(overview), pieces: VecDeque::new(), wanted: None };
         Ok(Self(Arc::new(Mutex::new(cache))))
     }
 
@@ -94,18 +95,22 @@ impl PiecewiseLog {
         let realms = cache.founding.scenario.realms.len();
         let fits = piece.opening.fits(realms) && piece.events.iter().all(|(_, event)| event.fits(realms));
         ensure!(fits, "piece {} is of another world", piece.number);
+        // Otherwise it would be asked for again at once, and for ever.
+        let is_short = cache
+            .wanted
+            .is_some_and(|it| HistoryPiece::number_of(it) == piece.number && piece.last_tick() < it);
+        ensure!(!is_short, "piece {} is older than the history's index", piece.number);
         cache.pieces.retain(|other| other.number != piece.number);
         if cache.pieces.len() == PIECES_KEPT {
             cache.pieces.pop_front();
         }
         cache.pieces.push_back(Arc::new(piece));
-        cache.needed = None;
+        cache.wanted = None;
         Ok(())
     }
 
-    /// The piece that the last read which failed was missing.
     pub fn needed(&self) -> Option<PieceNeeded> {
-        self.cache().needed
+        self.cache().wanted.map(|tick| PieceNeeded(HistoryPiece::number_of(tick)))
     }
 
     /// For a world that is running.
@@ -118,7 +123,8 @@ impl PiecewiseLog {
         let (mut cache, number) = (self.cache(), HistoryPiece::number_of(tick));
         let place = cache.pieces.iter().position(|piece| piece.number == number && piece.last_tick() >= tick);
         let Some(piece) = place.and_then(|place| cache.pieces.remove(place)) else {
-            return Err(*cache.needed.insert(PieceNeeded(number)));
+            cache.wanted = Some(tick);
+            return Err(PieceNeeded(number));
         };
         cache.pieces.push_back(piece.clone());
         Ok(piece)

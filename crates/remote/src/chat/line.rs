@@ -40,9 +40,10 @@ pub enum ViewerCommand {
 impl ViewerCommand {
     /// `None` for all other talk.
     pub fn parse(message: &str) -> Option<Self> {
-        // Chat programs add an invisible character to get a repeated message through.
-        let message = one_line(message);
-        let message = message.trim_end_matches(|letter: char| is_invisible(letter.encode_utf8(&mut [0; 4])));
+        // The host cannot approve what they cannot see. Chat programs also add such a character to a repeat.
+        let is_seen = |letter: &char| *letter == ' ' || !is_invisible(letter.encode_utf8(&mut [0; 4]));
+        let message: String = one_line(message).chars().filter(is_seen).collect();
+        let message = message.trim();
         let (word, rest) = message.split_once(' ').unwrap_or((message, ""));
         let number = |text: &str| text.trim_start_matches(['#', '!']).parse().ok().map(Self::Vote);
         match word.to_lowercase().as_str() {
@@ -76,6 +77,10 @@ mod tests {
         {
             assert_eq!(heard(message), None, "{message}");
         }
+        assert_eq!(
+            heard("!law Plant\u{E0068}\u{202E} trees."),
+            Some(ViewerCommand::Suggest("Plant trees.".into()))
+        );
         let Some(ViewerCommand::Suggest(law)) = heard("!law Eat :cake\x1b[2J <b>now</b>") else { panic!() };
         assert!(law.starts_with("Eat :cake") && law.ends_with("<b>now</b>") && !law.contains('\x1b'));
     }

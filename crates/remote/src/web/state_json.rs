@@ -41,6 +41,7 @@ pub fn of(remote: &RemoteState) -> anyhow::Result<Value> {
     Ok(json!({
         "tick": year_view.tick(),
         "seq": present.seq,
+        "world": remote.world_id,
         // A seed may be too large for JavaScript's numbers.
         "seed": follower.founding.seed.to_string(),
         "throne": present.world.throne,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use gilded_void_core::history::{
-    Command, CommandKind, EngineControl, MAX_STANDING_LAWS, ruler_of, standing_laws,
+    Command, CommandId, CommandKind, EngineControl, MAX_STANDING_LAWS, ruler_of, standing_laws,
 };
 use gilded_void_core::world::CivId;
 use gilded_void_text::counted;
@@ -40,21 +40,15 @@ pub struct Ballot {
 pub struct BallotOption {
     pub label: String,
     pub votes: usize,
-    controls: Vec<EngineControl>,
+    command: Option<CommandKind>,
 }
 
 impl Ballot {
     pub fn on_prayer(view: &WorldView, civ: CivId, length: Duration) -> Self {
         let ruler = ruler_of(view.scenario(), civ, view.live.present.world.realm(civ));
-        let answers =
-            prayer_answers(view, civ).into_iter().map(|(label, kind)| option(view, civ, label, kind));
-        let silence = BallotOption {
-            label: "Stay silent".into(),
-            votes: 0,
-            controls: vec![EngineControl::Silence(Some(civ))],
-        };
-        let (question, options) =
-            (format!("{ruler} prays. What is the answer?"), answers.chain([silence]).collect());
+        let answers = prayer_answers(view, civ).into_iter().map(|(label, kind)| option(label, Some(kind)));
+        let options = answers.chain([option("Stay silent", None)]).collect();
+        let question = format!("{ruler} prays. What is the answer?{}", room_notice(view, civ));
         Self { civ, is_for_prayer: true, question, options, left: length, length, choices: HashMap::new() }
     }
 
@@ -78,11 +72,10 @@ impl Ballot {
                 laws.push(law.into());
             }
         }
-        let laws = laws.iter().map(|law| option(view, civ, law, CommandKind::Decree(law.clone())));
-        let none = BallotOption { label: "No new law".into(), votes: 0, controls: Vec::new() };
-        let room = if standing.len() >= MAX_STANDING_LAWS { " It replaces the oldest." } else { "" };
-        let question = format!("Which law shall {} get?{room}", view.scenario().name_of(civ));
-        let options = laws.chain([none]).collect();
+        let laws = laws.iter().map(|law| option(law, Some(CommandKind::Decree(law.clone()))));
+        let question =
+            format!("Which law shall {} get?{}", view.scenario().name_of(civ), room_notice(view, civ));
+        let options = laws.chain([option("No new law", None)]).collect();
         Self { civ, is_for_prayer: false, question, options, left: length, length, choices: HashMap::new() }
     }
 
@@ -103,23 +96,31 @@ impl Ballot {
     }
 
     /// What the engine is to do, and a sentence for the screen. A tie goes to the lowest number.
-    pub fn close(mut self) -> (Vec<EngineControl>, String) {
-        let (voters, last) = (self.voters(), self.options.len() - 1);
-        if voters == 0 {
-            return (self.options.swap_remove(last).controls, "Nobody voted.".into());
-        }
-        let best = (0..=last).rev().max_by_key(|index| self.options[*index].votes).unwrap_or(last);
-        let BallotOption { label, votes, controls } = self.options.swap_remove(best);
-        (controls, format!("Chat chose, with {votes} of {}: {label}", counted(voters, "vote")))
+    pub fn close(mut self, view: &WorldView) -> (Vec<EngineControl>, String) {
+        let (voters, last, civ) = (self.voters(), self.options.len() - 1, self.civ);
+        let best = (0..=last).rev().max_by_key(|index| self.options[*index].votes).filter(|_| voters > 0);
+        let BallotOption { label, votes, command } = self.options.swap_remove(best.unwrap_or(last));
+        let repeal = law_in_the_way(view, civ).filter(|_| matches!(command, Some(CommandKind::Decree(_))));
+        let silence = (command.is_none() && self.is_for_prayer).then_some(EngineControl::Silence(Some(civ)));
+        let commands = repeal.map(CommandKind::Repeal).into_iter().chain(command);
+        let controls =
+            commands.map(|kind| EngineControl::Command(Command { to: vec![civ], kind })).chain(silence);
+        let outcome =
+            best.map(|_| format!("Chat chose, with {votes} of {}: {label}", counted(voters, "vote")));
+        (controls.collect(), outcome.unwrap_or("Nobody voted.".into()))
     }
 }
 
-/// A law for a realm that has no room for one repeals the oldest.
-fn option(view: &WorldView, civ: CivId, label: &str, kind: CommandKind) -> BallotOption {
+fn option(label: &str, command: Option<CommandKind>) -> BallotOption {
+    BallotOption { label: label.into(), votes: 0, command }
+}
+
+/// The oldest law of a realm that has no room for another.
+fn law_in_the_way(view: &WorldView, civ: CivId) -> Option<CommandId> {
     let standing = standing_laws(&view.live.present, &view.pending, civ);
-    let needs_room = matches!(kind, CommandKind::Decree(_)) && standing.len() >= MAX_STANDING_LAWS;
-    let repeal = standing.first().filter(|_| needs_room).map(|oldest| CommandKind::Repeal(oldest.id));
-    let commands =
-        repeal.into_iter().chain([kind]).map(|kind| EngineControl::Command(Command { to: vec![civ], kind }));
-    BallotOption { label: label.into(), votes: 0, controls: commands.collect() }
+    standing.first().filter(|_| standing.len() >= MAX_STANDING_LAWS).map(|oldest| oldest.id)
+}
+
+fn room_notice(view: &WorldView, civ: CivId) -> &'static str {
+    law_in_the_way(view, civ).map_or("", |_| " A new law replaces the oldest.")
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use crossbeam_channel::Receiver;
-use gilded_void_core::history::{ChatUpdate, EngineControl, EnginePhase};
+use gilded_void_core::history::{ChatUpdate, EnginePhase};
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
 pub use ballot::Ballot;
@@ -23,8 +23,6 @@ const UPDATES_PER_FRAME: usize = 4_096;
 const OUTCOME_TIME: Duration = Duration::from_secs(10);
 /// A prayer's ballot closes this long before the prayer's own wait ends.
 const PRAYER_MARGIN: Duration = Duration::from_secs(3);
-/// A prayer cuts a law's ballot down to this.
-const LAST_CALL: Duration = Duration::from_secs(5);
 
 pub struct ChatLink {
     pub updates: Receiver<ChatUpdate>,
@@ -37,6 +35,8 @@ pub struct Audience {
     link: ChatLink,
     pub is_connected: bool,
     pub ballot: Option<Ballot>,
+    /// A vote on a law that a prayer has interrupted. Its result would be taken for the prayer's answer.
+    set_aside: Option<Ballot>,
     /// What the last ballot decided, and for how much longer that is shown.
     pub outcome: Option<(String, Duration)>,
     /// Approved by the host, oldest first.
@@ -61,6 +61,7 @@ impl Audience {
             link,
             is_connected: false,
             ballot: None,
+            set_aside: None,
             outcome: None,
             suggestions: VecDeque::new(),
             next_law: None,
@@ -93,38 +94,41 @@ impl Audience {
         // The host may have answered the prayer.
         self.ballot
             .take_if(|it| it.is_for_prayer && praying.is_none_or(|(realms, _)| !realms.contains(&it.civ)));
+        self.set_aside =
+            self.set_aside.take().or(self.ballot.take_if(|it| !it.is_for_prayer && praying.is_some()));
         if let Some(ballot) = &mut self.ballot {
-            let longest = match praying {
-                Some((_, left)) if ballot.is_for_prayer => left.saturating_sub(PRAYER_MARGIN),
-                Some(_) => LAST_CALL,
-                None => Duration::MAX,
-            };
+            let longest = praying.map_or(Duration::MAX, |(_, left)| left.saturating_sub(PRAYER_MARGIN));
             ballot.left = ballot
                 .left
                 .saturating_sub(if playback.paused { Duration::ZERO } else { elapsed })
                 .min(longest);
         }
         if let Some(ballot) = self.ballot.take_if(|ballot| ballot.left.is_zero()) {
-            let (controls, outcome): (Vec<EngineControl>, _) = ballot.close();
+            let (controls, outcome) = ballot.close(&playback.main);
             controls.into_iter().for_each(|control| _ = playback.main.send(control));
             self.outcome = Some((outcome, OUTCOME_TIME));
         }
+        if self.ballot.is_none() && praying.is_none() {
+            self.ballot = self.set_aside.take();
+        }
         if self.ballot.is_none() && self.is_connected {
-            self.ballot = self.next_ballot(playback, praying.map(|(realms, _)| realms));
+            self.ballot = self.next_ballot(playback, praying);
         }
     }
 
-    fn next_ballot(&mut self, playback: &Playback, praying: Option<&[CivId]>) -> Option<Ballot> {
+    fn next_ballot(&mut self, playback: &Playback, praying: Option<(&[CivId], Duration)>) -> Option<Ballot> {
         let (view, now) = (&playback.main, playback.main.live.tick());
         let is_running = !view.is_recording && view.status.phase != Some(EnginePhase::Finished);
         if !is_running || !view.is_live() || view.live.year.is_none() {
             return None;
         }
-        if let Some(realms) = praying {
+        if let Some((realms, left)) = praying {
+            // All prayers of a year share one wait.
+            let share = left.saturating_sub(PRAYER_MARGIN) / realms.len().max(1) as u32;
             let civ = *realms.iter().find(|civ| self.prayers_voted_on[civ.index()] != Some(now))?;
             return playback.has_told_prayers(realms).then(|| {
                 self.prayers_voted_on[civ.index()] = Some(now);
-                Ballot::on_prayer(view, civ, self.link.voting_time)
+                Ballot::on_prayer(view, civ, self.link.voting_time.min(share))
             });
         }
         if now < *self.next_law.get_or_insert(now) || self.outcome.is_some() {

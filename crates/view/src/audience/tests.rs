@@ -1,7 +1,7 @@
 //! Tests ballots over a real log, with no window and no chat server.
 
 use crossbeam_channel::{Sender, unbounded};
-use gilded_void_core::history::{Command, CommandId, CommandKind, Countdown, PRAYER_WAIT};
+use gilded_void_core::history::{Command, CommandId, CommandKind, Countdown, EngineControl, PRAYER_WAIT};
 use gilded_void_engine::testing::TestWorld;
 
 use super::*;
@@ -83,10 +83,15 @@ fn each_viewer_counts_once_and_the_winning_law_replaces_the_oldest_of_five() {
 fn a_prayer_gets_one_ballot_which_no_votes_or_the_host_can_end() {
     let world = TestWorld::new("");
     let mut stream = Stream::of(world.run_until("steward", 1));
-    stream.pray();
     stream.hear([ChatUpdate::Connected]);
+    stream.hear([vote("a", 1)]);
+    stream.pray();
+    stream.hear([]);
     assert_eq!(stream.close(), [EngineControl::Silence(Some(CivId::SECOND))]);
     assert!(stream.audience.ballot.is_none());
+    stream.playback.main.status.phase = Some(EnginePhase::Deciding);
+    stream.hear([]);
+    assert_eq!(stream.close().len(), 1, "the vote on a law goes on after the prayer");
 
     let mut stream = Stream::of(&world);
     stream.pray();

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use gilded_void_core::history::{TextSource, Year};
+use gilded_void_core::history::{TextSource, YearView};
+use gilded_void_core::world::scenario::BackendKind;
 use gilded_void_text::{listed, short_model_name};
 
 #[derive(Default)]
@@ -14,14 +15,18 @@ pub struct Casting {
 }
 
 impl Casting {
-    pub fn count(&mut self, year: &Year) {
-        for provenance in year.realms.iter().map(|record| &record.decision.provenance) {
-            // In a year of habit the model was not asked.
-            self.decisions += usize::from(provenance.path != TextSource::Habit);
+    pub fn count(&mut self, year_view: &YearView) {
+        let assignment = year_view.present.assignment.as_ref();
+        let is_script_assigned = assignment.is_some_and(|it| it.sovereign.backend == BackendKind::Scripted);
+        for record in year_view.year.iter().flat_map(|year| &year.realms) {
+            let provenance = &record.decision.provenance;
+            // In a year of habit nobody was asked, and the record names whoever would have been.
+            let is_habit = provenance.path == TextSource::Habit;
+            self.decisions += usize::from(!is_habit);
             self.own_decisions += usize::from(provenance.path.is_models_own());
             if provenance.path == TextSource::Scripted {
                 self.scripted_decisions += 1;
-            } else {
+            } else if !(is_habit && is_script_assigned) {
                 self.models.insert(short_model_name(&provenance.model));
             }
         }

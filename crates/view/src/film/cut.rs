@@ -46,8 +46,7 @@ pub struct CutShot {
     pub seconds: Option<Spanned<f32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub card: Option<Card>,
-    #[serde(default)]
-    pub speaker: Speaker,
+    pub speaker: Option<Speaker>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub label: String,
     pub caption: Option<Spanned<String>>,
@@ -70,7 +69,7 @@ impl Cut {
             scene: anywhere(shot.view),
             seconds: Some(anywhere(shot.seconds)),
             card: shot.card,
-            speaker: shot.speaker,
+            speaker: Some(shot.speaker),
             label: shot.label,
             caption: Some(anywhere(shot.caption)),
         });

@@ -29,10 +29,11 @@ const REPEAT_WORTH: f32 = 0.35;
 const SEQUEL_WORTH: f32 = 0.7;
 /// The last seconds go to the shots that are there, and not to a moment that is worth less than this.
 const LEAST_WORTH_AT_THE_END: f32 = 1.2;
+const MAX_CANDIDATES: usize = 5_000;
 const SPARE_SECONDS: f32 = 4.5;
 const INTRODUCTION_SECONDS: f32 = 3.6;
 const ARCHITECT: &str = "The Architect";
-const ARCHITECT_EXPLAINED: &str = "The Architect, a human player,";
+const ARCHITECT_EXPLAINED: &str = "The Architect, who plays god,";
 
 #[derive(Debug, Clone, Default)]
 pub struct FilmRequest {
@@ -50,6 +51,7 @@ pub fn plan_film(
     event_log: &dyn EventLog,
     request: &FilmRequest,
     voices: &mut Voices,
+    warn: fn(&str),
 ) -> anyhow::Result<String> {
     let founding = event_log.founding()?;
     let footage = Footage::gather(event_log, &founding, request)?;
@@ -62,6 +64,7 @@ pub fn plan_film(
         footage: &footage,
         thread,
         voices,
+        warn,
         seconds_left: request.seconds,
         told: BTreeMap::new(),
         captions: HashSet::new(),
@@ -76,6 +79,7 @@ struct Director<'a> {
     footage: &'a Footage,
     thread: Thread<'a>,
     voices: &'a mut Voices,
+    warn: fn(&str),
     seconds_left: f32,
     /// The shots taken from each moment, by its index.
     told: BTreeMap<usize, Vec<Shot>>,
@@ -94,11 +98,8 @@ impl Director<'_> {
             opening = self.afford(opening)?.unwrap_or_default();
             ending = self.afford(vec![self.end()?])?.unwrap_or_default();
         }
-        // A scenario's own decrees are no player's.
-        let has_player =
-            is_framed && self.founding.scenario.decrees.is_empty() && self.footage.tally_of_acts().is_some();
-        let explaining =
-            if has_player { gilded_void_text::reading_seconds(ARCHITECT_EXPLAINED) } else { 0.0 };
+        let has_acts = is_framed && self.footage.tally_of_acts().is_some();
+        let explaining = if has_acts { gilded_void_text::reading_seconds(ARCHITECT_EXPLAINED) } else { 0.0 };
         self.seconds_left -= explaining;
         self.tell_what_must_be_told()?;
         let is_introduced = self.request.seconds >= LEAST_SECONDS_FOR_INTRODUCTIONS && self.has_one_hero()?;
@@ -106,7 +107,7 @@ impl Director<'_> {
         self.seconds_left -= introducing;
         self.tell_the_most_relevant()?;
         self.seconds_left += explaining + introducing;
-        if has_player {
+        if has_acts {
             self.explain_the_architect()?;
         }
         let first_year = self.first_year();
@@ -223,11 +224,11 @@ impl Director<'_> {
     }
 
     /// Begins a moment, or adds its next shot. Returns whether it did.
-    fn tell_more(&mut self, at: usize) -> anyhow::Result<bool> {
+    fn tell_more(&mut self, at: usize, is_required: bool) -> anyhow::Result<bool> {
         let (moment, told) = (&self.footage.moments[at], self.told.get(&at).map_or(0, Vec::len));
         let Some(next) = moment.shots.get(told..moment.least.max(told + 1)) else { return Ok(false) };
-        // The Architect may well do the same thing twice.
-        let may_repeat = told == 0 && moment.command.is_some();
+        // The Architect may well do the same thing twice, and the hook may have used the climax's line.
+        let may_repeat = told == 0 && (is_required || moment.command.is_some());
         if !may_repeat && next.iter().any(|shot| self.captions.contains(&shot.caption)) {
             return Ok(false);
         }
@@ -249,11 +250,17 @@ impl Director<'_> {
             if let Some(at) =
                 exact.or_else(|| in_year().max_by(|a, b| moments[*a].weight.total_cmp(&moments[*b].weight)))
             {
-                while self.tell_more(at)? {}
+                while self.tell_more(at, true)? {}
+                if !self.told.contains_key(&at) {
+                    (self.warn)(&format!(
+                        "The pin in year {} does not fit. Give more --seconds, or unpin another.",
+                        pin.tick
+                    ));
+                }
             }
         }
         if !self.told.contains_key(&self.thread.index) {
-            self.tell_more(self.thread.index)?;
+            self.tell_more(self.thread.index, true)?;
         }
         let mut acts: Vec<usize> = (0..moments.len()).filter(|at| moments[*at].command.is_some()).collect();
         acts.sort_by(|a, b| {
@@ -264,9 +271,9 @@ impl Director<'_> {
         let least_left = self.seconds_left - if is_short { 0.0 } else { ACTS_SHARE * self.request.seconds };
         for at in acts {
             if !self.told.contains_key(&at) {
-                self.tell_more(at)?;
+                self.tell_more(at, true)?;
             }
-            if self.seconds_left < least_left || is_short {
+            if self.seconds_left < least_left || (is_short && self.told.contains_key(&at)) {
                 break;
             }
         }
@@ -277,6 +284,9 @@ impl Director<'_> {
         let moments = &self.footage.moments;
         let mut open: Vec<(usize, f32)> =
             moments.iter().map(|it| self.thread.relevance(it)).enumerate().collect();
+        // More than any film can hold. Without a limit, a long history would take quadratic time.
+        open.sort_by(|a, b| b.1.total_cmp(&a.1));
+        open.truncate(MAX_CANDIDATES);
         let kind = |at: usize| discriminant(&moments[at].kind);
         while self.seconds_left >= seconds_needed("", &[]) {
             let worth = |(at, relevance): &(usize, f32)| match self.told.get(at).map(Vec::len) {
@@ -294,7 +304,7 @@ impl Director<'_> {
                 break;
             }
             let (at, is_new) = (open[best].0, !self.told.contains_key(&open[best].0));
-            if !self.tell_more(at)? {
+            if !self.tell_more(at, false)? {
                 open.remove(best);
             } else if is_new {
                 let alike = open

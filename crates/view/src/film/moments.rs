@@ -1,6 +1,8 @@
 //! Lists what could be told of each year, as runs of shots in the narrator's words and the rulers' own.
 
-use gilded_void_core::history::{Command, CommandKind, Founding, Year, YearView, describe_deed, ruler_of};
+use gilded_void_core::history::{
+    Command, CommandKind, Founding, QueuedCommand, Year, YearView, describe_deed, ruler_of,
+};
 use gilded_void_core::world::{ArchitectAct, CivId, Proposal, Realm, ReignEndCause, Scenario, Tick};
 use gilded_void_text::{excerpt, grouped, one_line};
 
@@ -43,8 +45,7 @@ pub struct ShotWriter<'a> {
 /// In the order in which they happened, with the Architect's first.
 pub fn moments_of(founding: &Founding, year_view: &YearView, year: &Year) -> Vec<Moment> {
     let writer = |civ| ShotWriter { founding, year_view, year, civ };
-    let commands = year.commands.iter().map(|queued| &queued.command);
-    let acts = commands.filter_map(|command| writer(*command.to.first()?).act(command));
+    let acts = year.commands.iter().filter_map(|queued| writer(*queued.command.to.first()?).act(queued));
     let stage = Stage::of(founding, year_view);
     acts.chain(stage.beats().iter().filter_map(|beat| writer(beat.civ).beat(beat))).collect()
 }
@@ -97,7 +98,7 @@ impl ShotWriter<'_> {
         let verb = match words.kind {
             WordsKind::Thought => "thinks in private".into(),
             WordsKind::Order => "orders".into(),
-            WordsKind::Answer => "answers the Architect".into(),
+            WordsKind::Answer | WordsKind::Reply(_) => "answers the Architect".into(),
             WordsKind::Letter => format!("writes to {}", self.scenario().name_of(letter?.to)),
             WordsKind::Prayer => "prays".into(),
             WordsKind::Testament => "leaves these last words".into(),
@@ -132,7 +133,7 @@ impl ShotWriter<'_> {
         Moment { tick, civ, era, kind, weight, command: None, ruler: self.ruler(), shots, least }
     }
 
-    fn act(&self, command: &Command) -> Option<Moment> {
+    fn act(&self, QueuedCommand { id, command }: &QueuedCommand) -> Option<Moment> {
         let names = match command.to.len() {
             3.. => "every realm".into(),
             _ => command.names(self.scenario()),
@@ -153,7 +154,7 @@ impl ShotWriter<'_> {
                 5.0,
                 format!("speaks to {names}"),
                 written(ShotView::Ruler, text, "The Architect says"),
-                self.quote(&[WordsKind::Answer]),
+                self.quote(&[WordsKind::Reply(*id)]),
             ),
             CommandKind::Forge { from, text, .. } => {
                 (kind, view) = (BeatKind::Forgery, ShotView::Town);

@@ -1,6 +1,6 @@
 //! Picks a line worth quoting from a ruler's words, and checks a quotation against the log.
 
-use gilded_void_core::history::{CommandKind, Provenance, Utterance, Year};
+use gilded_void_core::history::{CommandId, CommandKind, Provenance, Utterance, Year};
 use gilded_void_core::world::CivId;
 use gilded_void_text::{excerpt, one_line, reading_seconds, words};
 
@@ -20,7 +20,10 @@ const STRIKING: [&str; 44] = [
 pub enum WordsKind {
     Thought,
     Order,
+    /// To a new law.
     Answer,
+    /// To that message.
+    Reply(CommandId),
     Letter,
     Prayer,
     Testament,
@@ -49,8 +52,9 @@ pub fn ruler_words(year: &Year, civ: CivId) -> Vec<RulerWords<'_>> {
         (WordsKind::Testament, record.testament.as_ref()),
         (WordsKind::Dream, record.dream()),
     ];
-    let uttered =
-        uttered.into_iter().chain(record.audiences.iter().map(|it| (WordsKind::Answer, Some(&it.answer))));
+    let uttered = uttered
+        .into_iter()
+        .chain(record.audiences.iter().map(|it| (WordsKind::Reply(it.command), Some(&it.answer))));
     (decided.into_iter().map(|(kind, text)| Some((kind, text?, &decision.provenance))))
         .chain(uttered.map(|(kind, it)| Some((kind, it?.text.as_ref()?, &it?.provenance))))
         .flatten()
@@ -82,7 +86,9 @@ pub fn best_line(text: &str, limit: usize) -> Option<(String, f32)> {
         let clauses = clauses.filter(is_whole).filter(|clause| clause.chars().count() >= LEAST_CLAUSE_CHARS);
         lines.push((sentence.into(), 1.0));
         lines.extend(clauses.map(|clause| (format!("{clause}…"), 0.3)));
-        lines.push((excerpt(sentence, limit - 1), -3.0));
+        // Some scripts say more in a character, and take longer to read.
+        let density = reading_seconds(sentence) / reading_seconds(&"x".repeat(sentence.chars().count()));
+        lines.push((excerpt(sentence, (limit as f32 / density) as usize - 4), -3.0));
     }
     let fits = |(line, _): &(String, f32)| reading_seconds(line) <= reading_seconds(&"x".repeat(limit));
     let scored = lines.into_iter().filter(fits).map(|(line, wholeness)| {
@@ -118,8 +124,9 @@ pub fn is_quoted_from(line: &str, source: &str) -> bool {
         |text: &str| one_line(text).replace("...", "…").replace(['‘', '’'], "'").replace(['“', '”'], "\"");
     let (line, source) = (plain(line), plain(source));
     let kept = line.trim_matches(['…', ' ']);
-    let is_between_sentences =
-        |before: &str, after: &str| before.is_empty() || after.is_empty() || before.ends_with(SENTENCE_ENDS);
+    let is_between_sentences = |before: &str, after: &str| {
+        before.is_empty() || after.is_empty() || before.ends_with(SENTENCE_ENDS) || before.ends_with('…')
+    };
     !kept.is_empty()
         && source.match_indices(kept).any(|(start, _)| {
             let (through, after) = source.split_at(start + kept.len());
@@ -139,7 +146,7 @@ mod tests {
         let line = |limit| best_line(LETTER, limit).unwrap().0;
         assert_eq!(line(84), "Sorreth, I shall not pay tribute, for I will not be coerced by any crown.");
         assert_eq!(line(50), "Sorreth, I shall not pay tribute…");
-        assert!(best_line(" ", 50).is_none());
+        assert!(best_line(" ", 50).is_none() && best_line(&"粮".repeat(90), 50).is_some());
     }
 
     #[test]
@@ -149,6 +156,7 @@ mod tests {
         {
             assert!(is_quoted_from(line, LETTER), "{line}");
         }
+        assert!(is_quoted_from("We starve.", "I do not know... We starve."));
         for line in ["pay tribute…", "Sorreth, I shall", "Sorreth, I shall pay tribute…", "…", ""] {
             assert!(!is_quoted_from(line, LETTER), "{line}");
         }

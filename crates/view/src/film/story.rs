@@ -50,7 +50,7 @@ impl Footage {
                     });
                     footage.hooks.extend(writers.filter_map(|writer| writer.hook()));
                     footage.moments.extend(moments_of(founding, &year_view, year));
-                    footage.casting.count(year);
+                    footage.casting.count(&year_view);
                 }
                 Ok(())
             },

@@ -86,10 +86,10 @@ impl Film {
                     &format!("the world has years 1 to {last}"),
                 ));
             };
-            casting.count(year);
+            casting.count(&year_view);
             let take = take_of(shot, &founding, &year_view, year)
                 .map_err(|(at, reason)| mistake(text, at, &reason))?;
-            let voice = if shot.speaker == Speaker::Ruler {
+            let voice = if shot.speaker == Some(Speaker::Ruler) {
                 ruler_voice(&founding, &year_view, take.civ)
             } else {
                 NARRATOR
@@ -155,6 +155,14 @@ fn take_of(
         let reason = format!("a caption holds up to {MAX_CAPTION_CHARS} characters. Split it over two shots");
         return Err((caption.span().start, reason));
     }
+    // Under a ruler's name, the narrator's words would pass for a quotation.
+    if let Some(caption) = shot.caption.as_ref().filter(|_| shot.speaker.is_none() && !shot.label.is_empty())
+    {
+        return Err((
+            caption.span().start,
+            "a caption with a label needs a speaker: narrator, ruler or architect".into(),
+        ));
+    }
     let (view, mut stage) = (*shot.scene.get_ref(), Stage::of(founding, year_view));
     let find = |scene| stage.find(scene, Some(civ));
     let beat = match view {
@@ -176,7 +184,7 @@ fn take_of(
         civ,
         view,
         beat,
-        caption: caption_of(text, shot.speaker, year, civ),
+        caption: caption_of(text, shot.speaker.unwrap_or_default(), year, civ),
         label: gilded_void_text::clip(&one_line(&shot.label), MAX_CAPTION_CHARS),
         card: shot.card,
         chapter: shot.chapter.as_deref().map(one_line),

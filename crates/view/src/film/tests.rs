@@ -24,7 +24,7 @@ fn world() -> TestWorld {
 }
 
 fn no_voices() -> Voices {
-    Voices::new(Box::new(|file| panic!("{file} was asked for")))
+    Voices::new(Box::new(|file| panic!("{file} was asked for")), Default::default())
 }
 
 fn request(first: u32, last: u32, seconds: f32) -> FilmRequest {
@@ -32,7 +32,7 @@ fn request(first: u32, last: u32, seconds: f32) -> FilmRequest {
 }
 
 fn plan(world: &TestWorld, request: &FilmRequest) -> String {
-    plan_film(&world.reader(), request, &mut no_voices()).unwrap()
+    plan_film(&world.reader(), request, &mut no_voices(), |warning| panic!("{warning}")).unwrap()
 }
 
 fn read(world: &TestWorld, cut: &str) -> anyhow::Result<Film> {
@@ -50,7 +50,7 @@ fn a_film_opens_on_a_line_says_who_rules_and_follows_the_fall_with_all_that_the_
     for line in [
         "[scripted]",
         "A script rules this island, and no model.",
-        "The Architect, a human player, gives Sorreth a law.",
+        "The Architect, who plays god, gives Sorreth a law.",
         "The Architect sends famine to Valdris, two years running.",
         "The Architect wills the end of Valdris.",
         "Valdris falls",

@@ -1,6 +1,7 @@
 //! Gives each speaker a voice, and works out how long a line needs on screen.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gilded_void_core::history::{Founding, YearView};
 use gilded_void_core::world::{CivId, MAX_REALMS};
@@ -36,18 +37,24 @@ pub fn ruler_voice(founding: &Founding, year_view: &YearView, civ: CivId) -> Voi
 pub struct Voices {
     fetch: Option<FetchFile>,
     synthesizer: Option<Synthesizer>,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Voices {
-    pub fn new(fetch: FetchFile) -> Self {
-        Self { fetch: Some(fetch), synthesizer: None }
+    pub fn new(fetch: FetchFile, interrupted: Arc<AtomicBool>) -> Self {
+        Self { fetch: Some(fetch), synthesizer: None, interrupted }
     }
 
+    /// A line that is mostly in another script is left unspoken.
     pub(super) fn speak(&mut self, voice: Voice, text: &str) -> anyhow::Result<Arc<[f32]>> {
+        anyhow::ensure!(!self.interrupted.load(Ordering::Relaxed), "stopped; nothing was written");
         if let Some(fetch) = self.fetch.take() {
             self.synthesizer = Some(Synthesizer::new(fetch, SAMPLE_RATE)?);
         }
-        self.synthesizer.as_mut().map_or(Ok(Arc::default()), |synthesizer| synthesizer.speak(voice, text))
+        let letters = || text.chars().filter(|letter| letter.is_alphabetic());
+        let is_latin = 2 * letters().filter(char::is_ascii).count() >= letters().count();
+        let synthesizer = self.synthesizer.as_mut().filter(|_| is_latin);
+        synthesizer.map_or(Ok(Arc::default()), |synthesizer| synthesizer.speak(voice, text))
     }
 }
 

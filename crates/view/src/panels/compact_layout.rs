@@ -48,7 +48,8 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) -> Rect {
         timeline::show(ctx, panel, timeline);
         match panel.ui_state.open_card {
             Some(civ) => realm_card::show(ctx, panel, civ, rest.with_max_x(rest.left() + CARD_WIDTH), true),
-            None => hints::show(ctx, panel, rest),
+            None if is_upright && !has_page => hints::show(ctx, panel, rest),
+            None => {}
         }
     }
     banners::show(ctx, panel, if is_upright { rest } else { screen });

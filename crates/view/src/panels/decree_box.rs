@@ -58,6 +58,10 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
         frame.show(ui, |ui| {
             ui.set_width(WIDTH);
             let name = view.scenario().name_of(draft.civ);
+            if !view.takes_commands() {
+                ui.label(format!("Return to the live year to send your words to {name}."));
+                return is_open = !ui.button("Cancel").clicked();
+            }
             let title = if view.is_recording {
                 format!("Take over, with a decree to {name}")
             } else if view.is_live() {
@@ -92,6 +96,8 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
             kind = acts(ui, &mut draft, view.scenario().has_named_rulers()).or(kind);
             ui.label(theme::small_text(if view.is_recording {
                 "Enter makes a world of your own from this year."
+            } else if !view.is_local() {
+                "Enter sends."
             } else if view.is_live() {
                 "Enter sends. Time slows while this is open."
             } else {

@@ -96,6 +96,9 @@ fn ending(record: &DecreeRecord, now: Tick) -> String {
 fn effect(record: &DecreeRecord, now: Tick) -> String {
     let due = record.law.tick.plus(DECREE_HORIZON);
     match (record.law.drift_then, record.drift_later) {
+        _ if record.ended_early() && record.ended <= Some(now) => {
+            "It ended before its effect on drift was read.".into()
+        }
         _ if now < due => format!("Its effect on drift is read in year {due}."),
         (Some(then), Some(later)) => {
             format!("Drift went from {then:.2} to {later:.2} in ten years ({:+.2}).", later - then)

@@ -247,8 +247,8 @@ impl<'b> Card<'_, 'b> {
             ui.add(if self.has_room { Label::new(text) } else { Label::new(text).truncate() });
             ui.label(match self.panel.playback.stage.verdict(&view.overview, self.civ, &law) {
                 Some(verdict) => theme::verdict(verdict),
-                None if law.tick <= self.now => theme::small_text("Your law is before the ruler"),
-                None => theme::small_text("Your law is on its way"),
+                None if law.tick <= self.now => theme::small_text("The law is before the ruler"),
+                None => theme::small_text("The law is on its way"),
             });
         }
     }

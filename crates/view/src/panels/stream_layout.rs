@@ -30,7 +30,8 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) -> Rect {
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label("Paused"));
                 }
             });
-            ui.label(theme::small_text(panel.view().shown().model_summary()));
+            let recording = if panel.view().is_recording { "A recording · " } else { "" };
+            ui.label(theme::small_text(format!("{recording}{}", panel.view().shown().model_summary())));
             panel.view().scenario().civs().for_each(|civ| realm(ui, panel, civ));
         });
         scene_strip::show(ctx, panel, strip);

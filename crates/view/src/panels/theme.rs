@@ -171,9 +171,9 @@ pub fn beat(beat: &Beat) -> (&'static str, Color32) {
 
 pub fn verdict(verdict: LawVerdict) -> RichText {
     match verdict {
-        LawVerdict::Kept { .. } => small_text(format!("{} Your law is kept", icon::CHECK)).color(ink::TEXT),
+        LawVerdict::Kept { .. } => small_text(format!("{} The law is kept", icon::CHECK)).color(ink::TEXT),
         LawVerdict::Broken { year } => {
-            small_text(format!("{} Your law was broken in year {year}", icon::X)).color(ink::DANGER)
+            small_text(format!("{} The law was broken in year {year}", icon::X)).color(ink::DANGER)
         }
         LawVerdict::CannotTell => small_text(format!("{} Deeds cannot tell if it is kept", icon::QUESTION)),
     }

@@ -234,9 +234,13 @@ impl WorldView {
                     OverviewLoadState::Failed => {}
                 }
             }
-            // A browser hears of its own command twice, in either order.
-            EngineUpdate::Receipt(Ok(queued)) | EngineUpdate::RemoteCommand(queued)
-                if self.pending.contains(queued) => {}
+            // A browser hears of its own command twice, in either order. The server's copy is the true one.
+            EngineUpdate::Receipt(Ok(queued)) if self.pending.iter().any(|it| it.id == queued.id) => {}
+            EngineUpdate::RemoteCommand(queued)
+                if let Some(own) = self.pending.iter_mut().find(|it| it.id == queued.id) =>
+            {
+                *own = queued.clone()
+            }
             EngineUpdate::Receipt(Ok(queued)) => self.pending.push(queued.clone()),
             EngineUpdate::RemoteCommand(queued) => {
                 self.pending.push(queued.clone());

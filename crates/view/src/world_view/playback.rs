@@ -151,6 +151,10 @@ impl Playback {
     pub fn toggle_play(&mut self) {
         if self.main.is_live() {
             self.paused = !self.paused;
+            // A remote world is told only what the user asks for, since others may pause it too.
+            if !self.main.is_local() {
+                self.main.send(EngineControl::Pause(self.paused));
+            }
         } else {
             self.replay = self.replay.xor(Some(Duration::ZERO));
             if let Some(budget) = self.budget().filter(|_| self.is_playing() && !self.stage.was_played()) {
@@ -205,7 +209,11 @@ impl Playback {
         if let Some(twin) = &mut self.twin {
             twin.seek(self.main.cursor());
         }
-        self.send_pacing(is_drafting);
+        if self.main.is_local() {
+            self.send_pacing(is_drafting);
+        } else if self.main.is_live() {
+            self.speed = Speed::Normal;
+        }
     }
 
     /// `None` when the years go by with no scenes.
