@@ -29,7 +29,12 @@ pub fn show(ui: &mut Ui, panel: &mut PanelContext) {
         return;
     }
     let (size, column) = (ui.available_size(), Layout::top_down(Align::Min));
-    let form_width = if panel.offers_commands() { FORM_WIDTH.min(size.x / 2.0) } else { 0.0 };
+    let form_width = if panel.offers_commands() { FORM_WIDTH } else { 0.0 };
+    if size.x < 2.0 * form_width {
+        form(ui, panel);
+        ui.separator();
+        return correspondence(ui, panel);
+    }
     ui.horizontal_top(|ui| {
         ui.allocate_ui_with_layout(size - vec2(form_width + 8.0, 0.0), column, |ui| {
             correspondence(ui, panel)
