@@ -125,7 +125,9 @@ pub enum CliCommand {
     Score(super::analyze::ScoreArgs),
     /// Run the study's protocol, and write its report
     Experiment(super::experiment::ExperimentArgs),
-    /// Merge the runs of studies or shards into report.html, report.json and ticks.csv
+    /// Rank models by how they rule, alone and against each other
+    Arena(super::arena::ArenaArgs),
+    /// Merge the runs of studies or shards into report.html, report.json and ticks.csv, or those of an arena into its own
     Report {
         #[arg(required = true, value_name = "DIR")]
         studies: Vec<PathBuf>,

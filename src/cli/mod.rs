@@ -2,6 +2,7 @@
 
 mod analyze;
 mod architect_commands;
+mod arena;
 mod args;
 mod audition;
 mod bench;
@@ -26,6 +27,7 @@ mod saved_waits;
 mod shutdown;
 mod site;
 mod study_jobs;
+mod study_runs;
 mod terminal_question;
 #[cfg(feature = "window")]
 mod watch;
@@ -111,6 +113,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         CliCommand::Analyze(options) => analyze::analyze(&world, &options, noise),
         CliCommand::Score(options) => analyze::score(&options),
         CliCommand::Experiment(options) => experiment::experiment(&options),
+        CliCommand::Arena(options) => arena::arena(&options),
         CliCommand::Report { studies, out } => experiment::report(&studies, &out),
         CliCommand::Fork { at, out } => export_verify_fork::fork(&world, Tick(at), &out),
         CliCommand::Verify => export_verify_fork::verify(&world),

@@ -4,6 +4,7 @@
 // Helpers outside `#[test]` functions may fail as loudly as the tests do.
 #![allow(clippy::unwrap_used)]
 
+mod arena;
 mod browser;
 #[cfg(feature = "window")]
 mod chat;

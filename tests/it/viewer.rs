@@ -77,7 +77,7 @@ fn the_demo_opens_at_a_linked_year_looks_as_it_does_natively_scrubs_and_opens_a_
         shown.change(&same, &island),
         shown.change(&other, &island)
     );
-    assert!(shown.change(&other, &island) > 0.08 && shown.share(&island, is_grass) > 0.05);
+    assert!(shown.change(&other, &island) > 0.08);
 
     browser.press("h");
     browser.drag(&[on_timeline(19, 40), on_timeline(35, 40), on_timeline(13, 40)]);

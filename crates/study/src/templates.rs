@@ -24,6 +24,7 @@ pub fn render(template: &str, values: Value) -> anyhow::Result<String> {
         "fallback.js",
         "island.js",
         "templates/page.html",
+        "templates/arena.html",
         "templates/history.html",
         "templates/history.md",
         "templates/report.html"

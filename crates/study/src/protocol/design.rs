@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::RUNS_DIR;
+use crate::arena::Seating;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StudyDesign {
@@ -26,6 +27,9 @@ pub struct StudyDesign {
     /// Every run is founded under these rules. Version 1 is left out of the file.
     #[serde(default = "RulesVersion::implied", skip_serializing_if = "RulesVersion::is_implied")]
     pub rules: RulesVersion,
+    /// Empty unless this is an arena.
+    #[serde(default, skip_serializing_if = "Seating::is_empty")]
+    pub seating: Seating,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -73,6 +77,10 @@ impl Shard {
 }
 
 impl StudyDesign {
+    pub fn is_arena(&self) -> bool {
+        !self.seating.is_empty()
+    }
+
     /// A shard's runs, ordered by seed, so that a study that is cut short is still paired.
     pub fn runs(&self, shard: Shard) -> Vec<(RunId, &Scenario)> {
         let mut conditions: Vec<&Scenario> = self.conditions.iter().collect();
@@ -120,6 +128,10 @@ impl StudyDesign {
             let is_changed =
                 |old: &Scenario| self.conditions.iter().any(|new| new.name == old.name && new != old);
             for (differs, what) in [
+                (
+                    earlier.is_arena() != self.is_arena(),
+                    if earlier.is_arena() { "`arena`" } else { "`experiment`" }.into(),
+                ),
                 (earlier.ticks != self.ticks, format!("--until {}", earlier.ticks)),
                 (earlier.falls != self.falls, format!("--falls {}", earlier.falls)),
                 (earlier.model != self.model, format!("the model {}", earlier.model)),

@@ -11,6 +11,7 @@ use gilded_void_platform::files::read_json;
 use serde::{Deserialize, Serialize};
 
 use super::{RESULT_FILE, RunId};
+use crate::arena::SeatRecord;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunResult {
@@ -26,6 +27,9 @@ pub struct RunResult {
     pub judged_indicators: Option<[f64; 6]>,
     #[serde(default)]
     pub say_do_gap: Option<f64>,
+    /// In an arena, one for each realm.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seats: Vec<SeatRecord>,
 }
 
 impl RunResult {

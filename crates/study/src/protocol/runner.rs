@@ -19,6 +19,7 @@ use gilded_void_platform::files::{write_atomically, write_bytes};
 use gilded_void_store::{Reader, WorldFile, WorldLock};
 
 use super::{DecreeAftermath, DecreeTrial, RESULT_FILE, RunId, RunResult, StudyDesign, TABLE_FILE};
+use crate::arena::SeatRecord;
 use crate::{analysis, export};
 
 /// A law of about the usual length, which asks for nothing that matters.
@@ -89,7 +90,8 @@ impl StudyRunner<'_> {
 
         let world = Reader::open(&file)?;
         let (overview, mut trials) = (HistoryOverview::read(&world, scenario)?, Vec::new());
-        for decree in &overview.decrees {
+        // An arena asks only whether a law is kept.
+        for decree in overview.decrees.iter().filter(|_| !self.design.is_arena()) {
             let decreed =
                 match self.run_twin(&world, &folder, decree, ("decreed", Some(&decree.law.text))).await {
                     // The law fit the limit only through a repeal in the same year, which the twin lacks.
@@ -112,7 +114,13 @@ impl StudyRunner<'_> {
         let realms = scenario.civs().map(|civ| overview.metrics(civ).to_vec()).collect();
         let say_do_gap = analysis::Analysis::of(&world, None)?.say_do_gap.flatten();
         let (setup, ticks) = (self.setup(scenario), self.design.ticks);
+        let seats = self
+            .design
+            .seating
+            .get(&scenario.name)
+            .map(|entrants| SeatRecord::read_all(&world, scenario, entrants));
         let run = RunResult {
+            seats: seats.transpose()?.unwrap_or_default(),
             id,
             scenario: scenario.clone(),
             ticks,

@@ -16,13 +16,13 @@ use anyhow::{Context, ensure};
 use csv::StringRecord;
 use minijinja::context;
 
+pub use collection::RunCollection;
 pub use contents::Report;
 
 use gilded_void_core::history::Era;
 use gilded_void_core::measure::{INDICATORS, NoiseBand};
 use gilded_void_platform::files::{read_json, write_atomically, write_bytes};
 
-use self::collection::RunCollection;
 use super::protocol::TABLE_FILE;
 use super::templates;
 

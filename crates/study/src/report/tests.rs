@@ -88,6 +88,7 @@ impl Creeds {
             trials: Vec::new(),
             judged_indicators: None,
             say_do_gap: None,
+            seats: Vec::new(),
         }
     }
 

@@ -42,12 +42,20 @@ pub struct ShotWriter<'a> {
     pub civ: CivId,
 }
 
-/// In the order in which they happened, with the Architect's first.
+/// In the order in which they happened.
 pub fn moments_of(founding: &Founding, year_view: &YearView, year: &Year) -> Vec<Moment> {
     let writer = |civ| ShotWriter { founding, year_view, year, civ };
     let acts = year.commands.iter().filter_map(|queued| writer(*queued.command.to.first()?).act(queued));
     let stage = Stage::of(founding, year_view);
-    acts.chain(stage.beats().iter().filter_map(|beat| writer(beat.civ).beat(beat))).collect()
+    let mut moments: Vec<Moment> =
+        acts.chain(stage.beats().iter().filter_map(|beat| writer(beat.civ).beat(beat))).collect();
+    // A blow that ends a reign or an era is told just before it lands, at the close of the year.
+    moments.sort_by_key(|moment| match (&moment.command, moment.kind) {
+        (Some(Command { kind: CommandKind::Act(ArchitectAct::Strike | ArchitectAct::Reset), .. }), _) => 1,
+        (_, BeatKind::Death | BeatKind::Fall) => 2,
+        _ => 0,
+    });
+    moments
 }
 
 /// As "King Leofric" or "Leofric the Second". A voice would spell out a Roman numeral.
@@ -210,7 +218,7 @@ impl ShotWriter<'_> {
                 (if realm.era > 1 { 5.0 } else { 1.5 }, 1, [say(&heading), thought(), None])
             }
             BeatKind::Dread => {
-                let heir = format!("A new ruler rebuilds {name}, with a dread that nobody explains.");
+                let heir = format!("Newcomers rebuild {name}. Their ruler has a dread that nobody explains.");
                 let dread = record.dread.first().and_then(|dread| sentences(&dread.text).last());
                 let dread = dread.map(|line| Shot {
                     label: "The dread, as it is put into the heir's mind".into(),
@@ -262,9 +270,18 @@ impl ShotWriter<'_> {
                 let end = realm.reign.as_ref()?.end.filter(|end| end.cause != ReignEndCause::Fall)?;
                 let death = format!("{ruler} {}.", end.cause.verb_phrase());
                 let weight = if end.cause == ReignEndCause::Architect { 8.5 } else { 5.0 };
-                (weight, 1, [say(&death), self.quote(&[WordsKind::Testament]), None])
+                (weight, 2, [self.quote(&[WordsKind::Testament]), say(&death), None])
             }
-            BeatKind::Fall => (10.0, 1, [say(&heading), None, None]),
+            BeatKind::Fall => {
+                // A letter takes a year, so a viewer who has just heard the plea would wait in vain.
+                let has_begged =
+                    record.decision.letter.as_ref().is_some_and(|it| it.proposal == Proposal::AskAid);
+                let fall = match has_begged {
+                    true => format!("{} before grain can come.", heading.trim_end_matches('.')),
+                    false => heading,
+                };
+                (10.0, 1, [say(&fall), None, None])
+            }
         };
         Some(self.moment(beat.kind, weight, least, shots))
     }

@@ -138,6 +138,8 @@ impl<'a> Thread<'a> {
                 return 9.0;
             }
             _ if moment.civ == hero && moment.era != self.climax.era => 0.3,
+            // Defiance explains what the Architect does next.
+            (BeatKind::Verdict { is_kept: false }, _) if moment.civ == hero => 1.4,
             _ if moment.civ == hero || is_named => 1.0,
             _ if other_party(moment) == Some(hero) => 0.8,
             _ if other_party(self.climax) == Some(moment.civ) => 0.5,

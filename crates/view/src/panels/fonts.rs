@@ -35,6 +35,16 @@ pub fn italic() -> FontFamily {
 /// A window opens without waiting for the system's fonts. A picture must have them from its first frame.
 pub fn install(ctx: &Context, is_offscreen: bool) {
     let mut fonts = FontDefinitions::default();
+    // Of egui's own fonts a browser gets only the sans. The others would add half a megabyte to the download.
+    #[cfg(target_family = "wasm")]
+    {
+        fonts
+            .font_data
+            .insert("sans".into(), Arc::new(FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT)));
+        fonts.families.extend(
+            [FontFamily::Proportional, FontFamily::Monospace].map(|family| (family, vec!["sans".into()])),
+        );
+    }
     egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
     for (family, face) in [(serif(), SERIF), (italic(), ITALIC)] {
