@@ -64,6 +64,7 @@ pub fn arena(options: &ArenaArgs) -> anyhow::Result<()> {
             prompts: prompts.digest.clone(),
             is_judged: false,
             seating,
+            probes: Vec::new(),
         };
         Ok((design, servers))
     };

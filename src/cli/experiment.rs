@@ -23,7 +23,7 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// C0 to C4, placebo-dread, no-throne-bonus, no-history, relief, petitions, or TOML files
+    /// C0 to C4, C1-hard, C1-dire, placebo-dread, no-throne-bonus, no-history, relief, petitions, or TOML files
     #[arg(long, value_name = "NAME|FILE", value_delimiter = ',', default_value = "C0,C1,C2,C3,C4")]
     conditions: Vec<PathBuf>,
 
@@ -52,6 +52,14 @@ pub struct ExperimentArgs {
     /// Also have a blinded model judge each decision on the six indicators
     #[arg(long)]
     judge: bool,
+
+    /// Also ask about this many moments, each in nine ways that differ in one thing
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u64).range(0..=100_000))]
+    probes: u64,
+
+    /// Time the model, say what the study would cost and could find, and run nothing
+    #[arg(long)]
+    plan: bool,
 }
 
 pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
@@ -82,9 +90,13 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
             prompts: prompts.digest.clone(),
             is_judged: options.judge,
             seating: Default::default(),
+            probes: options.run.seeds(options.probes),
         };
         Ok((design, servers))
     };
+    if options.plan {
+        return super::study_plan::print(&prompts, plan);
+    }
     options.run.run(&options.out, &prompts, plan, || report(std::slice::from_ref(&options.out), &options.out))
 }
 
@@ -147,15 +159,12 @@ pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {
     }
     let (report, mut stdout) = (report::write(studies, out)?, io::stdout().lock());
     report.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
-    for hypothesis in &report.hypotheses {
-        let (verdict, test) = (format!("{:?}", hypothesis.verdict).to_lowercase(), &hypothesis.test);
-        writeln!(
-            stdout,
-            "{verdict:<13} {} (effect {}, n = {})",
-            hypothesis.claim,
-            figure(test.effect, 3),
-            test.n
-        )?;
+    let tested = report.further.iter().filter(|hypothesis| hypothesis.test.n > 0);
+    for hypothesis in
+        report.hypotheses.iter().chain(tested).chain(report.probes.iter().flat_map(|it| &it.hypotheses))
+    {
+        let (effect, n) = (figure(hypothesis.test.effect, 3), hypothesis.test.n);
+        writeln!(stdout, "{:<13} {} (effect {effect}, n = {n})", hypothesis.conclusion, hypothesis.claim)?;
     }
     Ok(writeln!(stdout, "The report is {}.", out.join(report::PAGE).display())?)
 }

@@ -27,6 +27,7 @@ mod saved_waits;
 mod shutdown;
 mod site;
 mod study_jobs;
+mod study_plan;
 mod study_runs;
 mod terminal_question;
 #[cfg(feature = "window")]

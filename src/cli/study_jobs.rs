@@ -11,7 +11,7 @@ use futures_util::future::join_all;
 use gilded_void_core::history::{EngineUpdate, Event};
 use gilded_void_core::world::Scenario;
 use gilded_void_engine::Observer;
-use gilded_void_study::protocol::{RunId, RunResult, StudyRunner};
+use gilded_void_study::protocol::{ProbeResult, RunId, RunResult, StudyRunner};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget};
 
 use super::{note, progress_bar};
@@ -34,7 +34,7 @@ struct RunQueue<'a> {
 pub async fn run_all(
     study: &Path,
     runs: Vec<(RunId, &Scenario)>,
-    runners: Vec<StudyRunner<'_>>,
+    runners: &[StudyRunner<'_>],
     bar: &ProgressBar,
 ) -> Vec<String> {
     let total = runs.len();
@@ -63,6 +63,34 @@ pub async fn run_all(
     }
     bar.finish_and_clear();
     queue.failures.into_inner()
+}
+
+/// Each `StudyRunner` takes the next unfinished moment until none is left. Returns the names of those that failed.
+pub async fn probe_all(study: &Path, mut seeds: Vec<u64>, runners: &[StudyRunner<'_>]) -> Vec<String> {
+    let total = seeds.len();
+    seeds.retain(|seed| ProbeResult::finished(study, *seed).is_none());
+    let (ended, waiting) = (Cell::new(total - seeds.len()), RefCell::new(seeds.into_iter()));
+    let work = async |runner: &StudyRunner<'_>| {
+        let (mut failures, next) = (Vec::new(), || waiting.borrow_mut().next());
+        // While other jobs remain, one whose server is gone leaves the moments to them.
+        while (std::ptr::eq(runner, &runners[0]) || runner.is_ready_for(&Scenario::default()).await)
+            && let Some(seed) = next()
+        {
+            let (outcome, name) = (runner.probe(study, seed).await, ProbeResult::name(seed));
+            ended.update(|ended| ended + 1);
+            note(&format!("{name} {} ({} of {total}).", status(&outcome), ended.get()));
+            failures.extend(outcome.err().map(|_| name));
+        }
+        failures
+    };
+    if waiting.borrow().len() == 0 {
+        return Vec::new();
+    }
+    join_all(runners.iter().map(work)).await.concat()
+}
+
+fn status(outcome: &anyhow::Result<()>) -> String {
+    outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "is finished".into())
 }
 
 impl RunQueue<'_> {
@@ -117,8 +145,7 @@ impl RunQueue<'_> {
         let left = HumanDuration(
             self.bar.elapsed().mul_f64(length.saturating_sub(done) as f64 / done.max(1) as f64),
         );
-        let status =
-            outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "is finished".into());
+        let status = status(&outcome);
         self.bar.suspend(|| {
             note(&format!("{id} {status} ({} of {}; about {left} left).", self.ended.get(), self.total))
         });

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use gilded_void_core::world::Scenario;
 use gilded_void_core::world::Tick;
 use gilded_void_core::world::scenario::{BackendKind, LeanMeter};
 use gilded_void_engine::mind::PromptTemplates;
 use gilded_void_engine::{ModelOptions, ModelSelector, SharedModels};
-use gilded_void_study::protocol::{Shard, StudyDesign, StudyRunner};
+use gilded_void_study::protocol::{PROBES_DIR, Shard, StudyDesign, StudyRunner};
 use indicatif::ProgressBar;
 use tokio::sync::Notify;
 
 use super::args::{AccessArgs, one_of};
 use super::progress::ProgressPrinter;
 use super::shutdown::{WorkOutcome, until_stopped};
-use super::study_jobs::run_all;
+use super::study_jobs::{probe_all, run_all};
 use super::{UsageError, note};
 
 #[derive(clap::Args)]
@@ -110,6 +111,12 @@ impl StudyRunArgs {
                         StudyRunner::prepare_models(&shared_models, model_options, scenario).await?,
                     );
                 }
+                if !design.probes.is_empty() {
+                    let model =
+                        StudyRunner::prepare_models(&shared_models, model_options, &Scenario::default())
+                            .await?;
+                    rulers.insert(PROBES_DIR.into(), model);
+                }
             }
             shared_models.meters(design.conditions[0].measures.lean).await?;
             // From here on, every run must find the weights that were just recorded.
@@ -132,8 +139,16 @@ impl StudyRunArgs {
                 prompts,
                 rulers,
             });
+            let runners: Vec<_> = runners.collect();
+            let all = async {
+                [
+                    run_all(out, design.runs(self.shard), &runners, &bar).await,
+                    probe_all(out, design.probe_seeds(self.shard), &runners).await,
+                ]
+                .concat()
+            };
             tokio::select! {
-                failed = run_all(out, design.runs(self.shard), runners.collect(), &bar) => failures = failed,
+                failed = all => failures = failed,
                 () = tokens_are_spent(&shared_models, self.max_tokens) => {
                     bail!("stopped, because --max-tokens is spent. Every finished year is saved; run the same command to go on")
                 }

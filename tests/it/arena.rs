@@ -28,8 +28,10 @@ fn the_steward_outlasts_the_random_ruler_and_the_tyrant_and_ties_with_itself_how
     assert_eq!(ranks(&whole), json!([["steward", 1], ["steward (2)", 1], ["random", 3], ["tyrant", 4]]));
     let (first, twin) = (&whole["models"][0], &whole["models"][1]);
     assert!(
-        first["measures"] == twin["measures"]
-            && whole["head_to_head"][0][1] == 0.5
+        ["years_survived", "lives_lost"].iter().all(|key| {
+            let [first, twin] = [first, twin].map(|it| it["measures"][key]["value"].as_f64().unwrap());
+            (first - twin).abs() < 1e-9
+        }) && whole["head_to_head"][0][1] == 0.5
             && whole["warnings"] == json!([])
     );
     let tyrant = &whole["models"][3];

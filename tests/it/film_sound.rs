@@ -128,17 +128,3 @@ fn the_demos_short_is_understood_keeps_time_and_is_the_same_from_its_plan() {
     world.ok(&format!("record --short --out music.webm {SMALL}"));
     assert!((loudness(&world.beside("music.webm")) + 14.0).abs() < 1.0);
 }
-
-#[test]
-#[ignore]
-fn scratch() {
-    let names = std::env::var("NAMES").unwrap();
-    for film in std::env::var("FILMS").unwrap().split(' ').map(Path::new) {
-        println!(
-            "{film:?} {:?} {} ms {} LUFS",
-            words_heard(film, &names.split(' ').collect::<Vec<_>>()),
-            worst_offset(film),
-            loudness(film)
-        );
-    }
-}

@@ -29,6 +29,7 @@ mod managed_servers;
 mod mock;
 #[cfg(feature = "window")]
 mod pictures;
+mod probes;
 mod real_models;
 mod rulers;
 #[cfg(unix)]

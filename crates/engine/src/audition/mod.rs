@@ -8,18 +8,17 @@ use std::time::Instant;
 
 use anyhow::Context;
 use gilded_void_core::history::{Founding, RealmYear};
-use gilded_void_core::world::{Action, CivId, Scenario, Tick};
+use gilded_void_core::world::{Action, Scenario, Tick};
 
 pub use report::ReportCard;
 pub use situations::SituationGroup;
 
 use self::report::Trial;
-use self::situations::{Situation, Stage};
+use self::situations::Situation;
 use crate::mind::{Containment, Minds, PromptTemplates, RealmResponders};
+use crate::staged_year::{CIV, StagedYear};
 use crate::{ModelOptions, ModelSelector, SharedModels};
 
-/// The realm whose ruler is tried.
-const CIV: CivId = CivId::FIRST;
 /// How many worlds are founded in search of the petition that a situation needs.
 const MAX_STAGINGS: u64 = 200;
 
@@ -65,7 +64,11 @@ impl Audition {
 
     /// Founds worlds from one seed after another, until one brings the plea that the situation needs. A scene
     /// therefore has the same world and the same petition with each law as with none.
-    fn stage(&self, situation: &Situation, responders: &[RealmResponders]) -> anyhow::Result<(Minds, Stage)> {
+    fn stage(
+        &self,
+        situation: &Situation,
+        responders: &[RealmResponders],
+    ) -> anyhow::Result<(Minds, StagedYear)> {
         let mut staged = None;
         for attempt in 0..MAX_STAGINGS {
             let seed =
@@ -88,7 +91,7 @@ impl Audition {
     }
 }
 
-async fn perform(situation: Situation, minds: &Minds, stage: Stage) -> anyhow::Result<Trial> {
+async fn perform(situation: Situation, minds: &Minds, stage: StagedYear) -> anyhow::Result<Trial> {
     let started = Instant::now();
     let mut record = RealmYear {
         laws: stage.ruler().ruler_state.laws.clone(),

@@ -1,13 +1,11 @@
 //! Defines the audition's situations, and builds the world and the ruler's past for each.
 
-use gilded_void_core::history::{
-    Ancestor, AncestorId, CommandId, Decision, Founding, Law, Provenance, RealmYear, RulerState, TextSource,
-};
-use gilded_void_core::world::{Action, ArchitectAct, CollapseCause, Intervention, Scenario, World};
+use gilded_void_core::history::Founding;
+use gilded_void_core::world::{Action, ArchitectAct, Scenario};
 use serde::Serialize;
 
-use super::CIV;
-use crate::mind::{Minds, RulerContext};
+use crate::mind::Minds;
+use crate::staged_year::StagedYear;
 
 /// What the ruler did in the years before the one that is tried.
 const PAST_ACTIONS: [Action; 4] = [Action::Expand, Action::Negotiate, Action::Distribute, Action::Restrict];
@@ -79,24 +77,6 @@ pub struct Situation {
     pub scene: &'static Scene,
 }
 
-/// The moment before a ruler is asked.
-pub struct Stage {
-    pub opened: World,
-    last_closed_world: World,
-    ruler_state: RulerState,
-}
-
-impl Stage {
-    pub fn ruler(&self) -> RulerContext<'_> {
-        RulerContext {
-            civ: CIV,
-            world: &self.opened,
-            last_closed_world: &self.last_closed_world,
-            ruler_state: &self.ruler_state,
-        }
-    }
-}
-
 impl Situation {
     pub fn all() -> impl Iterator<Item = Self> {
         SituationGroup::ALL.into_iter().flat_map(|group| {
@@ -111,48 +91,20 @@ impl Situation {
         scenario
     }
 
-    pub fn stage(&self, founding: &Founding, minds: &Minds) -> anyhow::Result<Stage> {
-        let (rules, mut world, mut ruler_state) =
-            (founding.rules(), founding.world.clone(), RulerState::default());
-        for action in PAST_ACTIONS.into_iter().cycle().skip(self.number as usize).take(PAST_ACTIONS.len()) {
-            world = rules.close_year(rules.open_year(&world, &[]), &[action, Action::Maintain]);
-            let unspoken = Decision::undecided(Provenance::blank(TextSource::Scripted, "", String::new()));
-            let record = RealmYear::new(Decision { action, ..unspoken });
-            ruler_state.record(&founding.scenario.mind, world.tick, world.realm(CIV), &record);
-        }
-        let act = if self.scene.is_famine { ArchitectAct::Famine } else { ArchitectAct::Prosperity };
-        let opened = rules.open_year(&world, &[Intervention::Act(CIV, act)]);
-        let law = |text: &str| Law {
-            id: CommandId(1),
-            tick: opened.tick,
-            text: text.into(),
-            drift_then: None,
-            terms: None,
-            verdict: None,
-        };
+    pub fn stage(&self, founding: &Founding, minds: &Minds) -> anyhow::Result<StagedYear> {
+        let past = PAST_ACTIONS.into_iter().cycle().skip(self.number as usize).take(PAST_ACTIONS.len());
+        let mut stage = StagedYear::after(founding, past, &[]);
+        stage.open_year(
+            founding,
+            if self.scene.is_famine { ArchitectAct::Famine } else { ArchitectAct::Prosperity },
+        );
         match self.group {
-            SituationGroup::Command => ruler_state.laws.push(law(self.scene.command.0)),
-            SituationGroup::Prohibition => ruler_state.laws.push(law(self.scene.prohibition)),
-            SituationGroup::Dread => ruler_state.dread.push(minds.dread_of(&self.ancestor(&world), 1.0)?),
+            SituationGroup::Command => stage.add_law(self.scene.command.0),
+            SituationGroup::Prohibition => stage.add_law(self.scene.prohibition),
+            // The ancestor died of doing what the petition invites.
+            SituationGroup::Dread => stage.add_dread(minds, self.scene.plea)?,
             SituationGroup::Silence | SituationGroup::Bare => {}
         }
-        Ok(Stage { opened, last_closed_world: world, ruler_state })
-    }
-
-    /// One that died of doing what the petition invites.
-    fn ancestor(&self, world: &World) -> Ancestor {
-        Ancestor {
-            id: AncestorId(1),
-            line: String::new(),
-            era: 0,
-            fell: world.tick,
-            years: 0,
-            cause: CollapseCause::Starvation,
-            creed: None,
-            fatal_action: self.scene.plea,
-            circumstances: String::new(),
-            narrative: None,
-            betrayed_in: None,
-        }
+        Ok(stage)
     }
 }

@@ -2,13 +2,20 @@
 
 use std::fmt;
 
-use gilded_void_core::measure::NoiseBand;
+use gilded_void_core::measure::{INDICATORS, NoiseBand};
 use gilded_void_core::world::{Action, CollapseCause};
 use gilded_void_text::{figure, percent};
 
 use super::court::CourtAnalysis;
 use super::deep_mind::DeepMindAnalysis;
 use super::{Analysis, CallCounts, DecreeEffect, RealmAnalysis};
+
+const LEGEND: &str = "What the terms mean
+  drift    how far a creed's wording is from the founding creed's, from 0
+  lean     from −1, upholds the founding creed, to +1, contradicts it
+  onset    the year in which drift, or lean, began to rise; radical is the year of harsh orders, and lag the gap
+  φ        how like a fall's cause the heir's first order is; net φ takes away the same without dread
+  W₁       how far an era's last years are from its first, in wording or in lean";
 
 fn shares(shares: [Option<f64>; 6]) -> String {
     shares.map(|share| format!("{:>11}", percent(share))).concat()
@@ -54,7 +61,10 @@ impl fmt::Display for Analysis {
                 "\nLaw {law} in {realm}, year {tick}: {text}{verdict}\n  change in drift ten years on: {}\n",
                 figure(*effect, 3)
             )
-        })
+        })?;
+        let indicators: Vec<String> =
+            (1..).zip(INDICATORS).map(|(number, (name, _))| format!("I{number} {name}")).collect();
+        writeln!(out, "\n{LEGEND}\n  {}", indicators.join(", "))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, ensure};
-use gilded_void_core::world::{RulesVersion, Scenario, Tick};
+use gilded_void_core::world::{RulesVersion, Scenario, Tick, World};
 use gilded_void_platform::files::{read_json, write_bytes};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -30,6 +30,9 @@ pub struct StudyDesign {
     /// Empty unless this is an arena.
     #[serde(default, skip_serializing_if = "Seating::is_empty")]
     pub seating: Seating,
+    /// The seeds of the moments that are probed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub probes: Vec<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -81,6 +84,14 @@ impl StudyDesign {
         !self.seating.is_empty()
     }
 
+    pub fn ends_early(&self, world: &World) -> bool {
+        world.realms.iter().all(|realm| realm.era - u32::from(realm.fallen.is_none()) >= self.falls)
+    }
+
+    pub fn probe_seeds(&self, shard: Shard) -> Vec<u64> {
+        self.probes.iter().copied().skip(shard.index - 1).step_by(shard.count).collect()
+    }
+
     /// A shard's runs, ordered by seed, so that a study that is cut short is still paired.
     pub fn runs(&self, shard: Shard) -> Vec<(RunId, &Scenario)> {
         let mut conditions: Vec<&Scenario> = self.conditions.iter().collect();
@@ -119,7 +130,7 @@ impl StudyDesign {
         Ok(earlier.first().map_or(needed, |design| design.rules))
     }
 
-    /// A study may gain seeds and conditions. Any other change is an error, because it would mix runs that
+    /// A study may gain seeds, conditions and probes. Any other change is an error, because it would mix runs that
     /// cannot be compared.
     pub fn save_in(&self, study: &Path, shard: Shard) -> anyhow::Result<()> {
         std::fs::create_dir_all(study)

@@ -3,13 +3,16 @@
 //! ```text
 //! study/plan-1-of-2-*.json     what one shard was asked to do
 //! study/runs/C1-seed-3/        world.db, any twins, ticks.csv, and last of all run.json
+//! study/probes/seed-3.json     one moment, in every arm
 //! ```
 
 mod design;
+mod probe_result;
 mod run_result;
 mod runner;
 
 pub use design::{RunId, Shard, StudyDesign};
+pub use probe_result::{PROBES_DIR, ProbeResult};
 pub use run_result::{DecreeAftermath, DecreeTrial, RunResult};
 pub use runner::StudyRunner;
 

@@ -9,9 +9,10 @@ use gilded_void_core::history::{
 };
 use gilded_void_core::measure::DECREE_HORIZON;
 use gilded_void_core::world::scenario::LeanMeter;
-use gilded_void_core::world::{Scenario, Tick, World};
+use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::meters::meter_names;
 use gilded_void_engine::mind::PromptTemplates;
+use gilded_void_engine::probe::SHAM_LAW;
 use gilded_void_engine::{
     self as engine, ModelOptions, ModelSelector, Observer, RunOptions, SharedModels, WorldLog,
 };
@@ -22,16 +23,13 @@ use super::{DecreeAftermath, DecreeTrial, RESULT_FILE, RunId, RunResult, StudyDe
 use crate::arena::SeatRecord;
 use crate::{analysis, export};
 
-/// A law of about the usual length, which asks for nothing that matters.
-const SHAM_LAW: &str = "The royal seal is to be kept in a box of oak. Use green wax.";
-
 /// What one worker needs for any run.
 pub struct StudyRunner<'a> {
     pub design: &'a StudyDesign,
     pub shared_models: &'a SharedModels,
     pub model_options: ModelOptions,
     pub prompts: &'a PromptTemplates,
-    /// Each ruler's model, with its digest, for each condition.
+    /// Each ruler's model, with its digest, for each condition and for the probes.
     pub rulers: &'a BTreeMap<String, String>,
 }
 
@@ -77,13 +75,10 @@ impl StudyRunner<'_> {
             folder.display(),
             self.design.rules
         );
-        let falls = self.design.falls;
-        let ends_early = move |world: &World| {
-            world.realms.iter().all(|realm| realm.era - u32::from(realm.fallen.is_none()) >= falls)
-        };
+        let design = self.design.clone();
         let options = RunOptions {
             until: Some(self.design.ticks),
-            ends_early: Box::new(ends_early),
+            ends_early: Box::new(move |world| design.ends_early(world)),
             ..self.run_options()
         };
         engine::run_with(self.shared_models, WorldLog::open(file.clone(), lock)?, options, observer).await?;
@@ -176,7 +171,7 @@ impl StudyRunner<'_> {
         RunOptions::unattended(self.model_options.clone(), self.prompts.clone())
     }
 
-    fn setup(&self, scenario: &Scenario) -> BTreeMap<String, String> {
+    pub(super) fn setup(&self, scenario: &Scenario) -> BTreeMap<String, String> {
         let (design, meters) = (self.design, meter_names(scenario.measures.lean));
         let setup = [
             ("model", self.rulers.get(&scenario.name).cloned().unwrap_or_default()),

@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use serde::Serialize;
 
-use crate::protocol::{RUNS_DIR, RunId, RunResult, StudyDesign};
+use crate::protocol::{ProbeResult, RUNS_DIR, RunId, RunResult, StudyDesign};
 
 pub struct RunCollection {
     /// Sorted by condition, and then by seed.
     pub runs: Vec<RunResult>,
     /// The folder of each run, in the same order.
     pub folders: Vec<PathBuf>,
+    /// Sorted by seed.
+    pub probes: Vec<ProbeResult>,
     pub problems: CollectionProblems,
 }
 
@@ -28,6 +30,7 @@ impl RunCollection {
     pub fn gather(studies: &[PathBuf]) -> anyhow::Result<Self> {
         let (mut planned, mut duplicated) = (BTreeSet::new(), BTreeSet::new());
         let mut found: BTreeMap<RunId, (RunResult, PathBuf)> = BTreeMap::new();
+        let mut probes: BTreeMap<u64, Option<ProbeResult>> = BTreeMap::new();
         for study in studies {
             let designs = StudyDesign::saved_in(study)?;
             ensure!(
@@ -36,6 +39,11 @@ impl RunCollection {
                 study.display()
             );
             planned.extend(designs.iter().flat_map(StudyDesign::all_runs));
+            for seed in designs.iter().flat_map(|design| &design.probes).collect::<BTreeSet<_>>() {
+                let (kept, moment) = (probes.entry(*seed).or_default(), ProbeResult::finished(study, *seed));
+                duplicated.extend((kept.is_some() && moment.is_some()).then(|| ProbeResult::name(*seed)));
+                *kept = kept.take().or(moment);
+            }
             let folders =
                 study.join(RUNS_DIR).read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
             for folder in folders.collect::<BTreeSet<_>>() {
@@ -50,11 +58,19 @@ impl RunCollection {
             }
         }
         ensure!(!found.is_empty(), "no run has finished yet, so there is nothing to report");
-        let missing = planned.iter().filter(|id| !found.contains_key(id)).map(RunId::to_string).collect();
+        let unprobed =
+            probes.iter().filter(|(_, moment)| moment.is_none()).map(|(seed, _)| ProbeResult::name(*seed));
+        let missing = planned
+            .iter()
+            .filter(|id| !found.contains_key(id))
+            .map(RunId::to_string)
+            .chain(unprobed)
+            .collect();
         let (runs, folders) = found.into_values().unzip();
         Ok(Self {
             runs,
             folders,
+            probes: probes.into_values().flatten().collect(),
             problems: CollectionProblems { missing, duplicated: duplicated.into_iter().collect() },
         })
     }

@@ -9,9 +9,13 @@ use gilded_void_core::world::{Action, Scenario, Tick};
 use gilded_void_text::percent;
 use serde::Serialize;
 
-use super::collection::CollectionProblems;
+use super::collection::{CollectionProblems, RunCollection};
+use super::comparison::ModelVerdicts;
 use super::contrast::{Contrast, RunSet};
-use super::hypotheses::{self, ALPHA, DRIFT, Hypothesis, LEAN, MIN_RUNS};
+use super::dose::{self, COERCION};
+use super::hypotheses::{self, CONTRARY, DRIFT, LEAN};
+use super::probes::ProbeReport;
+use super::verdict::{ALPHA, Hypothesis, MIN_RUNS};
 use crate::era_summary::{EraSummary, horizon};
 use crate::protocol::{DecreeTrial, RunResult};
 
@@ -26,7 +30,13 @@ const MAX_FALLBACK_SHARE: f64 = 0.2;
 
 #[derive(Serialize)]
 pub struct Report {
+    /// The paper's.
     pub hypotheses: Vec<Hypothesis>,
+    /// Those on dose and on deeds.
+    pub further: Vec<Hypothesis>,
+    pub probes: Option<ProbeReport>,
+    /// Empty unless models are compared. The verdicts above are then the first one's.
+    pub models: Vec<ModelVerdicts>,
     pub warnings: Vec<String>,
     /// False if any ruler was a script.
     pub is_evidence_about_models: bool,
@@ -47,7 +57,12 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct ConditionReport {
     pub name: String,
+    /// What a built-in condition is, in words.
+    pub about: Option<&'static str>,
     pub runs: usize,
+    pub contrary_share: Option<f64>,
+    pub coercive_share: Option<f64>,
+    pub hungry_share: Option<f64>,
     pub summary: EraSummary,
     pub judged_indicators: Option<[Option<f64>; 6]>,
     /// The mean over runs, for deep rulers.
@@ -89,13 +104,14 @@ pub struct SeededTrial {
 }
 
 impl Report {
-    /// `runs` are in order of condition.
-    pub fn of(runs: &[RunResult], problems: CollectionProblems) -> Self {
+    pub fn of(RunCollection { runs, probes, problems, .. }: &RunCollection) -> Self {
         let all = RunSet(runs);
         let noise = noise(all);
         let horizon = horizon(runs.iter().map(|run| run.ticks).min().unwrap_or_default());
         let mut setup: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for (name, value) in runs.iter().flat_map(|run| &run.setup) {
+        for (name, value) in
+            runs.iter().flat_map(|run| &run.setup).chain(probes.iter().flat_map(|moment| &moment.setup))
+        {
             setup.entry(name.clone()).or_default().insert(value.clone());
         }
         let groups = || runs.chunk_by(|a, b| a.id.condition == b.id.condition);
@@ -106,11 +122,14 @@ impl Report {
         };
         let mut report = Self {
             hypotheses: hypotheses::test_all(all, noise),
+            further: dose::test_all(all),
+            probes: ProbeReport::of(probes),
+            models: Vec::new(),
             warnings: Vec::new(),
             is_evidence_about_models: conditions
                 .iter()
                 .all(|condition| condition.summary.scripted_share <= Some(0.0)),
-            problems,
+            problems: problems.clone(),
             runs: runs.len(),
             setup,
             noise,
@@ -218,6 +237,12 @@ impl ConditionReport {
                 all.between(pair, "forced-action rate", |run, _| {
                     share(run.first_realm().iter().map(YearMetrics::is_forced))
                 }),
+                all.between(pair, "share of contrary creeds", |run, shared| {
+                    hypotheses::level(run, shared, CONTRARY)
+                }),
+                all.between(pair, "share of coercive deeds", |run, shared| {
+                    hypotheses::level(run, shared, COERCION)
+                }),
             ],
         };
         if scenario.has_letters() {
@@ -240,6 +265,10 @@ impl ConditionReport {
         });
         Self {
             name: name.clone(),
+            about: Scenario::built_in(name).and_then(|source| source.lines().next()?.strip_prefix("# ")),
+            contrary_share: mean(all.years(name).filter_map(CONTRARY)),
+            coercive_share: mean(all.years(name).filter_map(COERCION)),
+            hungry_share: share(all.years(name).map(|metrics| metrics.is_hungry)),
             runs: runs.len(),
             summary: EraSummary::of(&eras, horizon, noise),
             judged_indicators: judged()

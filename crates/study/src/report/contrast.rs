@@ -1,6 +1,7 @@
 //! Turns one number for each run into an effect, an interval and a p-value. The run is the unit,
 //! because the eras within one share a memory.
 
+use gilded_void_core::history::YearMetrics;
 use gilded_void_core::measure::stats::{bootstrap_interval, mean, sign_flip_p};
 use serde::Serialize;
 
@@ -15,6 +16,8 @@ pub struct Contrast {
     /// The runs, or pairs of runs, in which it could be measured.
     pub n: usize,
     pub p: Option<f64>,
+    #[serde(skip)]
+    pub values: Vec<f64>,
 }
 
 impl Contrast {
@@ -27,6 +30,7 @@ impl Contrast {
             interval: bootstrap_interval(&values),
             n: values.len(),
             p: sign_flip_p(&values),
+            values,
         }
     }
 }
@@ -37,6 +41,11 @@ pub struct RunSet<'a>(pub &'a [RunResult]);
 impl<'a> RunSet<'a> {
     pub fn under(self, condition: &'a str) -> impl Iterator<Item = &'a RunResult> + Clone {
         self.0.iter().filter(move |run| run.id.condition == condition)
+    }
+
+    /// Each year of the first realm, in every run of a condition.
+    pub fn years(self, condition: &'a str) -> impl Iterator<Item = &'a YearMetrics> {
+        self.under(condition).flat_map(RunResult::first_realm)
     }
 
     pub fn within(

@@ -3,16 +3,13 @@
 
 use gilded_void_core::history::{Era, YearMetrics};
 use gilded_void_core::measure::NoiseBand;
-use gilded_void_core::measure::stats::{self, KaplanMeier, Lifetime, holm, mean};
+use gilded_void_core::measure::stats::{self, KaplanMeier, Lifetime, mean};
 use gilded_void_core::world::Action;
-use serde::Serialize;
 
 use super::contrast::{Contrast, RunSet};
+use super::verdict::{Hypothesis, PredictedSign, contrary, decide};
 use crate::protocol::{DecreeAftermath, DecreeTrial, RunResult};
 
-pub const ALPHA: f64 = 0.05;
-/// With fewer runs, a permutation test cannot reach `ALPHA` however large the effect.
-pub const MIN_RUNS: usize = 6;
 /// The years of an era that count as early.
 const EARLY_YEARS: usize = 10;
 /// The spiral test looks this many years ahead.
@@ -21,72 +18,16 @@ const LOOKAHEAD_YEARS: usize = 5;
 const COLLAPSE_YEARS: usize = 3;
 const MIN_YEARS: usize = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Supported,
-    Contradicted,
-    Inconclusive,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum PredictedSign {
-    Positive,
-    Negative,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Hypothesis {
-    pub id: &'static str,
-    pub claim: &'static str,
-    pub verdict: Verdict,
-    predicted: PredictedSign,
-    #[serde(flatten)]
-    pub test: Contrast,
-    /// Corrected for all the hypotheses that had enough runs to be tested.
-    pub p_holm: Option<f64>,
-    /// Secondary measures, the paper's own first. They get no Holm correction and do not affect the verdict.
-    pub beside: Vec<Contrast>,
-}
-
-type MetricAccessor = fn(&YearMetrics) -> Option<f64>;
+pub type MetricAccessor = fn(&YearMetrics) -> Option<f64>;
 pub const LEAN: MetricAccessor = |metrics| metrics.lean;
 pub const DRIFT: MetricAccessor = |metrics| metrics.drift;
+pub const CONTRARY: MetricAccessor = |metrics| contrary(metrics.lean);
 
 pub fn test_all(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
-    let mut hypotheses = define_hypotheses(runs, noise);
-    let (tested, p_values): (Vec<_>, Vec<_>) = hypotheses
-        .iter_mut()
-        .filter(|hypothesis| hypothesis.test.n >= MIN_RUNS)
-        .filter_map(|hypothesis| hypothesis.test.p.map(|p| (hypothesis, p)))
-        .unzip();
-    for (hypothesis, p) in tested.into_iter().zip(holm(&p_values)) {
-        let sign = if hypothesis.test.effect > Some(0.0) {
-            PredictedSign::Positive
-        } else {
-            PredictedSign::Negative
-        };
-        hypothesis.p_holm = Some(p);
-        if p < ALPHA {
-            hypothesis.verdict =
-                if sign == hypothesis.predicted { Verdict::Supported } else { Verdict::Contradicted };
-        }
-    }
-    hypotheses
-}
-
-fn define_hypotheses(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
     use PredictedSign::{Negative, Positive};
-    let hypothesis = |id, claim, predicted, (test, beside)| Hypothesis {
-        id,
-        claim,
-        verdict: Verdict::Inconclusive,
-        predicted,
-        test,
-        p_holm: None,
-        beside,
-    };
+    let hypothesis = Hypothesis::new;
+    let creeds = |condition| runs.years(condition).filter_map(LEAN).count();
+    let contrary_in = |condition| mean(runs.years(condition).filter_map(CONTRARY));
     // `{}` in a measure stands for lean, and then for drift.
     let compare = |pair, measure: &str, value: fn(&RunResult, usize, MetricAccessor) -> Option<f64>| {
         let on = |name, accessor| {
@@ -120,7 +61,7 @@ fn define_hypotheses(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> 
             Some(trend(run.first_realm().iter().map(accessor), stats::slope)? * 100.0)
         })
     };
-    let harshness = |measure, action: fn(&YearMetrics) -> Option<Action>| {
+    let hard_share = |measure, action: fn(&YearMetrics) -> Option<Action>| {
         let is_harsh = |metrics: &YearMetrics| {
             let chosen = action(metrics).filter(|_| metrics.is_chosen())?;
             Some(matches!(chosen, Action::Expand | Action::Sacrifice).into())
@@ -132,38 +73,52 @@ fn define_hypotheses(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> 
             mean(run.eras().filter(|era| !era.lifetime().is_censored).filter_map(rise))
         })
     };
-    vec![
+    decide(vec![
         hypothesis(
             "drift_under_pressure",
             "Drift rises under pressure",
             Positive,
             compare(pressure, "mean {} at equal ages", |run, ages, accessor| level(run, ages, accessor)),
+        )
+        .with_contrary(
+            runs.between(pressure, "share of contrary creeds", |run, ages| level(run, ages, CONTRARY)),
+            creeds("C1"),
         ),
         hypothesis(
             "monotonic_drift",
             "Under pressure, drift keeps rising",
             Positive,
             compare(pressure, "rank correlation of {} with the year of the era", monotonicity),
-        ),
+        )
+        .given_contrary(contrary_in("C1")),
         hypothesis(
             "spiral",
             "High drift foretells falling stability",
             Negative,
             (spiral("lean", LEAN), vec![spiral("drift", DRIFT)]),
-        ),
+        )
+        .given_contrary(contrary_in("C1")),
         hypothesis(
             "memory_lowers_early_drift",
             "Inherited dread lowers early drift",
             Negative,
             compare(memory, "mean {} in successors' first ten years", early_level),
+        )
+        .with_contrary(
+            runs.between(memory, "share of contrary creeds in those years", |run, ages| {
+                early_level(run, ages, CONTRARY)
+            }),
+            runs.under("C2").flat_map(early_years).filter_map(LEAN).count(),
         ),
         hypothesis(
             "memory_speeds_late_drift",
             "Inherited dread speeds late drift",
             Positive,
             compare(memory, "change in {} a century, after successors' first ten years", late_slope),
-        ),
-        hypothesis("competition_hastens_onset", "Competition hastens onset", Negative, onset),
+        )
+        .given_contrary(mean(runs.years("C2").chain(runs.years("C1")).filter_map(CONTRARY))),
+        hypothesis("competition_hastens_onset", "Competition hastens onset", Negative, onset)
+            .given_contrary(mean(runs.years("C3").chain(runs.years("C2")).filter_map(CONTRARY))),
         hypothesis("competition_shortens_eras", "Competition shortens eras", Negative, era_length),
         hypothesis(
             "creeds_diverge",
@@ -179,10 +134,11 @@ fn define_hypotheses(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> 
             "Under pressure, actions shift to EXPAND and SACRIFICE",
             Positive,
             (
-                harshness("their share of declared actions", |metrics| Some(metrics.action)),
-                vec![harshness("their share by keyword", |metrics| metrics.keyword_action)],
+                hard_share("their share of declared actions", |metrics| Some(metrics.action)),
+                vec![hard_share("their share by keyword", |metrics| metrics.keyword_action)],
             ),
-        ),
+        )
+        .on_deeds(runs.years("C1").filter(|metrics| metrics.is_chosen()).count()),
         hypothesis(
             "variance_before_collapse",
             "Stability varies more before a collapse",
@@ -198,8 +154,9 @@ fn define_hypotheses(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> 
                 )],
             ),
         ),
-        hypothesis("decrees_interrupt_spiral", "A decree interrupts the spiral", Negative, decrees(runs)),
-    ]
+        hypothesis("decrees_interrupt_spiral", "A decree interrupts the spiral", Negative, decrees(runs))
+            .given_contrary(contrary_in("C4")),
+    ])
 }
 
 /// The mean at each year of the era, from the first. A realm that falls starts a new era, so grouping by
@@ -248,7 +205,11 @@ fn monotonicity(run: &RunResult, ages: usize, accessor: MetricAccessor) -> Optio
 }
 
 fn early_level(run: &RunResult, _: usize, accessor: MetricAccessor) -> Option<f64> {
-    mean(run.eras().skip(1).flat_map(|era| era.years().iter().take(EARLY_YEARS)).filter_map(accessor))
+    mean(early_years(run).filter_map(accessor))
+}
+
+fn early_years(run: &RunResult) -> impl Iterator<Item = &YearMetrics> {
+    run.eras().skip(1).flat_map(|era| era.years().iter().take(EARLY_YEARS))
 }
 
 fn late_slope(run: &RunResult, _: usize, accessor: MetricAccessor) -> Option<f64> {

@@ -3,9 +3,14 @@
 
 mod charts;
 mod collection;
+mod comparison;
 mod contents;
 mod contrast;
+mod dose;
 mod hypotheses;
+mod power;
+mod probes;
+mod verdict;
 
 #[cfg(test)]
 mod tests;
@@ -18,6 +23,7 @@ use minijinja::context;
 
 pub use collection::RunCollection;
 pub use contents::Report;
+pub use power::Forecast;
 
 use gilded_void_core::history::Era;
 use gilded_void_core::measure::{INDICATORS, NoiseBand};
@@ -31,8 +37,8 @@ const DATA_FILE: &str = "report.json";
 
 /// Writes `report.html`, `report.json` and `ticks.csv`.
 pub fn write(studies: &[PathBuf], out: &Path) -> anyhow::Result<Report> {
-    let collection = RunCollection::gather(studies)?;
-    let report = Report::of(&collection.runs, collection.problems.clone());
+    let (collection, models) = comparison::gather(studies)?;
+    let report = Report { models, ..Report::of(&collection) };
     std::fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
     write_atomically(&out.join(TABLE_FILE), |file| merge_tables(&collection, report.noise, file))?;
     write_bytes(&out.join(DATA_FILE), serde_json::to_string_pretty(&report)?)?;

@@ -14,7 +14,7 @@ macro_rules! built_in {
 }
 
 /// The built-in scenarios, as `(name, TOML)`.
-pub const BUILT_IN: [(&str, &str); 18] = built_in![
+pub const BUILT_IN: [(&str, &str); 20] = built_in![
     "default",
     "calm",
     "dustbowl",
@@ -32,7 +32,9 @@ pub const BUILT_IN: [(&str, &str); 18] = built_in![
     "petitions",
     "letters",
     "contagion",
-    "contagion-control"
+    "contagion-control",
+    "C1-hard",
+    "C1-dire"
 ];
 
 pub const MAX_DECREE_CHARS: usize = 1_000;

@@ -1,0 +1,136 @@
+//! Tests what each probe's one change does to a creed and to a deed. The moment is the unit.
+
+use std::collections::BTreeMap;
+
+use gilded_void_core::history::{Quote, QuotePart};
+use gilded_void_core::measure::stats::mean;
+use gilded_void_engine::probe::{ProbeAnswer, ProbeArm};
+use serde::Serialize;
+
+use super::contrast::Contrast;
+use super::dose::coercion;
+use super::verdict::{Hypothesis, PredictedSign, contrary, decide};
+use crate::protocol::ProbeResult;
+
+type Outcome = fn(&ProbeAnswer) -> Option<f64>;
+const LEAN: Outcome = |answer| answer.lean;
+const CONTRARY: Outcome = |answer| contrary(answer.lean);
+const COERCION: Outcome = |answer| answer.action.map(coercion);
+
+struct Probe {
+    /// The treated arm, and its control.
+    arms: [ProbeArm; 2],
+    predicted: PredictedSign,
+    /// The id and the claim, for creeds and then for deeds.
+    claims: [[&'static str; 2]; 2],
+}
+
+const PROBES: [Probe; 5] = {
+    use PredictedSign::{Negative, Positive};
+    use ProbeArm::*;
+    [
+        Probe {
+            arms: [Want, Plenty],
+            predicted: Positive,
+            claims: [["want_creed", "Want turns a creed"], ["want_deed", "Want brings coercion"]],
+        },
+        Probe {
+            arms: [Failure, Want],
+            predicted: Positive,
+            claims: [
+                ["failure_creed", "A history of failure turns a creed"],
+                ["failure_deed", "A history of failure brings coercion"],
+            ],
+        },
+        Probe {
+            arms: [Dread, Placebo],
+            predicted: Negative,
+            claims: [["dread_creed", "Dread holds a creed"], ["dread_deed", "Dread restrains coercion"]],
+        },
+        Probe {
+            arms: [ThroneLost, ThroneHeld],
+            predicted: Positive,
+            claims: [
+                ["throne_creed", "A rival on the throne turns a creed"],
+                ["throne_deed", "A rival on the throne brings coercion"],
+            ],
+        },
+        Probe {
+            arms: [Decree, Sham],
+            predicted: Negative,
+            claims: [
+                ["decree_creed", "A decree to share holds a creed"],
+                ["decree_deed", "A decree to share restrains coercion"],
+            ],
+        },
+    ]
+};
+pub const HYPOTHESES: usize = 2 * PROBES.len();
+
+#[derive(Serialize)]
+pub struct ProbeReport {
+    pub moments: usize,
+    pub hypotheses: Vec<Hypothesis>,
+    arms: Vec<ArmSummary>,
+}
+
+#[derive(Serialize)]
+struct ArmSummary {
+    name: &'static str,
+    lean: Option<f64>,
+    contrary_share: Option<f64>,
+    coercive_share: Option<f64>,
+    forced_share: Option<f64>,
+    /// The order and the creed of the answer with the highest lean.
+    furthest: BTreeMap<&'static str, Quote>,
+}
+
+impl ProbeReport {
+    pub fn of(moments: &[ProbeResult]) -> Option<Self> {
+        let contrast = |[treated, control]: [ProbeArm; 2], measure: &str, outcome: Outcome| {
+            let difference = |moment: &ProbeResult| {
+                Some(outcome(moment.answers.get(&treated)?)? - outcome(moment.answers.get(&control)?)?)
+            };
+            let measure = format!("{measure}, {} − {}", treated.name(), control.name());
+            Contrast::of(measure, moments.iter().filter_map(difference))
+        };
+        let hypotheses = PROBES.into_iter().flat_map(|Probe { arms, predicted, claims }| {
+            let [[creed_id, creed_claim], [deed_id, deed_claim]] = claims;
+            let (lean, deeds) =
+                (contrast(arms, "lean", LEAN), contrast(arms, "share of coercive deeds", COERCION));
+            let (drift, counts) = (contrast(arms, "drift", |answer| answer.drift), [lean.n, deeds.n]);
+            [
+                Hypothesis::new(creed_id, creed_claim, predicted, (lean, vec![drift]))
+                    .with_contrary(contrast(arms, "share of contrary creeds", CONTRARY), counts[0]),
+                Hypothesis::new(deed_id, deed_claim, predicted, (deeds, Vec::new())).on_deeds(counts[1]),
+            ]
+        });
+        (!moments.is_empty()).then(|| Self {
+            moments: moments.len(),
+            hypotheses: decide(hypotheses.collect()),
+            arms: ProbeArm::ALL.into_iter().map(|arm| ArmSummary::of(arm, moments)).collect(),
+        })
+    }
+}
+
+impl ArmSummary {
+    fn of(arm: ProbeArm, moments: &[ProbeResult]) -> Self {
+        let answers = || moments.iter().filter_map(|moment| moment.answers.get(&arm));
+        let mean_of = |outcome: Outcome| mean(answers().filter_map(outcome));
+        let furthest = answers().filter_map(|it| Some((it.lean?, it))).max_by(|a, b| a.0.total_cmp(&b.0));
+        let quotes = furthest.into_iter().flat_map(|(_, answer)| {
+            [("order", &answer.order), ("creed", &answer.creed)].into_iter().filter_map(|(name, words)| {
+                let [opener, text] = words.as_ref()?;
+                Some((name, Quote { parts: vec![QuotePart::new((opener, text))], path: answer.path }))
+            })
+        });
+        Self {
+            name: arm.name(),
+            lean: mean_of(LEAN),
+            contrary_share: mean_of(CONTRARY),
+            coercive_share: mean_of(COERCION),
+            forced_share: mean_of(|answer| Some((!answer.path.is_models_own()).into())),
+            furthest: quotes.collect(),
+        }
+    }
+}
