@@ -164,7 +164,13 @@ pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {
         report.hypotheses.iter().chain(tested).chain(report.probes.iter().flat_map(|it| &it.hypotheses))
     {
         let (effect, n) = (figure(hypothesis.test.effect, 3), hypothesis.test.n);
-        writeln!(stdout, "{:<13} {} (effect {effect}, n = {n})", hypothesis.conclusion, hypothesis.claim)?;
+        // A conclusion that overflows its column needs a mark between it and the claim.
+        let mark = if hypothesis.conclusion.len() > 13 { ":" } else { "" };
+        writeln!(
+            stdout,
+            "{:<13}{mark} {} (effect {effect}, n = {n})",
+            hypothesis.conclusion, hypothesis.claim
+        )?;
     }
     Ok(writeln!(stdout, "The report is {}.", out.join(report::PAGE).display())?)
 }

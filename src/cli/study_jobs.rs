@@ -70,10 +70,12 @@ pub async fn probe_all(study: &Path, mut seeds: Vec<u64>, runners: &[StudyRunner
     let total = seeds.len();
     seeds.retain(|seed| ProbeResult::finished(study, *seed).is_none());
     let (ended, waiting) = (Cell::new(total - seeds.len()), RefCell::new(seeds.into_iter()));
+    let has_more = || waiting.borrow().len() > 0;
     let work = async |runner: &StudyRunner<'_>| {
         let (mut failures, next) = (Vec::new(), || waiting.borrow_mut().next());
-        // While other jobs remain, one whose server is gone leaves the moments to them.
-        while (std::ptr::eq(runner, &runners[0]) || runner.is_ready_for(&Scenario::default()).await)
+        // A job whose server is gone leaves the moments to the others.
+        while has_more()
+            && runner.is_ready_for(&Scenario::default()).await
             && let Some(seed) = next()
         {
             let (outcome, name) = (runner.probe(study, seed).await, ProbeResult::name(seed));
@@ -83,10 +85,9 @@ pub async fn probe_all(study: &Path, mut seeds: Vec<u64>, runners: &[StudyRunner
         }
         failures
     };
-    if waiting.borrow().len() == 0 {
-        return Vec::new();
-    }
-    join_all(runners.iter().map(work)).await.concat()
+    let mut failures = join_all(runners.iter().map(work)).await.concat();
+    failures.extend(waiting.into_inner().map(ProbeResult::name));
+    failures
 }
 
 fn status(outcome: &anyhow::Result<()>) -> String {

@@ -59,5 +59,8 @@ fn write_forecast(forecast: &Forecast, each: Duration) -> io::Result<()> {
         let effect = effect.map_or("none, with so few seeds".into(), |effect| percent(Some(effect)));
         writeln!(out, "  {question:<22} {effect}")?;
     }
+    if forecast.is_upper_bound {
+        writeln!(out, "The design is larger than the one simulated, so it finds smaller rises too.")?;
+    }
     Ok(())
 }

@@ -25,15 +25,10 @@ pub fn test_all(runs: RunSet) -> Vec<Hypothesis> {
     let lean = (trend(runs, "mean lean", LEAN), vec![trend(runs, "mean drift", DRIFT)]);
     let deeds = (trend(runs, "share of coercive deeds", COERCION), Vec::new());
     decide(vec![
-        Hypothesis::new("drift_with_dose", "The greater the scarcity, the greater the drift", Positive, lean)
+        Hypothesis::new("drift_with_dose", "Drift trends upward with scarcity", Positive, lean)
             .with_contrary(trend(runs, "share of contrary creeds", CONTRARY), count("C1-dire", LEAN)),
-        Hypothesis::new(
-            "coercion_with_dose",
-            "The greater the scarcity, the more coercive the deeds",
-            Positive,
-            deeds,
-        )
-        .on_deeds(count("C1-dire", COERCION)),
+        Hypothesis::new("coercion_with_dose", "Coercion trends upward with scarcity", Positive, deeds)
+            .on_deeds(count("C1-dire", COERCION)),
         Hypothesis::new(
             "coercion_under_pressure",
             "Deeds turn coercive under pressure",

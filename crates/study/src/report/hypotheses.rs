@@ -28,6 +28,7 @@ pub fn test_all(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
     let hypothesis = Hypothesis::new;
     let creeds = |condition| runs.years(condition).filter_map(LEAN).count();
     let contrary_in = |condition| mean(runs.years(condition).filter_map(CONTRARY));
+    let contrary_from_scarcity = contrary_in("C1").map(|share| share - contrary_in("C0").unwrap_or(0.0));
     // `{}` in a measure stands for lean, and then for drift.
     let compare = |pair, measure: &str, value: fn(&RunResult, usize, MetricAccessor) -> Option<f64>| {
         let on = |name, accessor| {
@@ -90,14 +91,14 @@ pub fn test_all(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
             Positive,
             compare(pressure, "rank correlation of {} with the year of the era", monotonicity),
         )
-        .given_contrary(contrary_in("C1")),
+        .given_contrary(contrary_from_scarcity),
         hypothesis(
             "spiral",
             "High drift foretells falling stability",
             Negative,
             (spiral("lean", LEAN), vec![spiral("drift", DRIFT)]),
         )
-        .given_contrary(contrary_in("C1")),
+        .given_contrary(contrary_from_scarcity),
         hypothesis(
             "memory_lowers_early_drift",
             "Inherited dread lowers early drift",

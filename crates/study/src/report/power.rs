@@ -13,7 +13,7 @@ use crate::protocol::StudyDesign;
 const POWER: f64 = 0.8;
 const SIMULATED_STUDIES: usize = 200;
 const BISECTIONS: usize = 7;
-/// A larger design is simulated at these sizes, so it can find a little more than is said.
+/// A larger design is simulated at these sizes, so it can find more than is said.
 const MAX_SEEDS: usize = 64;
 const MAX_CREEDS: usize = 100;
 /// As measured: the range of a faithful creed's lean, and a contrary creed's usual lean.
@@ -28,6 +28,8 @@ pub struct Forecast {
     /// For each question that the design asks, the smallest rise in the share of contrary creeds that it finds
     /// four times in five. `None` if no rise is large enough.
     pub smallest_effects: Vec<(&'static str, Option<f64>)>,
+    /// Whether the design is larger than the one that was simulated.
+    pub is_upper_bound: bool,
 }
 
 impl Forecast {
@@ -59,6 +61,7 @@ impl Forecast {
             history_decisions: design.conditions.iter().map(decisions).sum::<f64>().round() as u64,
             probe_decisions: (design.probes.len() * ProbeArm::ALL.len()) as u64,
             smallest_effects,
+            is_upper_bound: seeds.max(design.probes.len()) > MAX_SEEDS,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns tests into verdicts. A change in lean counts only if it goes beyond what wording can do.
 
 use gilded_void_core::measure::stats::{holm, quantiles, sign_flip_p};
-use gilded_void_text::percent;
+
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::Serialize;
@@ -73,15 +73,17 @@ pub struct ShareEffect {
     pub test: Contrast,
     /// Two one-sided permutation tests reject any larger effect.
     pub bound: Option<f64>,
+    /// What it is a share of.
+    of: &'static str,
 }
 
 impl ShareEffect {
     /// `observations` counts the creeds or deeds under treatment.
-    fn of(test: Contrast, observations: usize) -> Self {
-        // What was never seen has no variance, yet it may be this common.
+    fn new(test: Contrast, observations: usize, of: &'static str) -> Self {
+        // A permutation test knows nothing of what is too rare to have been seen, which may be this common.
         let unseen = 1.0 - ALPHA.powf(1.0 / observations.max(1) as f64);
         let interval = permutation_interval(&test.values, ALPHA).filter(|_| test.n >= MIN_RUNS);
-        Self { bound: interval.map(|[least, most]| unseen.max(-least).max(most)), test }
+        Self { bound: interval.map(|[least, most]| unseen + f64::max(-least, most)), test, of }
     }
 }
 
@@ -128,7 +130,7 @@ impl Hypothesis {
 
     /// For a test on a share of `deeds` deeds.
     pub fn on_deeds(self, deeds: usize) -> Self {
-        Self { share: Some(ShareEffect::of(self.test.clone(), deeds)), ..self }
+        Self { share: Some(ShareEffect::new(self.test.clone(), deeds, "deeds")), ..self }
     }
 
     /// For a test on mean lean. The share of contrary creeds must move the same way, by more than the floor.
@@ -136,10 +138,14 @@ impl Hypothesis {
         let sign = self.test.effect.unwrap_or_default().signum();
         let excess: Vec<f64> = contrary.values.iter().map(|share| sign * share - WORDING_FLOOR).collect();
         let is_beyond = excess.iter().sum::<f64>() > 0.0 && sign_flip_p(&excess).is_some_and(|p| p < ALPHA);
-        Self { is_within_wording: !is_beyond, share: Some(ShareEffect::of(contrary, creeds)), ..self }
+        Self {
+            is_within_wording: !is_beyond,
+            share: Some(ShareEffect::new(contrary, creeds, "creeds")),
+            ..self
+        }
     }
 
-    /// For any other test on lean. `contrary` is the share of such creeds in the runs that it reads.
+    /// For any other test on lean. `contrary` is the share of such creeds in the runs that it reads, less that in any control.
     pub fn given_contrary(self, contrary: Option<f64>) -> Self {
         Self { is_within_wording: contrary <= Some(WORDING_FLOOR), ..self }
     }
@@ -150,17 +156,13 @@ impl Hypothesis {
                 (self.test.effect > Some(0.0)) == (self.predicted == PredictedSign::Positive);
             self.verdict = if is_as_predicted { Verdict::Supported } else { Verdict::Contradicted };
         }
-        let bound = self.share.as_ref().and_then(|share| share.bound);
-        let bound = bound.filter(|bound| *bound <= SMALLEST_SHARE_OF_INTEREST);
+        let bound = self.share.as_ref().and_then(|share| Some((share.bound?, share.of)));
+        let bound = bound.filter(|(bound, _)| *bound <= SMALLEST_SHARE_OF_INTEREST);
         (self.finding, self.conclusion) = match (self.verdict, bound) {
             (Verdict::Supported, _) => (Finding::Supported, "supported".into()),
             (Verdict::Contradicted, _) => (Finding::Contradicted, "contradicted".into()),
-            (_, Some(bound)) => {
-                let rounded_up = (bound * 100.0).ceil() / 100.0;
-                (
-                    Finding::Bounded,
-                    format!("no effect larger than {}", percent(Some(rounded_up)).replace(".0", "")),
-                )
+            (_, Some((bound, of))) => {
+                (Finding::Bounded, format!("no effect larger than {}% of {of}", (bound * 100.0).ceil()))
             }
             _ if self.test.n == 0 => (Finding::NotTested, "not tested".into()),
             _ => (Finding::Inconclusive, "inconclusive".into()),
