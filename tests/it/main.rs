@@ -5,6 +5,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod arena;
+#[cfg_attr(
+    not(feature = "window"),
+    expect(dead_code, reason = "only the viewer's tests point and press keys")
+)]
 mod browser;
 #[cfg(feature = "window")]
 mod chat;

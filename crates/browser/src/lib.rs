@@ -83,8 +83,9 @@ impl Viewer {
                 is_paused: options.is_paused,
             },
             |message| {
-                MIXER
-                    .with_borrow_mut(|mixer| IS_HEARD.get().then(|| mixer.apply(message)).unwrap_or_default())
+                MIXER.with_borrow_mut(
+                    |mixer| if IS_HEARD.get() { mixer.apply(message) } else { Default::default() },
+                )
             },
             |report| REPORT.set(Some(report)),
         );
