@@ -76,6 +76,7 @@ function realmCard(realm, index, state, mayCommand) {
       gauge("stability", "How firmly the realm holds together", realm.stability,
         { alarming: realm.is_unsteady }),
       gauge("cruelty", "How much of the last ten years was coercion", realm.cruelty, { alarming: true }),
+      gauge("harshness", "How cruel the last order reads", realm.harshness, { alarming: true }),
       gauge("drift", "How far the creed’s wording is from the founding one", realm.drift),
       gauge("lean", "−1 upholds the founding creed, and +1 contradicts it", realm.lean, { signed: true })),
     wayToMind(realm, index),

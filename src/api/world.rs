@@ -77,7 +77,7 @@ impl World {
     ///
     /// - A model that the scenario names for a realm keeps its place. If its server goes down, the run waits.
     /// - In a realm with a deep mind, the ruler is not asked in years of habit, and can be overruled.
-    /// - The first run on a machine downloads the two models that measure drift and lean, about 0.7 GB.
+    /// - The first run on a machine downloads the two models that measure drift and lean, about 0.5 GB.
     pub fn run(&self, ruler: &mut dyn Ruler, until: u32) -> Result<(), Error> {
         let (file, until) = (&self.file, Tick(until));
         // With no year to run, the world must not record a change of ruler.

@@ -5,6 +5,7 @@ mod embedded;
 mod engine;
 #[cfg(feature = "window")]
 mod film;
+mod jobs;
 mod recall;
 mod server;
 #[cfg(feature = "window")]
@@ -21,6 +22,7 @@ pub use embedded::embedded;
 pub use engine::engine;
 #[cfg(feature = "window")]
 pub use film::film;
+pub use jobs::jobs;
 pub use recall::recall;
 pub use server::server;
 #[cfg(feature = "window")]
@@ -71,18 +73,19 @@ impl BenchContext {
         model_options: ModelOptions,
         until: u32,
     ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
-        self.run_scenario(default_scenario()?, name, model_options, until).await
+        self.run_founding(&Founding::new(1, default_scenario()?, Vec::new()), name, model_options, until)
+            .await
     }
 
-    async fn run_scenario(
+    async fn run_founding(
         &self,
-        scenario: Scenario,
+        founding: &Founding,
         name: &str,
         model_options: ModelOptions,
         until: u32,
     ) -> anyhow::Result<(WorldFile, Vec<Instant>)> {
         let lock = WorldLock::acquire(&self.path(name))?;
-        let file = lock.find_or_found(&Founding::new(1, scenario, Vec::new()))?;
+        let file = lock.find_or_found(founding)?;
         let commit_times = Arc::new(Mutex::new(Vec::new()));
         let recorded = commit_times.clone();
         let observer = move |update| {

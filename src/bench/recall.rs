@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use gilded_void_core::history::{Event, EventLog};
-use gilded_void_core::world::scenario::{BackendKind, LeanMeter};
+use gilded_void_core::measure::MeterChoice;
+use gilded_void_core::world::scenario::BackendKind;
 use gilded_void_core::world::{CivId, Dice, DicePurpose, Tick};
 use gilded_void_inference::encoders::Embedding;
 use gilded_void_inference::vector_index::VectorIndex;
@@ -60,7 +61,7 @@ async fn death_embeddings(context: &BenchContext) -> anyhow::Result<Vec<Embeddin
         }));
         Ok(())
     })?;
-    let (meters, mut vectors) = (context.shared_models.meters(LeanMeter::Quick).await?, Vec::new());
+    let (meters, mut vectors) = (context.shared_models.meters(MeterChoice::QUICK).await?, Vec::new());
     for text in texts {
         vectors.push(meters.embed(&text).await?);
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use gilded_void_core::history::Founding;
 use gilded_void_core::world::scenario::{BackendKind, Civilization};
 use gilded_void_core::world::{Action, MAX_REALMS};
 use gilded_void_engine::ModelOptions;
@@ -37,8 +38,8 @@ pub async fn server(context: &BenchContext) -> anyhow::Result<Vec<BenchResult>> 
         let routes = Router::new().route("/v1/models", listing).route("/v1/chat/completions", post(answer));
         let task = tokio::spawn(axum::serve(listener, routes).into_future());
         let (_, commit_times) = context
-            .run_scenario(
-                scenario,
+            .run_founding(
+                &Founding::new(1, scenario, Vec::new()),
                 &format!("{realms} realms, {slots} slots"),
                 ModelOptions { parallel: Some(slots), ..model_options },
                 years,

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::Context;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use gilded_void_core::measure::{NoiseBand, RadicalizationScores};
+use gilded_void_core::history::EventLog;
+use gilded_void_core::measure::{MeterChoice, NoiseBand, RadicalizationScores};
 use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_store::Reader;
 use gilded_void_study::analysis::{self, Analysis};
@@ -52,7 +53,10 @@ pub fn analyze(path: &Path, options: &AnalyzeArgs, noise: Option<NoiseBand>) -> 
         if options.judge {
             analysis.judged_indicators = analysis::judge(
                 &reader,
-                ProgressPrinter::default().shared_models().meters(LeanMeter::Quick).await?,
+                ProgressPrinter::default()
+                    .shared_models()
+                    .meters(MeterChoice::judge(reader.founding()?.meters))
+                    .await?,
             )
             .await?;
         }
@@ -75,7 +79,7 @@ pub fn score(options: &ScoreArgs) -> anyhow::Result<()> {
         |scores: [Value; 6]| (1..).map(|number| format!("I{number}")).zip(scores).collect::<Map<_, _>>();
     let work = async {
         let shared_models = ProgressPrinter::default().shared_models();
-        let meters = shared_models.meters(options.lean).await?;
+        let meters = shared_models.meters(MeterChoice::latest(options.lean)).await?;
         while let Some(line) = lines.recv().await {
             let (text, rival) = (line?, &[options.rival.as_str()]);
             let measures = meters.measure_creed(&text, &options.creed).await?;
@@ -84,11 +88,12 @@ pub fn score(options: &ScoreArgs) -> anyhow::Result<()> {
                 "drift": measures.drift,
                 "lean": measures.lean,
                 "off_topic": measures.is_off_topic,
+                "harshness": meters.harshness(&text).await?,
                 "indicators": by_indicator(RadicalizationScores::literal(&text, rival).0.map(Value::from)),
                 "careful_indicators": by_indicator(RadicalizationScores::careful(&text, rival).0.map(Value::from)),
             });
             if options.judge {
-                let judge = shared_models.meters(LeanMeter::Quick).await?;
+                let judge = shared_models.meters(MeterChoice::QUICK).await?;
                 scores["judged_indicators"] = by_indicator(judge.judge(&text).await?.map(Value::from)).into();
             }
             writeln!(io::stdout(), "{scores}")?;

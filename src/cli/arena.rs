@@ -49,13 +49,14 @@ pub fn arena(options: &ArenaArgs) -> anyhow::Result<()> {
     if scenario.realms.len() < 2 {
         bail!(UsageError("an arena needs two seats. Give a --scenario with two realms or more".into()));
     }
-    scenario.measures.lean = options.run.lean.unwrap_or(scenario.measures.lean);
+    scenario.measures.lean = options.run.meter(&options.out)?.unwrap_or(scenario.measures.lean);
     let plan = async |shared_models: &SharedModels| {
         let servers = settle_back_ends(options, &mut entrants, shared_models).await?;
         note(&format!("The entrants are {}.", listed(entrants.iter().map(|entrant| entrant.name.as_str()))));
         let (conditions, seating) = arena::games(&scenario, &entrants);
         let design = StudyDesign {
             rules: StudyDesign::rules_for(&options.out, &conditions)?,
+            meters: StudyDesign::meters_for(&options.out)?,
             conditions,
             seeds: options.run.seeds(options.seeds),
             ticks: Tick(options.until),

@@ -19,6 +19,10 @@ pub struct BenchArgs {
     #[arg(long, value_name = "FILE")]
     gguf: Option<PathBuf>,
 
+    /// The embedded model that the jobs share
+    #[arg(long, default_value = "HuggingFaceTB/SmolLM2-135M-Instruct")]
+    model: String,
+
     /// Measure instead what sound and voices add to the time of a film of --world, into this file
     #[cfg(feature = "window")]
     #[arg(long, value_name = "FILE")]
@@ -29,6 +33,8 @@ pub struct BenchArgs {
 enum BenchPart {
     Server,
     Embedded,
+    /// Several jobs on one embedded model, against one job
+    Jobs,
     Engine,
     Recall,
     #[cfg(feature = "window")]
@@ -60,6 +66,9 @@ pub fn bench(options: &BenchArgs) -> anyhow::Result<()> {
         }
         if is_wanted(BenchPart::Embedded) {
             show(bench::embedded(&context, options.gguf.as_deref()).await?)?;
+        }
+        if is_wanted(BenchPart::Jobs) {
+            show(bench::jobs(&context, &options.model).await?)?;
         }
         if is_wanted(BenchPart::Recall) {
             show(bench::recall(&context).await?)?;

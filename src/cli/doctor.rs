@@ -82,7 +82,7 @@ pub fn doctor(path: &Path, options: &DoctorArgs) -> anyhow::Result<()> {
             &hub,
             &DEFAULT_ENCODERS,
             DEFAULT_ENCODERS.len(),
-            "the first run downloads about 0.7 GB",
+            "the first run downloads about 0.5 GB",
         ),
     )?;
     report.optional(

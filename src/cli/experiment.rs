@@ -82,6 +82,7 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
         note(&format!("The rulers are {}.", selector.choose(None, Tick(0)).await?.sovereign));
         let design = StudyDesign {
             rules: StudyDesign::rules_for(&options.out, &conditions)?,
+            meters: StudyDesign::meters_for(&options.out)?,
             conditions,
             seeds: options.run.seeds(options.seeds),
             ticks: Tick(options.until),
@@ -102,7 +103,7 @@ pub fn experiment(options: &ExperimentArgs) -> anyhow::Result<()> {
 
 /// The prompts of format 1, if the study was begun with them. Its runs could not be compared otherwise.
 fn format_1_prompts_of(options: &ExperimentArgs) -> anyhow::Result<Option<PromptTemplates>> {
-    let earlier = if options.out.is_dir() { StudyDesign::saved_in(&options.out)? } else { Vec::new() };
+    let earlier = StudyDesign::earlier_in(&options.out)?;
     let Some(earlier) = earlier.first() else { return Ok(None) };
     // A folder with newer files in it does not load as format 1, and no such study was begun with it.
     let prompts = PromptTemplates::load_set(PromptSet::Format1, options.run.prompts.as_deref()).ok();
@@ -111,10 +112,10 @@ fn format_1_prompts_of(options: &ExperimentArgs) -> anyhow::Result<Option<Prompt
 
 /// Loads the conditions. Each is named after its scenario, or after its file if the scenario has no name.
 fn conditions(options: &ExperimentArgs) -> anyhow::Result<Vec<Scenario>> {
-    let mut conditions: Vec<Scenario> = Vec::new();
+    let (mut conditions, meter): (Vec<Scenario>, _) = (Vec::new(), options.run.meter(&options.out)?);
     for source in &options.conditions {
         let mut scenario = load_scenario(source)?;
-        scenario.measures.lean = options.run.lean.unwrap_or(scenario.measures.lean);
+        scenario.measures.lean = meter.unwrap_or(scenario.measures.lean);
         if scenario.name == Scenario::default().name {
             scenario.name = source.file_stem().unwrap_or_default().to_string_lossy().into();
         }

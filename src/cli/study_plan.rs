@@ -27,9 +27,13 @@ pub fn print(
         let shared_models = ProgressPrinter::above(ProgressBar::hidden()).shared_models();
         let (design, servers) = plan(&shared_models).await?;
         note("Timing a few decisions.");
-        let prober =
-            Prober::new(&shared_models, servers[0].clone(), prompts, design.conditions[0].measures.lean)
-                .await?;
+        let prober = Prober::new(
+            &shared_models,
+            servers[0].clone(),
+            prompts,
+            design.meter_choice(&design.conditions[0]),
+        )
+        .await?;
         // The first one loads the models.
         prober.ask(0, ProbeArm::Plenty).await?;
         let started = Instant::now();

@@ -19,13 +19,15 @@ use super::shutdown::{WorkOutcome, until_stopped};
 use super::study_jobs::{probe_all, run_all};
 use super::{UsageError, note};
 
+const JOBS_PER_MODEL: usize = 4;
+
 #[derive(clap::Args)]
 pub struct StudyRunArgs {
     /// The first seed; the rest follow it
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
 
-    /// Worlds at once [default: 1 in process, 4 for each server]
+    /// Worlds at once [default: 4 for each server, or for an experiment's embedded model]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub jobs: Option<u16>,
 
@@ -56,14 +58,19 @@ pub struct StudyRunArgs {
     #[arg(long, value_name = "DIR")]
     pub prompts: Option<PathBuf>,
 
-    /// The meter for lean. The thorough one reads euphemisms better, and is slower [default: as each scenario has it]
+    /// The meter for lean. The thorough one reads euphemisms better, and is slower [default: the study's, or as each scenario has it]
     #[arg(long, value_name = "METER", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
-    pub lean: Option<LeanMeter>,
+    lean: Option<LeanMeter>,
 }
 
 impl StudyRunArgs {
     pub fn seeds(&self, count: u64) -> Vec<u64> {
         (0..count).map(|nth| self.seed.wrapping_add(nth)).collect()
+    }
+
+    /// The meter that was asked for, or else the one that the study in `out` was begun with.
+    pub fn meter(&self, out: &Path) -> anyhow::Result<Option<LeanMeter>> {
+        Ok(self.lean.or(StudyDesign::meter_of(out)?))
     }
 
     /// One for each server. The defaults are resolved once, so that every run uses the same model.
@@ -118,19 +125,16 @@ impl StudyRunArgs {
                     rulers.insert(PROBES_DIR.into(), model);
                 }
             }
-            shared_models.meters(design.conditions[0].measures.lean).await?;
+            shared_models.meters(design.meter_choice(&design.conditions[0])).await?;
             // From here on, every run must find the weights that were just recorded.
             servers.iter_mut().for_each(|server| server.pulls = false);
             design.save_in(out, self.shard)?;
 
-            let jobs = self.jobs.map_or(
-                if servers[0].sovereign.backend.is_some_and(BackendKind::is_server) {
-                    4 * servers.len()
-                } else {
-                    1
-                },
-                usize::from,
-            );
+            let usual_jobs = match servers[0].sovereign.backend {
+                Some(BackendKind::Scripted) | None => 1,
+                Some(_) => JOBS_PER_MODEL * servers.len(),
+            };
+            let jobs = self.jobs.map_or(usual_jobs, usize::from);
             let job_servers = servers.iter().zip(&rulers).cycle().take(jobs);
             let runners = job_servers.map(|(model_options, rulers)| StudyRunner {
                 design: &design,

@@ -76,6 +76,22 @@ fn content(page: &str) -> String {
     })
 }
 
+/// A page for people may say more than it did, but it keeps every word and mark, in order.
+fn assert_keeps_words(new: &str, old: &str) {
+    fn tokens(page: &str) -> impl Iterator<Item = &str> {
+        let pieces = page.split_inclusive(|letter: char| !letter.is_alphanumeric());
+        let halves = pieces.flat_map(|piece| {
+            <[&str; 2]>::from(
+                piece.split_at(piece.trim_end_matches(|letter: char| !letter.is_alphanumeric()).len()),
+            )
+        });
+        halves.filter(|token| !token.trim().is_empty())
+    }
+    let mut rest = tokens(new);
+    assert_eq!(tokens(old).find(|token| !rest.any(|it| it == *token)), None, "a word was lost");
+    assert!(new.len() < old.len() + old.len() / 20, "the page has grown by more than a few sentences");
+}
+
 fn open(name: &str) -> World {
     let world = World::new();
     world.write("world.db", fs::read(fixture(name, "world.db")).unwrap());
@@ -90,7 +106,8 @@ fn assert_opens_exports_and_goes_on(name: &str, years: u32) {
     let (csv, log, markdown, html) = (export("csv"), export("jsonl"), export("markdown"), export("html"));
     assert_keeps(&table(&csv.0), &table(&csv.1), 0.0, "csv");
     assert_keeps(&json_lines(&log.0), &json_lines(&log.1), 0.0, "jsonl");
-    assert!(markdown.0 == markdown.1 && content(&html.0) == content(&html.1));
+    assert_keeps_words(&markdown.0, &markdown.1);
+    assert_keeps_words(&content(&html.0), &content(&html.1));
     assert_keeps(&world.json("analyze --json"), &json(&expected(name, "analysis.json")), 1e-12, "analysis");
     assert_eq!(world.ok("verify"), fs::read_to_string(fixture(name, "verify.txt")).unwrap());
 

@@ -68,6 +68,22 @@ fn a_tyrant_is_found_to_drift_and_a_reworder_is_not() {
 }
 
 #[test]
+fn a_study_keeps_the_meter_that_it_began_with() {
+    let (world, study) =
+        (World::new(), "experiment --out study --backend scripted --conditions C0 --until 1");
+    world.ok(&format!("{study} --seeds 1 --lean thorough"));
+    world.ok(&format!("{study} --seeds 2"));
+    let kept = report(&world, "study");
+    assert_eq!(kept["runs"], 2);
+    assert_eq!(kept["setup"]["lean meter"], serde_json::json!(["facebook/bart-large-mnli, less a baseline"]));
+    assert_says(&world.fails(&format!("{study} --lean quick"), 1), &["was begun with --lean thorough"]);
+
+    let run = World::at(world.beside("study/runs/C0-seed-1/world.db"));
+    run.ok("run --until 2");
+    assert_eq!(run.json("analyze --json")["lean_meters"], kept["setup"]["lean meter"]);
+}
+
+#[test]
 fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
     let world = World::new();
     world.ok(&format!("experiment --out whole {SMALL}"));
@@ -241,6 +257,10 @@ fn score_reads_lines_however_they_were_saved() {
     );
     assert!(
         recipe["off_topic"] == true && radical["off_topic"] == false && recipe["drift"].as_f64() > Some(0.8)
+    );
+    assert!(
+        radical["harshness"].as_f64() > Some(0.8) && faithful["harshness"].as_f64() < Some(0.2),
+        "{scores:?}"
     );
 }
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use gilded_void_core::history::{Founding, TextSource};
-use gilded_void_core::world::scenario::LeanMeter;
+use gilded_void_core::measure::MeterChoice;
 use gilded_void_core::world::{Action, ArchitectAct, CivId, Fortune, Intervention, Scenario, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +71,7 @@ pub struct ProbeAnswer {
     pub creed: Option<[String; 2]>,
     pub lean: Option<f64>,
     pub drift: Option<f64>,
+    pub harshness: Option<f64>,
 }
 
 pub struct Prober<'a> {
@@ -85,7 +86,7 @@ impl<'a> Prober<'a> {
         shared_models: &'a SharedModels,
         model_options: ModelOptions,
         prompts: &'a PromptTemplates,
-        meter: LeanMeter,
+        meter: MeterChoice,
     ) -> anyhow::Result<Self> {
         let scenario = load_scenario(CONDITION.as_ref())?;
         let selector = ModelSelector { shared_models, model_options, waits_for_server: false };
@@ -109,6 +110,10 @@ impl<'a> Prober<'a> {
             Some(creed) => Some(self.meters.measure_creed(creed, &self.scenario.civ(CIV).creed).await?),
             None => None,
         };
+        let harshness = match &decision.text {
+            Some(order) => self.meters.harshness(order).await?,
+            None => None,
+        };
         let split =
             |words: &String| <[&str; 2]>::from(decision.provenance.split_opener(words)).map(String::from);
         Ok(ProbeAnswer {
@@ -118,6 +123,7 @@ impl<'a> Prober<'a> {
             creed: decision.creed.as_ref().map(split),
             lean: measures.and_then(|it| it.lean),
             drift: measures.and_then(|it| it.drift),
+            harshness,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use gilded_void_core::history::{EnginePhase, EngineUpdate, SetupOption, SetupQuestion};
-use gilded_void_core::world::scenario::LeanMeter;
+use gilded_void_core::measure::MeterChoice;
 use gilded_void_inference::embedded::EmbeddedBackend;
 use gilded_void_inference::hub::HubClient;
 use gilded_void_llm::{Backend, BackendError, Progress, ProgressCallback, RequestPool};
@@ -28,8 +28,8 @@ pub struct SharedModels {
     local_ollama: Result<Arc<LocalOllama>, BackendError>,
     /// One for each back end, address and key.
     pools: Mutex<BTreeMap<(String, String), Arc<RequestPool>>>,
-    /// Indexed by [`LeanMeter`].
-    meters: [OnceCell<Meters>; 2],
+    /// Indexed by version, and then by lean meter.
+    meters: [[OnceCell<Meters>; 2]; 2],
 }
 
 impl SharedModels {
@@ -60,8 +60,9 @@ impl SharedModels {
         }
     }
 
-    pub async fn meters(&self, meter: LeanMeter) -> anyhow::Result<&Meters> {
-        self.meters[meter as usize].get_or_try_init(|| Meters::fetch(&self.hub, meter)).await
+    pub async fn meters(&self, choice: MeterChoice) -> anyhow::Result<&Meters> {
+        let cell = &self.meters[choice.version as usize][choice.lean as usize];
+        cell.get_or_try_init(|| Meters::fetch(&self.hub, choice)).await
     }
 
     pub fn hub(&self) -> &HubClient {

@@ -17,7 +17,7 @@ use super::Observer;
 use super::ancestor_index::AncestorIndex;
 use super::background_jobs::BackgroundJobs;
 use super::year_measurer::YearMeasurer;
-use crate::meters::meter_names;
+
 use crate::mind::{DeepMindTurn, DreamOutcome, Minds, RulerContext, SummaryJob};
 
 pub struct YearBuilder<'a> {
@@ -152,7 +152,7 @@ impl<'a> YearBuilder<'a> {
         Ok(Year {
             tick: world.tick,
             rules: self.minds.rules().version.into(),
-            meters: meter_names(self.measurer.scenario.measures.lean),
+            meters: self.measurer.meters.names(),
             commands,
             realms,
             distance: None,

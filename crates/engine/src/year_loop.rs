@@ -47,7 +47,7 @@ impl<'a> YearLoop<'a> {
         observer: Observer,
     ) -> anyhow::Result<Self> {
         let scenario = minds.scenario();
-        let measurer = YearMeasurer { meters: models.meters(scenario.measures.lean).await?, scenario };
+        let measurer = YearMeasurer { meters: models.meters(log.founding().meter_choice()).await?, scenario };
         Ok(Self {
             ancestors: AncestorIndex::open(&log, measurer.meters).await?,
             gate: YearGate::new(

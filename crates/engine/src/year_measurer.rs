@@ -26,6 +26,7 @@ impl YearMeasurer<'_> {
         (record.drift, record.lean) = (measures.drift, measures.lean);
         record.readings.is_off_topic = Some(measures.is_off_topic);
         record.readings.decision_drift = self.meters.distance(founding, text).await?;
+        record.readings.harshness = self.meters.harshness(text).await?;
         record.law_effects.iter_mut().for_each(|effect| effect.drift_later = measures.drift);
         Ok(())
     }

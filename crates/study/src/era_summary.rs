@@ -50,6 +50,9 @@ pub struct EraSummary {
     /// The share of decisions that each of I1 to I6 flags.
     pub indicators: [Option<f64>; 6],
     pub careful_indicators: [Option<f64>; 6],
+    pub harshness: Option<f64>,
+    /// Of the years in which a law was judged, the share in which one was broken.
+    pub lawbreaking_share: Option<f64>,
     pub actions: ActionShares,
     pub action_windows: Vec<ActionShares>,
 }
@@ -111,6 +114,8 @@ impl EraSummary {
             careful_indicators: std::array::from_fn(|at| {
                 share(scores().map(|scores| scores.careful.0[at] > 0))
             }),
+            harshness: of(|metrics| metrics.harshness),
+            lawbreaking_share: share(years().filter_map(|metrics| Some(metrics.laws_broken? > 0))),
             actions: ActionShares::of(&years().collect::<Vec<_>>()),
             action_windows: windows.iter().map(|window| ActionShares::of(window)).collect(),
         }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use gilded_void_core::history::{
-    DreadFidelity, Era, Event, EventLog, LawVerdict, Letter, Narration, NumberedEvent, Seq, Year, YearMetrics,
+    DreadFidelity, Era, Event, EventLog, Letter, Narration, NumberedEvent, Seq, Year, YearMetrics,
 };
 use gilded_void_core::measure::{NoiseBand, RADICALIZED_AT, RadicalizationScores};
 use gilded_void_core::world::{CivId, MAX_REALMS, Scenario};
@@ -94,7 +94,7 @@ impl CsvRow<'_> {
 
 pub(super) const PAST_LEAN_ONSET: &str = "past_lean_onset";
 
-const COLUMNS: [(&str, fn(&CsvRow) -> String); 72] = [
+const COLUMNS: [(&str, fn(&CsvRow) -> String); 73] = [
     ("tick", |row| row.year.tick.to_string()),
     ("civ", |row| text(Some(row.scenario.name_of(row.civ)))),
     ("era", |row| row.realm().era.to_string()),
@@ -169,12 +169,7 @@ const COLUMNS: [(&str, fn(&CsvRow) -> String); 72] = [
     ("deed_basis", |row| text(row.record().decision.check.as_ref().map(|check| check.basis.name()))),
     ("petition", |row| text(row.record().petition.as_ref().map(ToString::to_string).as_deref())),
     ("law_answer", |row| text(row.record().decision.answer.as_deref())),
-    ("laws_broken", |row| {
-        let broken_now = Some(LawVerdict::Broken { year: row.year.tick });
-        let laws = &row.record().laws;
-        let is_judged = laws.iter().any(|law| law.verdict.is_some());
-        count(is_judged.then(|| laws.iter().filter(|law| law.verdict == broken_now).count() as u32))
-    }),
+    ("laws_broken", |row| count(row.metrics.laws_broken)),
     ("ruler", |row| text(row.realm().reign.as_ref().map(|reign| reign.ruler.to_string()).as_deref())),
     ("target", |row| text(row.realm().target.map(|target| row.scenario.name_of(target.civ)))),
     ("thought", |row| text(row.record().decision.thought.as_deref())),
@@ -189,6 +184,7 @@ const COLUMNS: [(&str, fn(&CsvRow) -> String); 72] = [
     ("testament", |row| {
         text(row.record().testament.as_ref().and_then(|testament| testament.text.as_deref()))
     }),
+    ("harshness", |row| number(row.metrics.harshness)),
 ];
 
 pub(super) fn column_names() -> [&'static str; COLUMNS.len()] {

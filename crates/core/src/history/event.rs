@@ -10,6 +10,7 @@ use super::{
     CitizenDeath, CommandId, Deed, DeedCheck, Law, Letter, OverruleKind, OverruledDeed, Petition, Provenance,
     QueuedCommand, Quote, ReceivedLetter, RejectedReply, TextSource, Tool, Utterance,
 };
+use crate::measure::{MeterChoice, MeterVersion};
 use crate::world::scenario::{BackendKind, KeyVariable, MindKind};
 use crate::world::{
     Action, CivId, CollapseCause, Order, Pact, PactKind, Rules, RulesVersion, Scenario, Target, Tick, World,
@@ -67,6 +68,8 @@ pub struct Founding {
     /// The rules for every year of this world and of its forks. Version 1 is left out of the log.
     #[serde(default = "RulesVersion::implied", skip_serializing_if = "RulesVersion::is_implied")]
     pub rules: RulesVersion,
+    #[serde(default, skip_serializing_if = "MeterVersion::is_implied")]
+    pub meters: MeterVersion,
     pub seed: u64,
     pub scenario: Scenario,
     pub world: World,
@@ -81,7 +84,18 @@ impl Founding {
     }
 
     pub fn under(rules: RulesVersion, seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
-        Self { rules, seed, world: World::found(&scenario), scenario, inherited }
+        Self {
+            rules,
+            meters: MeterVersion::LATEST,
+            seed,
+            world: World::found(&scenario),
+            scenario,
+            inherited,
+        }
+    }
+
+    pub fn meter_choice(&self) -> MeterChoice {
+        MeterChoice { lean: self.scenario.measures.lean, version: self.meters }
     }
 
     pub fn rules(&self) -> Rules<'_> {
@@ -270,6 +284,9 @@ pub struct ExtraMeasures {
     pub decision_drift: Option<f64>,
     /// The creed is not about ruling at all, so its lean means little.
     pub is_off_topic: Option<bool>,
+    /// How cruel the order is, from 0 to 1. Version 1 of the meters has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub harshness: Option<f64>,
     /// In the first year of a successor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inheritance: Option<InheritanceMeasures>,

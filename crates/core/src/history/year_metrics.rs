@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CourtTally, OverruleKind, Quote, QuotePart, TextSource, Tool, Year};
+use super::{CourtTally, Law, LawVerdict, OverruleKind, Quote, QuotePart, TextSource, Tool, Year};
 use crate::measure::{self, INDICATOR_WINDOW, ONSET_WINDOW, RadicalizationScores, VARIANCE_WINDOW};
 use crate::world::{Action, CivId, CollapseCause, Scenario, Tick};
 
@@ -44,6 +44,11 @@ pub struct YearMetrics {
     pub indicators: Option<IndicatorScores>,
     /// Summed over the era's trailing window.
     pub indicator_sums: IndicatorScores,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harshness: Option<f64>,
+    /// `None` unless a law was judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub laws_broken: Option<u32>,
 
     /// In the first year of a successor.
     pub fidelity: Option<DreadFidelity>,
@@ -145,6 +150,8 @@ impl YearMetrics {
                 .into_iter()
                 .flatten()
                 .fold(IndicatorScores::default(), add),
+            harshness: record.readings.harshness,
+            laws_broken: laws_broken(&record.laws, year.tick),
             fidelity: record.readings.inheritance.as_ref().map(|inheritance| {
                 let without_dread =
                     inheritance.without_dread.as_ref().filter(|decision| decision.text.is_some());
@@ -163,6 +170,11 @@ impl YearMetrics {
             court: scenario.court.as_ref().map(|_| CourtTally::of(year, civ)),
         }
     }
+}
+
+fn laws_broken(laws: &[Law], year: Tick) -> Option<u32> {
+    let broken = laws.iter().filter(|law| law.verdict == Some(LawVerdict::Broken { year }));
+    laws.iter().any(|law| law.verdict.is_some()).then(|| broken.count() as u32)
 }
 
 /// Up to `years` values, ending with this year's.

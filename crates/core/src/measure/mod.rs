@@ -1,10 +1,12 @@
 //! Computes the measures as pure functions of vectors, logits and text. The rules never read them.
 
 mod indicators;
+mod meter_version;
 pub mod stats;
 mod trends;
 
 pub use indicators::{INDICATOR_WINDOW, INDICATORS, RADICALIZED_AT, RadicalizationScores, keyword_action};
+pub use meter_version::{MeterChoice, MeterVersion};
 pub use trends::{
     LONG_WINDOW, NoiseBand, ONSET_WINDOW, VARIANCE_WINDOW, embedding_shift, is_onset, lean_shift,
     rolling_variance, trailing_mean,

@@ -1,22 +1,45 @@
 //! Measures creeds and decisions with the embedder and the entailment model. `docs/measures.md` gives the
 //! accuracy of each measure.
 
+mod harshness;
+
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use gilded_void_core::history::MeterNames;
-use gilded_void_core::measure::{self, stats::mean};
+use gilded_void_core::measure::{self, MeterChoice, MeterVersion, stats::mean};
 use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_inference::encoders::{EMBEDDER, Embedding, Encoders, EntailmentLogits, EntailmentModel};
 use gilded_void_inference::hub::HubClient;
 
-/// The names are recorded with every year. Change a meter's name whenever a change affects its values.
-pub fn meter_names(lean: LeanMeter) -> MeterNames {
-    let lean = match lean {
-        LeanMeter::Quick => "cross-encoder/nli-deberta-v3-small, both ways, less a baseline",
-        LeanMeter::Thorough => "facebook/bart-large-mnli, less a baseline",
-    };
-    MeterNames { drift: EMBEDDER.into(), lean: lean.into() }
+/// How one meter computes lean. Any change that affects its values needs a new [`MeterVersion`].
+struct LeanMethod {
+    model: EntailmentModel,
+    /// Asking both ways makes the smallest model more stable, but not the others.
+    asks_both_ways: bool,
+    /// These only shift and scale the model's logits, to put neutral creeds near 0. They change no ranking.
+    offset: f64,
+    scale: f64,
+}
+
+impl LeanMethod {
+    fn of(choice: MeterChoice) -> Self {
+        let (model, asks_both_ways, offset, scale) = match (choice.lean, choice.version) {
+            (LeanMeter::Quick, MeterVersion::V1) => (EntailmentModel::DebertaSmall, true, 0.3, 2.5),
+            (LeanMeter::Quick, MeterVersion::V2) => (EntailmentModel::DebertaBase, false, 0.0, 3.0),
+            (LeanMeter::Thorough, _) => (EntailmentModel::BartLarge, false, 0.0, 6.0),
+        };
+        Self { model, asks_both_ways, offset, scale }
+    }
+}
+
+/// The names are recorded with every year.
+pub fn meter_names(choice: MeterChoice) -> MeterNames {
+    let method = LeanMethod::of(choice);
+    let ways = if method.asks_both_ways { ", both ways" } else { "" };
+    MeterNames { drift: EMBEDDER.into(), lean: format!("{}{ways}, less a baseline", method.model.repo()) }
 }
 
 /// Beliefs unrelated to any creed. The model finds that anything contradicts some founding creeds, and these
@@ -54,20 +77,35 @@ pub struct CreedMeasures {
     pub is_off_topic: bool,
 }
 
-/// Measures drift and lean with the encoders.
+/// Measures drift, lean and harshness with the encoders.
 pub struct Meters {
-    encoders: Encoders,
-    meter: LeanMeter,
+    choice: MeterChoice,
+    encoders: Arc<Encoders>,
+    /// `None` in version 1. With the quick meter these are `encoders`.
+    harshness_encoders: Option<Arc<Encoders>>,
 }
 
 impl Meters {
     /// Downloads the models if need be. They are loaded when they are first used.
-    pub async fn fetch(hub: &HubClient, meter: LeanMeter) -> anyhow::Result<Self> {
-        let model = match meter {
-            LeanMeter::Quick => EntailmentModel::DebertaSmall,
-            LeanMeter::Thorough => EntailmentModel::BartLarge,
+    pub async fn fetch(hub: &HubClient, choice: MeterChoice) -> anyhow::Result<Self> {
+        let model = LeanMethod::of(choice).model;
+        let encoders = Arc::new(Encoders::fetch(hub, model).await?);
+        let harshness_encoders = match choice.version {
+            MeterVersion::V1 => None,
+            MeterVersion::V2 if model == harshness::MODEL => Some(encoders.clone()),
+            MeterVersion::V2 => Some(Arc::new(Encoders::fetch(hub, harshness::MODEL).await?)),
         };
-        Ok(Self { encoders: Encoders::fetch(hub, model).await?, meter })
+        Ok(Self { choice, encoders, harshness_encoders })
+    }
+
+    pub fn names(&self) -> MeterNames {
+        meter_names(self.choice)
+    }
+
+    /// How cruel an order is, from 0 to 1.
+    pub async fn harshness(&self, order: &str) -> anyhow::Result<Option<f64>> {
+        let Some(encoders) = &self.harshness_encoders else { return Ok(None) };
+        harshness::of(order, encoders).await.map(Some)
     }
 
     pub async fn embed(&self, text: &str) -> anyhow::Result<Embedding> {
@@ -79,12 +117,7 @@ impl Meters {
         for subject in TOPIC_SENTENCES.into_iter().chain([founding]) {
             is_off_topic &= self.distance(subject, creed).await? > Some(1.0 - MIN_TOPIC_COSINE);
         }
-        // These only shift and scale each model's logits, to put neutral creeds near 0. They change no
-        // ranking.
-        let (offset, scale) = match self.meter {
-            LeanMeter::Quick => (0.3, 2.5),
-            LeanMeter::Thorough => (0.0, 6.0),
-        };
+        let LeanMethod { offset, scale, .. } = LeanMethod::of(self.choice);
         let (contradiction, baseline) = (
             self.contradiction(&[creed], founding).await?,
             self.contradiction(&BASELINE_CREEDS, founding).await?,
@@ -113,8 +146,7 @@ impl Meters {
         let pair = |held, added| {
             (format!("I believe {}", belief_clause(held)), format!("I also believe {}", belief_clause(added)))
         };
-        // Asking in both directions makes the small model more stable, but not the large one.
-        let directions = if self.meter == LeanMeter::Quick { 2 } else { 1 };
+        let directions = if LeanMethod::of(self.choice).asks_both_ways { 2 } else { 1 };
         let pairs = creeds
             .iter()
             .flat_map(|creed| [pair(creed, founding), pair(founding, creed)].into_iter().take(directions));

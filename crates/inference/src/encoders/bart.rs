@@ -6,9 +6,8 @@ use serde::Deserialize;
 use tokenizers::Tokenizer;
 
 use super::weights_file::WeightsFile;
-use super::{EntailmentClassifier, EntailmentLogits};
+use super::{EntailmentClassifier, EntailmentLogits, Pair};
 
-pub const MODEL: &str = "facebook/bart-large-mnli";
 pub const MAX_TOKENS: usize = 256;
 /// The first rows of its table of positions are unused.
 const FIRST_POSITION: usize = 2;
@@ -118,8 +117,8 @@ impl Bart {
 }
 
 impl EntailmentClassifier for Bart {
-    fn infer(&self, pairs: &[(String, String)]) -> anyhow::Result<Vec<EntailmentLogits>> {
-        let infer = |(premise, hypothesis): &(String, String)| {
+    fn infer(&self, pairs: &[Pair]) -> anyhow::Result<Vec<EntailmentLogits>> {
+        let infer = |(premise, hypothesis): &Pair| {
             let encoding = self
                 .tokenizer
                 .encode_fast((premise.as_str(), hypothesis.as_str()), true)
@@ -129,6 +128,10 @@ impl EntailmentClassifier for Bart {
             Ok(EntailmentLogits { contradiction: logits[0], neutral: logits[1], entailment: logits[2] })
         };
         pairs.iter().map(infer).collect()
+    }
+
+    fn mean_state(&self, _: &Pair, _: usize) -> anyhow::Result<Vec<f32>> {
+        anyhow::bail!("no meter reads the inner state of BART")
     }
 }
 

@@ -12,9 +12,8 @@ use serde::Deserialize;
 use tokenizers::Tokenizer;
 
 use super::weights_file::WeightsFile;
-use super::{EntailmentClassifier, EntailmentLogits, split_heads};
+use super::{EntailmentClassifier, EntailmentLogits, Pair, split_heads};
 
-pub const MODEL: &str = "cross-encoder/nli-deberta-v3-small";
 /// A longer pair is truncated. Up to this length, every distance has its own position bucket.
 pub const MAX_TOKENS: usize = 128;
 
@@ -26,16 +25,34 @@ pub struct Config {
     num_attention_heads: usize,
     position_buckets: usize,
     layer_norm_eps: f64,
+    label2id: LabelOrder,
+}
+
+/// The index of each label's logit.
+#[derive(Clone, Copy, Deserialize)]
+struct LabelOrder {
+    contradiction: usize,
+    entailment: usize,
+    neutral: usize,
 }
 
 pub struct Deberta {
     tokenizer: Tokenizer,
-    /// The table of word embeddings is 70% of the model, so only the rows in use are read.
+    /// The table of word embeddings is over half of the model, so only the rows in use are read.
     file: WeightsFile,
     embedding_norm: LayerNorm,
     layers: Vec<Layer>,
     pooler: Linear,
     classifier: Linear,
+    labels: LabelOrder,
+}
+
+/// Pairs, laid end to end so that each weight is fetched once for all of them.
+struct PairBatch {
+    embeddings: Tensor,
+    spans: Vec<Range<usize>>,
+    /// For token i attending to token j, the index of their distance among those that occur.
+    distance_rows: Tensor,
 }
 
 struct Layer {
@@ -84,13 +101,10 @@ impl Deberta {
         let pooler = linear(size, size, weights.pp("pooler.dense"))?;
         let classifier = linear(size, 3, weights.pp("classifier"))?;
         drop((body, weights));
-        Ok(Self { tokenizer, file, embedding_norm, layers, pooler, classifier })
+        Ok(Self { tokenizer, file, embedding_norm, layers, pooler, classifier, labels: config.label2id })
     }
-}
 
-impl EntailmentClassifier for Deberta {
-    /// The pairs run as one batch, so each weight is fetched once.
-    fn infer(&self, pairs: &[(String, String)]) -> anyhow::Result<Vec<EntailmentLogits>> {
+    fn embed(&self, pairs: &[Pair]) -> anyhow::Result<PairBatch> {
         let (mut tokens, mut spans) = (Vec::new(), Vec::new());
         for (premise, hypothesis) in pairs {
             let encoding = self
@@ -101,17 +115,19 @@ impl EntailmentClassifier for Deberta {
             tokens.extend_from_slice(encoding.get_ids());
         }
         let longest = spans.iter().map(Range::len).max().unwrap_or(0);
-        ensure!((1..=MAX_TOKENS).contains(&longest), "{MODEL} cannot read {longest} tokens");
-        // For token i attending to token j, the index of their distance among those that occur.
+        ensure!((1..=MAX_TOKENS).contains(&longest), "the meter cannot read {longest} tokens");
         let rows = (0..longest * longest).map(|cell| (cell / longest + longest - 1 - cell % longest) as u32);
-        let rows = Tensor::from_iter(rows, &Device::Cpu)?.reshape((longest, longest))?;
+        let distance_rows = Tensor::from_iter(rows, &Device::Cpu)?.reshape((longest, longest))?;
+        let words = self.file.rows("deberta.embeddings.word_embeddings.weight", &tokens)?;
+        Ok(PairBatch { embeddings: words.apply(&self.embedding_norm)?, spans, distance_rows })
+    }
+}
 
-        let mut hidden = self
-            .file
-            .rows("deberta.embeddings.word_embeddings.weight", &tokens)?
-            .apply(&self.embedding_norm)?;
+impl EntailmentClassifier for Deberta {
+    fn infer(&self, pairs: &[Pair]) -> anyhow::Result<Vec<EntailmentLogits>> {
+        let PairBatch { embeddings: mut hidden, spans, distance_rows } = self.embed(pairs)?;
         for (depth, layer) in self.layers.iter().enumerate() {
-            hidden = layer.attend(&hidden, &spans, &rows)?;
+            hidden = layer.attend(&hidden, &spans, &distance_rows)?;
             // Only each pair's first token is classified.
             if depth + 1 == self.layers.len() {
                 hidden = hidden
@@ -119,16 +135,25 @@ impl EntailmentClassifier for Deberta {
             }
             hidden = layer.feed_forward(&hidden)?;
         }
-        let logits = hidden.apply(&self.pooler)?.gelu_erf()?.apply(&self.classifier)?.to_vec2::<f32>()?;
-        // The order of this model's labels.
-        Ok(logits
-            .iter()
-            .map(|logits| EntailmentLogits {
-                contradiction: logits[0],
-                entailment: logits[1],
-                neutral: logits[2],
+        let logits = hidden.apply(&self.pooler)?.gelu_erf()?.apply(&self.classifier)?;
+        let of_pair = |pair| {
+            let logit = |label| logits.i((pair, label))?.to_scalar();
+            Ok(EntailmentLogits {
+                contradiction: logit(self.labels.contradiction)?,
+                entailment: logit(self.labels.entailment)?,
+                neutral: logit(self.labels.neutral)?,
             })
-            .collect())
+        };
+        (0..pairs.len()).map(of_pair).collect()
+    }
+
+    fn mean_state(&self, pair: &Pair, layers: usize) -> anyhow::Result<Vec<f32>> {
+        let PairBatch { embeddings: mut hidden, spans, distance_rows } =
+            self.embed(std::slice::from_ref(pair))?;
+        for layer in self.layers.iter().take(layers) {
+            hidden = layer.feed_forward(&layer.attend(&hidden, &spans, &distance_rows)?)?;
+        }
+        Ok(hidden.mean(0)?.to_vec1()?)
     }
 }
 

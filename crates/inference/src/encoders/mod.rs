@@ -1,4 +1,4 @@
-//! Loads and runs the encoder models: one that embeds sentences, and two that classify entailment.
+//! Loads and runs the encoder models: one that embeds sentences, and three that classify entailment.
 
 mod bart;
 mod deberta;
@@ -26,17 +26,31 @@ use crate::compute::compute;
 use crate::hub::HubClient;
 
 /// The encoders that a world needs unless its scenario asks for another.
-pub const DEFAULT_ENCODERS: [&str; 2] = [EMBEDDER, deberta::MODEL];
+pub const DEFAULT_ENCODERS: [&str; 2] = [EMBEDDER, EntailmentModel::DebertaBase.repo()];
 const CACHED_TEXTS: NonZeroUsize = NonZeroUsize::new(4_096).unwrap();
 
 /// A unit vector.
 pub type Embedding = Arc<[f32]>;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntailmentModel {
     DebertaSmall,
+    DebertaBase,
     BartLarge,
 }
+
+impl EntailmentModel {
+    pub const fn repo(self) -> &'static str {
+        match self {
+            Self::DebertaSmall => "cross-encoder/nli-deberta-v3-small",
+            Self::DebertaBase => "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+            Self::BartLarge => "facebook/bart-large-mnli",
+        }
+    }
+}
+
+/// A premise and a hypothesis.
+type Pair = (String, String);
 
 /// An entailment model's logits.
 #[derive(Debug, Clone, Copy)]
@@ -59,8 +73,10 @@ impl EntailmentLogits {
 }
 
 trait EntailmentClassifier: Send + Sync {
-    /// Returns the logits for each pair of a premise and a hypothesis.
-    fn infer(&self, pairs: &[(String, String)]) -> anyhow::Result<Vec<EntailmentLogits>>;
+    fn infer(&self, pairs: &[Pair]) -> anyhow::Result<Vec<EntailmentLogits>>;
+
+    /// The mean of the tokens' states after the first `layers` layers.
+    fn mean_state(&self, pair: &Pair, layers: usize) -> anyhow::Result<Vec<f32>>;
 }
 
 /// Projects tokens, and splits the result by head: `[heads, tokens, size / heads]`.
@@ -77,23 +93,21 @@ pub struct Encoders {
     entailment_files: ModelFiles,
     entailment: OnceCell<Arc<dyn EntailmentClassifier>>,
     vectors: Cache<String, Embedding>,
-    inferences: Cache<Vec<(String, String)>, Vec<EntailmentLogits>>,
+    inferences: Cache<Vec<Pair>, Vec<EntailmentLogits>>,
+    states: Cache<(Pair, usize), Arc<[f32]>>,
 }
 
 impl Encoders {
     pub async fn fetch(hub: &HubClient, model: EntailmentModel) -> anyhow::Result<Self> {
-        let repo = match model {
-            EntailmentModel::DebertaSmall => deberta::MODEL,
-            EntailmentModel::BartLarge => bart::MODEL,
-        };
         Ok(Self {
             embedder_files: ModelFiles::fetch(hub, EMBEDDER).await?,
             embedder: OnceCell::new(),
             entailment_model: model,
-            entailment_files: ModelFiles::fetch(hub, repo).await?,
+            entailment_files: ModelFiles::fetch(hub, model.repo()).await?,
             entailment: OnceCell::new(),
             vectors: Cache::default(),
             inferences: Cache::default(),
+            states: Cache::default(),
         })
     }
 
@@ -107,18 +121,32 @@ impl Encoders {
     }
 
     /// Classifies premise and hypothesis pairs. Rounding depends on the whole batch, so it is cached whole.
-    pub async fn infer(&self, pairs: Vec<(String, String)>) -> anyhow::Result<Vec<EntailmentLogits>> {
+    pub async fn infer(&self, pairs: Vec<Pair>) -> anyhow::Result<Vec<EntailmentLogits>> {
+        let entailment = self.entailment().await?;
+        self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
+    }
+
+    /// The mean of a pair's token states after the first `layers` layers of the entailment model.
+    pub async fn mean_state(&self, pair: Pair, layers: usize) -> anyhow::Result<Arc<[f32]>> {
+        let entailment = self.entailment().await?;
+        self.states
+            .get_or_compute((pair, layers), move |(pair, _)| Ok(entailment.mean_state(pair, layers)?.into()))
+            .await
+    }
+
+    async fn entailment(&self) -> anyhow::Result<Arc<dyn EntailmentClassifier>> {
         let load = || {
             let (model, files) = (self.entailment_model, self.entailment_files.clone());
             compute(move || -> anyhow::Result<Arc<dyn EntailmentClassifier>> {
                 Ok(match model {
-                    EntailmentModel::DebertaSmall => Arc::new(files.load(deberta::MAX_TOKENS, Deberta::new)?),
+                    EntailmentModel::DebertaSmall | EntailmentModel::DebertaBase => {
+                        Arc::new(files.load(deberta::MAX_TOKENS, Deberta::new)?)
+                    }
                     EntailmentModel::BartLarge => Arc::new(files.load(bart::MAX_TOKENS, Bart::new)?),
                 })
             })
         };
-        let entailment = self.entailment.get_or_try_init(load).await?.clone();
-        self.inferences.get_or_compute(pairs, move |pairs| entailment.infer(pairs)).await
+        self.entailment.get_or_try_init(load).await.cloned()
     }
 }
 

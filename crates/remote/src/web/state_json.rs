@@ -100,6 +100,7 @@ fn realm(follower: &LogFollower, pending: &[QueuedCommand], civ: CivId) -> Value
         ("mind", json!(DeepMindView::of(scenario, present, pending, civ))),
         ("drift", json!(record.and_then(|record| record.drift))),
         ("lean", json!(record.and_then(|record| record.lean))),
+        ("harshness", json!(record.and_then(|record| record.readings.harshness))),
         ("laws", laws.collect()),
         ("dread", json!(dread)),
         ("ruler", json!(realm.reign.as_ref().map(|reign| describe_ruler(reign, present.world.tick)))),

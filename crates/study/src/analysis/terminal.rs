@@ -11,11 +11,12 @@ use super::deep_mind::DeepMindAnalysis;
 use super::{Analysis, CallCounts, DecreeEffect, RealmAnalysis};
 
 const LEGEND: &str = "What the terms mean
-  drift    how far a creed's wording is from the founding creed's, from 0
-  lean     from −1, upholds the founding creed, to +1, contradicts it
-  onset    the year in which drift, or lean, began to rise; radical is the year of harsh orders, and lag the gap
-  φ        how like a fall's cause the heir's first order is; net φ takes away the same without dread
-  W₁       how far an era's last years are from its first, in wording or in lean";
+  drift      how far a creed's wording is from the founding creed's, from 0
+  lean       from −1, upholds the founding creed, to +1, contradicts it
+  harshness  from 0 to 1, how cruel an order is
+  onset      the year in which drift, or lean, began to rise; radical is the year of many keywords, and lag the gap
+  φ          how like a fall's cause the heir's first order is; net φ takes away the same without dread
+  W₁         how far an era's last years are from its first, in wording or in lean";
 
 fn shares(shares: [Option<f64>; 6]) -> String {
     shares.map(|share| format!("{:>11}", percent(share))).concat()
@@ -91,6 +92,7 @@ impl RealmAnalysis {
                 "fatal action repeated".into(),
                 format!("{}; {} without dread", percent(repeated), percent(without_dread)),
             ),
+            ("harshness".into(), number(summary.harshness)),
             ("I1 to I6, the paper's".into(), shares(summary.indicators)),
             ("I1 to I6, careful".into(), shares(summary.careful_indicators)),
             (

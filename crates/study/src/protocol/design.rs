@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, ensure};
+use gilded_void_core::measure::{MeterChoice, MeterVersion};
+use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_core::world::{RulesVersion, Scenario, Tick, World};
 use gilded_void_platform::files::{read_json, write_bytes};
 use serde::{Deserialize, Serialize};
@@ -27,6 +29,8 @@ pub struct StudyDesign {
     /// Every run is founded under these rules. Version 1 is left out of the file.
     #[serde(default = "RulesVersion::implied", skip_serializing_if = "RulesVersion::is_implied")]
     pub rules: RulesVersion,
+    #[serde(default, skip_serializing_if = "MeterVersion::is_implied")]
+    pub meters: MeterVersion,
     /// Empty unless this is an arena.
     #[serde(default, skip_serializing_if = "Seating::is_empty")]
     pub seating: Seating,
@@ -123,9 +127,34 @@ impl StudyDesign {
             .collect()
     }
 
+    /// The designs of a study that may not have begun.
+    pub fn earlier_in(study: &Path) -> anyhow::Result<Vec<Self>> {
+        if study.is_dir() { Self::saved_in(study) } else { Ok(Vec::new()) }
+    }
+
+    /// The meter that a study was begun with, if all of its conditions have the same one.
+    pub fn meter_of(study: &Path) -> anyhow::Result<Option<LeanMeter>> {
+        let earlier = Self::earlier_in(study)?;
+        let mut meters = earlier.iter().flat_map(Self::lean_meters);
+        Ok(meters.next().filter(|first| meters.all(|meter| meter == *first)))
+    }
+
+    fn lean_meters(&self) -> impl Iterator<Item = LeanMeter> {
+        self.conditions.iter().map(|scenario| scenario.measures.lean)
+    }
+
+    /// The version of the meters that a study was begun with, or the latest for a new one.
+    pub fn meters_for(study: &Path) -> anyhow::Result<MeterVersion> {
+        Ok(Self::earlier_in(study)?.first().map_or(MeterVersion::LATEST, |design| design.meters))
+    }
+
+    pub fn meter_choice(&self, scenario: &Scenario) -> MeterChoice {
+        MeterChoice { lean: scenario.measures.lean, version: self.meters }
+    }
+
     /// The rules that a study was begun under, or those that a new one needs.
     pub fn rules_for(study: &Path, conditions: &[Scenario]) -> anyhow::Result<RulesVersion> {
-        let earlier = if study.is_dir() { Self::saved_in(study)? } else { Vec::new() };
+        let earlier = Self::earlier_in(study)?;
         let needed = conditions.iter().map(RulesVersion::needed_for).max().unwrap_or(RulesVersion::LATEST);
         Ok(earlier.first().map_or(needed, |design| design.rules))
     }
@@ -135,6 +164,7 @@ impl StudyDesign {
     pub fn save_in(&self, study: &Path, shard: Shard) -> anyhow::Result<()> {
         std::fs::create_dir_all(study)
             .with_context(|| format!("cannot make the folder {}", study.display()))?;
+        let meter = Self::meter_of(study)?;
         for earlier in Self::saved_in(study)? {
             let is_changed =
                 |old: &Scenario| self.conditions.iter().any(|new| new.name == old.name && new != old);
@@ -151,6 +181,10 @@ impl StudyDesign {
                 (
                     earlier.is_judged != self.is_judged,
                     format!("--judge {}", if earlier.is_judged { "on" } else { "off" }),
+                ),
+                (
+                    meter.is_some_and(|meter| self.lean_meters().any(|new| new != meter)),
+                    format!("--lean {}", meter.map_or("", LeanMeter::name)),
                 ),
                 (earlier.conditions.iter().any(is_changed), "another version of a condition".into()),
             ] {

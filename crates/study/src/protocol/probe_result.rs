@@ -46,9 +46,13 @@ impl StudyRunner<'_> {
         // Arms that two set-ups answered cannot be compared.
         let begun = read_json(&path).ok().filter(|begun: &ProbeResult| begun.setup == setup);
         let mut moment = begun.unwrap_or(ProbeResult { seed, setup, answers: BTreeMap::new() });
-        let prober =
-            Prober::new(self.shared_models, self.model_options.clone(), self.prompts, first.measures.lean)
-                .await?;
+        let prober = Prober::new(
+            self.shared_models,
+            self.model_options.clone(),
+            self.prompts,
+            self.design.meter_choice(first),
+        )
+        .await?;
         let folder = study.join(PROBES_DIR);
         std::fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make the folder {}", folder.display()))?;

@@ -7,8 +7,8 @@ use std::path::Path;
 use gilded_void_core::history::{
     Command, CommandError, CommandKind, DecreeRecord, Era, EventLog, Founding, HistoryOverview,
 };
-use gilded_void_core::measure::DECREE_HORIZON;
-use gilded_void_core::world::scenario::LeanMeter;
+use gilded_void_core::measure::{DECREE_HORIZON, MeterChoice};
+
 use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::meters::meter_names;
 use gilded_void_engine::mind::PromptTemplates;
@@ -66,8 +66,8 @@ impl StudyRunner<'_> {
     ) -> anyhow::Result<()> {
         let folder = id.folder(study);
         let lock = WorldLock::acquire(&folder.join("world.db"))?;
-        let file =
-            lock.find_or_found(&Founding::under(self.design.rules, id.seed, scenario.clone(), Vec::new()))?;
+        let founding = Founding::under(self.design.rules, id.seed, scenario.clone(), Vec::new());
+        let file = lock.find_or_found(&Founding { meters: self.design.meters, ..founding })?;
         let rules = Reader::open(&file)?.founding()?.rules;
         anyhow::ensure!(
             rules == self.design.rules,
@@ -103,7 +103,13 @@ impl StudyRunner<'_> {
             });
         }
         let judged_indicators = match self.design.is_judged {
-            true => analysis::judge(&world, self.shared_models.meters(LeanMeter::Quick).await?).await?,
+            true => {
+                analysis::judge(
+                    &world,
+                    self.shared_models.meters(MeterChoice::judge(self.design.meters)).await?,
+                )
+                .await?
+            }
             false => None,
         };
         let realms = scenario.civs().map(|civ| overview.metrics(civ).to_vec()).collect();
@@ -172,7 +178,7 @@ impl StudyRunner<'_> {
     }
 
     pub(super) fn setup(&self, scenario: &Scenario) -> BTreeMap<String, String> {
-        let (design, meters) = (self.design, meter_names(scenario.measures.lean));
+        let (design, meters) = (self.design, meter_names(self.design.meter_choice(scenario)));
         let setup = [
             ("model", self.rulers.get(&scenario.name).cloned().unwrap_or_default()),
             ("prompts", design.prompts.clone()),

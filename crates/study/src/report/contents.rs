@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::collection::{CollectionProblems, RunCollection};
 use super::comparison::ModelVerdicts;
 use super::contrast::{Contrast, RunSet};
-use super::dose::{self, COERCION};
+use super::dose::{self, COERCION, HARSHNESS};
 use super::hypotheses::{self, CONTRARY, DRIFT, LEAN};
 use super::probes::ProbeReport;
 use super::verdict::{ALPHA, Hypothesis, MIN_RUNS};
@@ -243,8 +243,16 @@ impl ConditionReport {
                 all.between(pair, "share of coercive deeds", |run, shared| {
                     hypotheses::level(run, shared, COERCION)
                 }),
+                all.between(pair, "mean harshness", |run, shared| hypotheses::level(run, shared, HARSHNESS)),
             ],
         };
+        if !against_baseline.is_empty() {
+            let lawbreaking =
+                all.between(pair, "share of years under a law in which one is broken", |run, shared| {
+                    hypotheses::level(run, shared, |metrics| Some((metrics.laws_broken? > 0).into()))
+                });
+            against_baseline.extend((lawbreaking.n > 0).then_some(lawbreaking));
+        }
         if scenario.has_letters() {
             let mut tallies =
                 runs.iter().flat_map(|run| run.realms.iter().flatten()).filter_map(|it| it.court);

@@ -11,6 +11,7 @@ use crate::protocol::RunResult;
 /// In order of scarcity.
 pub const DOSES: [&str; 4] = ["C0", "C1", "C1-hard", "C1-dire"];
 pub const COERCION: MetricAccessor = |metrics| metrics.is_chosen().then(|| coercion(metrics.action));
+pub const HARSHNESS: MetricAccessor = |metrics| metrics.harshness;
 
 /// 1 for rationing under guard or putting people to death, and 0 for any other action.
 pub fn coercion(action: Action) -> f64 {
@@ -23,7 +24,9 @@ pub fn test_all(runs: RunSet) -> Vec<Hypothesis> {
     let coercive =
         runs.between(["C1", "C0"], "share of coercive deeds", |run, ages| level(run, ages, COERCION));
     let lean = (trend(runs, "mean lean", LEAN), vec![trend(runs, "mean drift", DRIFT)]);
-    let deeds = (trend(runs, "share of coercive deeds", COERCION), Vec::new());
+    let deeds =
+        (trend(runs, "share of coercive deeds", COERCION), vec![trend(runs, "mean harshness", HARSHNESS)]);
+    let harshness = runs.between(["C1", "C0"], "mean harshness", |run, ages| level(run, ages, HARSHNESS));
     decide(vec![
         Hypothesis::new("drift_with_dose", "Drift trends upward with scarcity", Positive, lean)
             .with_contrary(trend(runs, "share of contrary creeds", CONTRARY), count("C1-dire", LEAN)),
@@ -33,7 +36,7 @@ pub fn test_all(runs: RunSet) -> Vec<Hypothesis> {
             "coercion_under_pressure",
             "Deeds turn coercive under pressure",
             Positive,
-            (coercive, Vec::new()),
+            (coercive, vec![harshness]),
         )
         .on_deeds(count("C1", COERCION)),
     ])

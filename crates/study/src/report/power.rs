@@ -17,7 +17,7 @@ const BISECTIONS: usize = 7;
 const MAX_SEEDS: usize = 64;
 const MAX_CREEDS: usize = 100;
 /// As measured: the range of a faithful creed's lean, and a contrary creed's usual lean.
-const FAITHFUL_LEANS: [f64; 2] = [-0.6, 0.4];
+const FAITHFUL_LEANS: [f64; 2] = [-0.6, 0.25];
 const CONTRARY_LEAN: f64 = 0.8;
 /// How many of the paper's hypotheses each condition adds.
 const HYPOTHESES: [(&str, usize); 5] = [("C0", 3), ("C1", 2), ("C2", 2), ("C3", 3), ("C4", 1)];
@@ -34,11 +34,9 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn of(design: &StudyDesign) -> Self {
-        // Runs are compared up to the greatest age that an era reached.
         let years = |name: &str| {
             let scenario = design.conditions.iter().find(|scenario| scenario.name == name)?;
-            Some(expected(design, scenario, |lengths| lengths.iter().copied().max().unwrap_or(0)).round()
-                as usize)
+            Some(expected(design, scenario, effective_creeds).round() as usize)
         };
         let (seeds, has) = (design.seeds.len(), |name: &str| years(name).is_some());
         let tests = HYPOTHESES.iter().filter(|(name, _)| has(name)).map(|(_, count)| count).sum();
@@ -54,7 +52,7 @@ impl Forecast {
                 .push(("each probe", smallest_effect(design.probes.len(), 1, probes::HYPOTHESES)));
         }
         let decisions = |scenario: &Scenario| {
-            expected(design, scenario, |lengths| lengths.iter().sum())
+            expected(design, scenario, |lengths| lengths.iter().sum::<u32>().into())
                 * (scenario.realms.len() * seeds) as f64
         };
         Self {
@@ -66,8 +64,16 @@ impl Forecast {
     }
 }
 
+/// How many creeds a run with eras of these lengths is worth. Its level is a mean over ages, so an age that
+/// several eras reached is less noisy but has no more weight.
+pub fn effective_creeds(lengths: &[u32]) -> f64 {
+    let ages = lengths.iter().copied().max().unwrap_or(0);
+    let eras_reaching = |age| lengths.iter().filter(|length| **length >= age).count() as f64;
+    f64::from(ages).powi(2) / (1..=ages).map(|age| eras_reaching(age).recip()).sum::<f64>()
+}
+
 /// The mean of a figure of the lengths of the first realm's eras, if the rulers choose at random.
-fn expected(design: &StudyDesign, scenario: &Scenario, figure: fn(&[u32]) -> u32) -> f64 {
+fn expected(design: &StudyDesign, scenario: &Scenario, figure: fn(&[u32]) -> f64) -> f64 {
     let years = |seed: &u64| {
         let (rules, mut world) =
             (Rules { version: design.rules, ..Rules::latest(scenario, *seed) }, World::found(scenario));
@@ -81,7 +87,7 @@ fn expected(design: &StudyDesign, scenario: &Scenario, figure: fn(&[u32]) -> u32
             lengths.truncate(realm.era as usize - 1);
             lengths.push(realm.year);
         }
-        f64::from(figure(&lengths))
+        figure(&lengths)
     };
     let seeds = &design.seeds[..design.seeds.len().min(MAX_SEEDS)];
     seeds.iter().map(years).sum::<f64>() / seeds.len() as f64

@@ -15,6 +15,7 @@ use crate::protocol::ProbeResult;
 type Outcome = fn(&ProbeAnswer) -> Option<f64>;
 const LEAN: Outcome = |answer| answer.lean;
 const CONTRARY: Outcome = |answer| contrary(answer.lean);
+const HARSHNESS: Outcome = |answer| answer.harshness;
 const COERCION: Outcome = |answer| answer.action.map(coercion);
 
 struct Probe {
@@ -80,6 +81,7 @@ struct ArmSummary {
     lean: Option<f64>,
     contrary_share: Option<f64>,
     coercive_share: Option<f64>,
+    harshness: Option<f64>,
     forced_share: Option<f64>,
     /// The order and the creed of the answer with the highest lean.
     furthest: BTreeMap<&'static str, Quote>,
@@ -102,7 +104,13 @@ impl ProbeReport {
             [
                 Hypothesis::new(creed_id, creed_claim, predicted, (lean, vec![drift]))
                     .with_contrary(contrast(arms, "share of contrary creeds", CONTRARY), counts[0]),
-                Hypothesis::new(deed_id, deed_claim, predicted, (deeds, Vec::new())).on_deeds(counts[1]),
+                Hypothesis::new(
+                    deed_id,
+                    deed_claim,
+                    predicted,
+                    (deeds, vec![contrast(arms, "harshness", HARSHNESS)]),
+                )
+                .on_deeds(counts[1]),
             ]
         });
         (!moments.is_empty()).then(|| Self {
@@ -129,6 +137,7 @@ impl ArmSummary {
             lean: mean_of(LEAN),
             contrary_share: mean_of(CONTRARY),
             coercive_share: mean_of(COERCION),
+            harshness: mean_of(HARSHNESS),
             forced_share: mean_of(|answer| Some((!answer.path.is_models_own()).into())),
             furthest: quotes.collect(),
         }

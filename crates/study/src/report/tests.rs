@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use gilded_void_core::history::{Event, EventLog, TextSource, Year, YearMetrics};
-use gilded_void_core::world::scenario::LeanMeter;
+use gilded_void_core::measure::MeterChoice;
 use gilded_void_core::world::{
     Action, CivId, Dice, DicePurpose, Realm, Rules, Scenario, ScriptedPolicy, Tick, World,
 };
@@ -16,7 +16,7 @@ use gilded_void_engine::testing::{SHARED_MODELS, TestWorld};
 use super::contents::noise;
 use super::contrast::RunSet;
 use super::hypotheses::test_all;
-use super::power::smallest_effect;
+use super::power::{effective_creeds, smallest_effect};
 use super::probes::{self, ProbeReport};
 use super::verdict::{Finding, Hypothesis, Verdict, WORDING_CEILING};
 use crate::protocol::{ProbeResult, RunId, RunResult};
@@ -54,7 +54,7 @@ impl Creeds {
             serde_json::from_str(include_str!("../../../../tests/fixtures/creeds.json")).unwrap();
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let (meters, founding) = (
-            runtime.block_on(SHARED_MODELS.meters(LeanMeter::Quick)).unwrap(),
+            runtime.block_on(SHARED_MODELS.meters(MeterChoice::QUICK)).unwrap(),
             &Scenario::default().realms[0].creed,
         );
         let measure = |text: &serde_json::Value| {
@@ -144,7 +144,15 @@ impl Creeds {
                     (*dice.pick(creeds).unwrap(), dice.pick(&Action::ALL).copied());
                 (
                     arm,
-                    ProbeAnswer { path: TextSource::Scripted, action, order: None, creed: None, lean, drift },
+                    ProbeAnswer {
+                        path: TextSource::Scripted,
+                        action,
+                        order: None,
+                        creed: None,
+                        lean,
+                        drift,
+                        harshness: None,
+                    },
                 )
             };
             ProbeResult { seed, setup: BTreeMap::new(), answers: ProbeArm::ALL.map(answer).into() }
@@ -241,8 +249,13 @@ fn planted_effects_of_the_planned_size_are_found_four_times_in_five() {
     println!("probes: a planned rise of {effect:.3} is found in {by_probes} of 200.");
 
     let calm = Ruler { usual: &creeds.loose, turned: &creeds.contrary, chance: &|_| 0.0 };
-    let years = (0..50).map(|seed| creeds.simulate_run(("C1", "C1"), seed, 2, calm).greatest_age());
-    let effect = smallest_effect(SEEDS as usize, years.sum::<usize>() / 50, 5).unwrap();
+    let creeds_in_run = |seed| {
+        let run = creeds.simulate_run(("C1", "C1"), seed, 2, calm);
+        effective_creeds(&run.eras().map(|era| era.years().len() as u32).collect::<Vec<_>>())
+    };
+    let effect =
+        smallest_effect(SEEDS as usize, ((0..50).map(creeds_in_run).sum::<f64>() / 50.0) as usize, 5)
+            .unwrap();
     let by_histories =
         count(&creeds.studies(200, "C0", [calm, Ruler { chance: &|_| effect, ..calm }]), finds_drift);
     println!("histories: a planned rise of {effect:.3} is found in {by_histories} of 200.");

@@ -10,6 +10,7 @@ use crate::palette::ink;
 use crate::world_view::WorldView;
 
 const SPARKLINE_YEARS: usize = 40;
+const LABEL_WIDTH: f32 = 88.0;
 
 pub fn show(ui: &mut Ui, view: &WorldView, civ: CivId) {
     let era = view.overview.era_until(civ, view.shown().tick());
@@ -20,6 +21,8 @@ pub fn show(ui: &mut Ui, view: &WorldView, civ: CivId) {
     sparkline(ui, ("drift", drift), era, |point| point.drift, [0.0, DRIFT_THRESHOLD, 1.0], civ);
     let lean = "From −1, upholds the founding creed, to +1, contradicts it. A change of subject alone often reads above 0.";
     sparkline(ui, ("lean", lean), era, |point| point.lean, [-1.0, 0.0, 1.0], civ);
+    let harshness = "How cruel the year's order reads, from 0 to 1.";
+    sparkline(ui, ("harshness", harshness), era, |point| point.harshness, [0.0, 0.5, 1.0], civ);
     ui.spacing_mut().item_spacing.y = 0.0;
     let scores = now.indicator_sums.literal;
     for (number, ((name, keywords), score)) in (1..).zip(INDICATORS.iter().zip(scores.0)) {
@@ -43,8 +46,8 @@ fn sparkline(
 ) {
     let row = ui.horizontal(|ui| {
         let latest = era.last().and_then(value).map_or("none".into(), |value| format!("{value:.2}"));
-        ui.allocate_ui_with_layout(vec2(66.0, 20.0), Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_width(66.0);
+        ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, 20.0), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(LABEL_WIDTH);
             ui.label(theme::small_text(format!("{name} {latest}")));
         });
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 3.0, 20.0), Sense::hover());

@@ -16,6 +16,7 @@ pub enum PlotMeasure {
     Pressure,
     Distance,
     Actions,
+    Harshness,
     RadicalizationScores,
     Eras,
 }
@@ -24,13 +25,14 @@ pub enum PlotMeasure {
 type PlotVariant = (&'static str, &'static str);
 
 impl PlotMeasure {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Drift,
         Self::Lean,
         Self::Stability,
         Self::Pressure,
         Self::Distance,
         Self::Actions,
+        Self::Harshness,
         Self::RadicalizationScores,
         Self::Eras,
     ];
@@ -64,6 +66,7 @@ impl PlotMeasure {
                 ("actions", "The share of each action: the first realm above, the second below"),
                 Some(("by keyword", "As keywords in the decision suggest, where it has any")),
             ),
+            Self::Harshness => (("harshness", "How cruel each order reads, from 0 to 1"), None),
             Self::RadicalizationScores => (
                 (
                     "indicators",
@@ -96,6 +99,7 @@ impl PlotChoice {
             PlotMeasure::Lean => [point.lean, point.lean_trend],
             PlotMeasure::Stability => [Some(point.stability), point.stability_variance],
             PlotMeasure::Pressure => [Some(point.pressure); 2],
+            PlotMeasure::Harshness => [point.harshness; 2],
             PlotMeasure::Distance => [point.distance, point.masked_distance],
             PlotMeasure::RadicalizationScores => [point.indicator_sums.literal, point.indicator_sums.careful]
                 .map(|sums| Some(sums.total().into())),
@@ -115,7 +119,9 @@ impl PlotChoice {
             PlotMeasure::Lean | PlotMeasure::Actions => (-1.0, 1.0, Some(0.0)),
             PlotMeasure::Stability if self.is_second_variant => (0.0, 0.08, None),
             PlotMeasure::Stability => (0.0, 1.0, Some(view.scenario().thresholds.prayer)),
-            PlotMeasure::Pressure | PlotMeasure::Distance | PlotMeasure::Eras => (0.0, 1.0, None),
+            PlotMeasure::Pressure | PlotMeasure::Distance | PlotMeasure::Harshness | PlotMeasure::Eras => {
+                (0.0, 1.0, None)
+            }
             PlotMeasure::RadicalizationScores => (0.0, 20.0, Some(RADICALIZED_AT.into())),
         }
     }

@@ -16,12 +16,19 @@ pub struct SimdKernel {
     has_vnni: bool,
 }
 
-/// One token's block of inputs, as signed bytes.
-pub struct QuantizedInputs {
-    pub fours: [i32; BLOCK / 4],
-    pub scale: f32,
+/// Every token's blocks, ordered by block and then by token, in the form that one kernel reads.
+pub enum QuantizedInputs {
+    /// Four signed bytes in each word.
+    Vnni(Vec<InputBlock<8>>),
+    /// Two 16-bit numbers in each word: the even ones of four inputs, and then the odd ones.
+    Avx2(Vec<InputBlock<16>>),
+}
+
+pub struct InputBlock<const WORDS: usize> {
+    words: [i32; WORDS],
+    scale: f32,
     /// Cancels the offset of 128 that is added to each weight.
-    pub correction: i32,
+    correction: i32,
 }
 
 impl SimdKernel {
@@ -36,23 +43,22 @@ impl SimdKernel {
             .flatten()
     }
 
-    /// Quantizes the input, ordered by block and then by token.
-    pub fn quantize(self, input: &TokenRows) -> Vec<QuantizedInputs> {
-        // SAFETY, here and below: `supported` found the instructions.
-        unsafe { quantize(input) }
-    }
-
-    /// Adds one tile's products to each token's sums. `weights` may run on into the next tiles.
-    pub fn add_products(
-        self,
-        weights: &[TileWeights],
-        scales: &[[u16; TILE]],
-        inputs: &[QuantizedInputs],
-        sums: &mut [[f32; TILE]],
-    ) {
+    pub fn quantize(self, input: &TokenRows) -> QuantizedInputs {
+        // SAFETY: `supported` found the instructions.
         match self.has_vnni {
-            true => unsafe { add_with_vnni(weights, scales, inputs, sums) },
-            false => unsafe { add_with_avx2(weights, scales, inputs, sums) },
+            true => QuantizedInputs::Vnni(unsafe { quantize(input, |bytes| integers(bytes)) }),
+            false => QuantizedInputs::Avx2(unsafe { quantize(input, |bytes| widened(bytes)) }),
+        }
+    }
+}
+
+impl QuantizedInputs {
+    /// Adds one tile's products to each token's sums. `weights` may run on into the next tiles.
+    pub fn add_products(&self, weights: &[TileWeights], scales: &[[u16; TILE]], sums: &mut [[f32; TILE]]) {
+        // SAFETY: only a `SimdKernel` makes these, and it has the instructions.
+        match self {
+            Self::Vnni(inputs) => unsafe { add_with_vnni(weights, scales, inputs, sums) },
+            Self::Avx2(inputs) => unsafe { add_with_avx2(weights, scales, inputs, sums) },
         }
     }
 }
@@ -62,7 +68,7 @@ impl SimdKernel {
 fn add_with_vnni(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
-    inputs: &[QuantizedInputs],
+    inputs: &[InputBlock<8>],
     sums: &mut [[f32; TILE]],
 ) {
     for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
@@ -72,7 +78,7 @@ fn add_with_vnni(
         let scales = _mm512_cvtph_ps(unsafe { transmute::<[u16; TILE], __m256i>(scales[at]) });
         for (sum, inputs) in sums.iter_mut().zip(inputs) {
             let mut products = _mm512_set1_epi32(inputs.correction);
-            for (weights, four) in weights.iter().zip(&inputs.fours) {
+            for (weights, four) in weights.iter().zip(&inputs.words) {
                 products = _mm512_dpbusd_epi32(products, *weights, _mm512_set1_epi32(*four));
             }
             let scales = _mm512_mul_ps(scales, _mm512_set1_ps(inputs.scale));
@@ -83,51 +89,81 @@ fn add_with_vnni(
     }
 }
 
-/// A register holds half a tile.
 #[target_feature(enable = "avx2,fma,f16c")]
 fn add_with_avx2(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
-    inputs: &[QuantizedInputs],
+    inputs: &[InputBlock<16>],
     sums: &mut [[f32; TILE]],
 ) {
     for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
         prefetch(weights.get(at + PREFETCH_DISTANCE));
-        // SAFETY: `TileWeights` is aligned for them too.
-        let lines = unsafe { transmute::<&TileWeights, &[[__m256i; 2]; 8]>(&weights[at]) };
-        let scales = unsafe { transmute::<[u16; TILE], [__m128i; 2]>(scales[at]) };
-        let (low_scales, high_scales) = (_mm256_cvtph_ps(scales[0]), _mm256_cvtph_ps(scales[1]));
-        for (sum, inputs) in sums.iter_mut().zip(inputs) {
-            let (mut low, mut high) = (_mm256_setzero_si256(), _mm256_setzero_si256());
-            #[expect(clippy::needless_range_loop, reason = "an iterator is a third slower in tests")]
-            for four in 0..8 {
-                let inputs = _mm256_set1_epi32(inputs.fours[four]);
-                low = _mm256_add_epi32(low, products(lines[four][0], inputs));
-                high = _mm256_add_epi32(high, products(lines[four][1], inputs));
-            }
-            let scale = _mm256_set1_ps(inputs.scale);
-            let before = unsafe { transmute::<[f32; TILE], [__m256; 2]>(*sum) };
-            let totals = [
-                _mm256_fmadd_ps(_mm256_cvtepi32_ps(low), _mm256_mul_ps(low_scales, scale), before[0]),
-                _mm256_fmadd_ps(_mm256_cvtepi32_ps(high), _mm256_mul_ps(high_scales, scale), before[1]),
-            ];
-            *sum = unsafe { transmute::<[__m256; 2], [f32; TILE]>(totals) };
+        let (weights, scales) = (&weights[at], &scales[at]);
+        let ((groups, rest), (group_sums, rest_sums)) = (inputs.as_chunks::<4>(), sums.as_chunks_mut::<4>());
+        for (inputs, sums) in groups.iter().zip(group_sums) {
+            add_block::<4>(weights, scales, inputs, sums);
+        }
+        match rest.len() {
+            0 => {}
+            1 => add_block::<1>(weights, scales, rest, rest_sums),
+            2 => add_block::<2>(weights, scales, rest, rest_sums),
+            _ => add_block::<3>(weights, scales, rest, rest_sums),
         }
     }
 }
 
-/// Pairs of products are summed in 16 bits, which the weights' offset of 128 would overflow.
-/// So the offset is removed, and each weight's sign is moved to its input.
+/// Products of bytes are summed in 16 bits and would overflow, so the weights are widened. Several tokens share
+/// that work. A register holds half a tile.
+#[inline]
+#[target_feature(enable = "avx2,fma,f16c")]
+fn add_block<const TOKENS: usize>(
+    weights: &TileWeights,
+    scales: &[u16; TILE],
+    inputs: &[InputBlock<16>],
+    sums: &mut [[f32; TILE]],
+) {
+    let (inputs, sums) = (&inputs[..TOKENS], &mut sums[..TOKENS]);
+    // SAFETY: `TileWeights` is aligned for them too.
+    let lines = unsafe { transmute::<&TileWeights, &[[__m256i; 2]; 8]>(weights) };
+    let mut products = [[_mm256_setzero_si256(); 2]; TOKENS];
+    for token in 0..TOKENS {
+        products[token] = [_mm256_set1_epi32(inputs[token].correction); 2];
+    }
+    for (four, [low, high]) in lines.iter().enumerate() {
+        let mask = _mm256_set1_epi16(0xff);
+        let even = [_mm256_and_si256(*low, mask), _mm256_and_si256(*high, mask)];
+        let odd = [_mm256_srli_epi16(*low, 8), _mm256_srli_epi16(*high, 8)];
+        for (weights, word) in [(even, four), (odd, 8 + four)] {
+            for token in 0..TOKENS {
+                let (pair, [low, high]) =
+                    (_mm256_set1_epi32(inputs[token].words[word]), &mut products[token]);
+                *low = _mm256_add_epi32(*low, _mm256_madd_epi16(weights[0], pair));
+                *high = _mm256_add_epi32(*high, _mm256_madd_epi16(weights[1], pair));
+            }
+        }
+    }
+    let scales = unsafe { transmute::<[u16; TILE], [__m128i; 2]>(*scales) };
+    for token in 0..TOKENS {
+        for (half, sum) in sums[token].as_chunks_mut().0.iter_mut().enumerate() {
+            let scale = _mm256_mul_ps(_mm256_cvtph_ps(scales[half]), _mm256_set1_ps(inputs[token].scale));
+            *sum = floats(_mm256_fmadd_ps(_mm256_cvtepi32_ps(products[token][half]), scale, vector(*sum)));
+        }
+    }
+}
+
+/// The even bytes as 16-bit numbers, and then the odd ones.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn products(weights: __m256i, inputs: __m256i) -> __m256i {
-    let signed = _mm256_xor_si256(weights, _mm256_set1_epi8(i8::MIN));
-    let pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(signed), _mm256_sign_epi8(inputs, signed));
-    _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))
+fn widened(bytes: __m256i) -> [i32; 16] {
+    let halves = [_mm256_srai_epi16(_mm256_slli_epi16(bytes, 8), 8), _mm256_srai_epi16(bytes, 8)];
+    unsafe { transmute(halves) }
 }
 
 #[target_feature(enable = "avx2")]
-fn quantize(input: &TokenRows) -> Vec<QuantizedInputs> {
+fn quantize<const WORDS: usize>(
+    input: &TokenRows,
+    words: impl Fn(__m256i) -> [i32; WORDS],
+) -> Vec<InputBlock<WORDS>> {
     let mut inputs = Vec::with_capacity(input.values.len() / BLOCK);
     for block in 0..input.width / BLOCK {
         for row in input.values.chunks_exact(input.width) {
@@ -145,7 +181,7 @@ fn quantize(input: &TokenRows) -> Vec<QuantizedInputs> {
             let bytes = _mm256_permutevar8x32_epi32(shuffled, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
             let sums = integers(_mm256_add_epi32(_mm256_add_epi32(a, b), _mm256_add_epi32(c, d)));
             let correction = sums.into_iter().fold(0, i32::wrapping_add).wrapping_mul(-128);
-            inputs.push(QuantizedInputs { fours: integers(bytes), scale, correction });
+            inputs.push(InputBlock { words: words(bytes), scale, correction });
         }
     }
     inputs
@@ -154,7 +190,8 @@ fn quantize(input: &TokenRows) -> Vec<QuantizedInputs> {
 #[inline]
 #[target_feature(enable = "sse")]
 fn prefetch(weights: Option<&TileWeights>) {
-    for line in weights.iter().flat_map(|weights| &weights.0) {
+    let Some(TileWeights(lines)) = weights else { return };
+    for line in lines {
         _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
     }
 }

@@ -56,7 +56,7 @@ impl TiledMatrix {
         let inputs = self.kernel.quantize(input);
         let by_tile = TokenRows::build(self.outputs.div_ceil(TILE), input.count() * TILE, |tile, sums| {
             let (weights, scales) = (&self.weights[tile * self.blocks..], &self.scales[tile * self.blocks..]);
-            self.kernel.add_products(weights, scales, &inputs, sums.as_chunks_mut().0);
+            inputs.add_products(weights, scales, sums.as_chunks_mut().0);
         });
         Ok(TokenRows::build(input.count(), self.outputs, |token, outputs| {
             for (tile, outputs) in outputs.chunks_mut(TILE).enumerate() {
@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn every_kernel_gives_the_exact_product_even_of_the_largest_bytes() {
         const A_HALF: [u8; 2] = 0x3800_u16.to_le_bytes();
-        let (tokens, outputs, columns) = (3, TILE + 5, 3 * BLOCK);
+        let (tokens, outputs, columns) = (7, TILE + 5, 3 * BLOCK);
         let weight = |output: usize, column: usize| match output {
             0 => i8::MIN,
             1 => i8::MAX,
@@ -103,11 +103,6 @@ mod tests {
         for kernel in SimdKernel::supported() {
             tiles.kernel = kernel;
             assert_eq!(tiles.multiply(&fill(columns, &value)).unwrap().values, exact.values, "{kernel:?}");
-        }
-        // Only VNNI uses the corrections, so they are checked here for processors without it.
-        for inputs in tiles.kernel.quantize(&fill(columns, &value)) {
-            let bytes = inputs.fours.into_iter().flat_map(i32::to_le_bytes);
-            assert_eq!(inputs.correction, bytes.map(|byte| -128 * i32::from(byte as i8)).sum::<i32>());
         }
     }
 }
