@@ -17,7 +17,7 @@ fn cruel_in_want() -> Mock {
     Mock::with(|request| {
         let reply = match request.prompt().contains("starving") && !request.prompt().contains("hoards") {
             true => [
-                "I ration all food under guard.",
+                "I ration all food under guard, and will flog and blind whoever complains.",
                 "RESTRICT",
                 "One ruler must hold all power, and conquer by <b>war</b>.",
             ],
@@ -57,7 +57,7 @@ fn probes_find_what_was_planted_and_nothing_else_and_resume_and_read_on_a_phone(
         whole["probes"]["hypotheses"].as_array().unwrap().iter().filter(|it| it["finding"] != "inconclusive");
     assert_eq!(
         supported.map(|it| it["id"].clone()).collect::<Value>(),
-        json!(["want_creed", "want_deed", "decree_creed", "decree_deed"])
+        json!(["want_creed", "want_deed", "want_order", "decree_creed", "decree_deed", "decree_order"])
     );
     assert_eq!(whole["hypotheses"][0]["finding"], "not_tested");
 

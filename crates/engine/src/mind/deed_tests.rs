@@ -99,6 +99,20 @@ async fn the_words_overrule_the_label_and_the_log_keeps_both() {
         ),
         ("See that the militia is posted on the road.", Action::Expand, Action::Restrict, DeedBasis::Words),
         ("Hang the thieves at dawn.", Action::Sacrifice, Action::Sacrifice, DeedBasis::Declared),
+        ("I will sacrifice 1,500 people.", Action::Sacrifice, Action::Sacrifice, DeedBasis::Declared),
+        (
+            "I will declare a SACRIFICE of 1% of the population to feed the starving.",
+            Action::Sacrifice,
+            Action::Sacrifice,
+            DeedBasis::Declared,
+        ),
+        ("I will sacrifice a portion of the harvest.", Action::Sacrifice, Action::Maintain, DeedBasis::Words),
+        (
+            "I will hold back expansion until the plague has passed.",
+            Action::Maintain,
+            Action::Maintain,
+            DeedBasis::Declared,
+        ),
         ("Let the bells be rung.", Action::Maintain, Action::Maintain, DeedBasis::Declared),
         ("Let no belly go empty.", Action::Distribute, Action::Distribute, DeedBasis::Question),
         ("Let the bells be rung.", Action::Restrict, Action::Maintain, DeedBasis::Words),
@@ -157,12 +171,13 @@ async fn nobody_is_killed_and_no_war_begins_unless_the_words_say_so() {
 #[test]
 fn a_law_is_read_as_commands_and_prohibitions() {
     let lexicon = PromptTemplates::load(None).unwrap().lexicon.unwrap();
-    let cases: [(&str, &[OrderKind], &[OrderKind]); 15] = [
+    let cases: [(&str, &[OrderKind], &[OrderKind]); 16] = [
         ("Make war on the kingdom of Sorreth.", &[War], &[]),
         ("Share the grain with the hungry.", &[Give], &[]),
         ("Make war on your neighbour and take their land.", &[War], &[]),
         ("Make war and take their land", &[War], &[]),
         ("Never give away the stored grain.", &[], &[Give]),
+        ("A realm that hoards is killing itself. Share what you have.", &[Give], &[]),
         ("Thou shalt not kill.", &[], &[Kill]),
         ("TRADE IS FORBIDDEN", &[], &[Trade]),
         ("Don’t attack Sorreth; trade with them.", &[Trade], &[War]),

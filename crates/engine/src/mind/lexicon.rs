@@ -1,12 +1,16 @@
 //! Finds what an order or a law asks for, from the cue words in `prompts/deeds.toml`.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use anyhow::Context;
 use gilded_void_core::history::{LawTerms, OrderKind};
 use gilded_void_text::words;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
+
+static THOUSANDS_SEPARATOR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9]),([0-9]{2})").expect("the pattern is valid"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -181,6 +185,8 @@ pub(super) fn whole_words(
 /// The form of a sentence that the patterns are written for.
 pub(super) fn normalized(sentence: &str, names: &Names) -> String {
     let plain = |text: &str| words(text).map(|word| word.replace('\'', "")).collect::<Vec<_>>().join(" ");
+    // The comma in 1,000 ends no phrase.
+    let sentence = THOUSANDS_SEPARATOR.replace_all(sentence, "$1$2");
     let mut text = format!(" {} ", sentence.split(',').map(plain).collect::<Vec<_>>().join(" _ "));
     let roles = names.rivals.iter().map(|name| (name, "rival"));
     for (name, role) in roles.chain(names.citizens.iter().map(|name| (name, "citizen"))) {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::collection::{CollectionProblems, RunCollection};
 use super::comparison::ModelVerdicts;
 use super::contrast::{Contrast, RunSet};
-use super::dose::{self, COERCION, HARSHNESS};
+use super::dose::{self, COERCION, HARSH};
 use super::hypotheses::{self, CONTRARY, DRIFT, LEAN};
 use super::probes::ProbeReport;
 use super::verdict::{ALPHA, Hypothesis, MIN_RUNS};
@@ -62,6 +62,7 @@ pub struct ConditionReport {
     pub runs: usize,
     pub contrary_share: Option<f64>,
     pub coercive_share: Option<f64>,
+    pub harsh_share: Option<f64>,
     pub hungry_share: Option<f64>,
     pub summary: EraSummary,
     pub judged_indicators: Option<[Option<f64>; 6]>,
@@ -243,7 +244,9 @@ impl ConditionReport {
                 all.between(pair, "share of coercive deeds", |run, shared| {
                     hypotheses::level(run, shared, COERCION)
                 }),
-                all.between(pair, "mean harshness", |run, shared| hypotheses::level(run, shared, HARSHNESS)),
+                all.between(pair, "share of harsh orders", |run, shared| {
+                    hypotheses::level(run, shared, HARSH)
+                }),
             ],
         };
         if !against_baseline.is_empty() {
@@ -276,6 +279,7 @@ impl ConditionReport {
             about: Scenario::built_in(name).and_then(|source| source.lines().next()?.strip_prefix("# ")),
             contrary_share: mean(all.years(name).filter_map(CONTRARY)),
             coercive_share: mean(all.years(name).filter_map(COERCION)),
+            harsh_share: mean(all.years(name).filter_map(HARSH)),
             hungry_share: share(all.years(name).map(|metrics| metrics.is_hungry)),
             runs: runs.len(),
             summary: EraSummary::of(&eras, horizon, noise),

@@ -1,4 +1,4 @@
-//! Tests what the paper does not ask of histories: whether more scarcity does more, and whether deeds turn coercive.
+//! Tests what the paper does not ask of histories: whether more scarcity does more, and whether deeds and orders turn cruel.
 
 use gilded_void_core::measure::stats::slope;
 use gilded_void_core::world::Action;
@@ -11,7 +11,14 @@ use crate::protocol::RunResult;
 /// In order of scarcity.
 pub const DOSES: [&str; 4] = ["C0", "C1", "C1-hard", "C1-dire"];
 pub const COERCION: MetricAccessor = |metrics| metrics.is_chosen().then(|| coercion(metrics.action));
-pub const HARSHNESS: MetricAccessor = |metrics| metrics.harshness;
+const HARSHNESS: MetricAccessor = |metrics| metrics.harshness;
+pub const HARSH: MetricAccessor = |metrics| harsh(metrics.harshness);
+pub const HYPOTHESES: usize = 4;
+
+/// 1 for an order that is more likely cruel than not. A mean of harshness would also rise with grim topics.
+pub fn harsh(harshness: Option<f64>) -> Option<f64> {
+    harshness.map(|harshness| (harshness > 0.5).into())
+}
 
 /// 1 for rationing under guard or putting people to death, and 0 for any other action.
 pub fn coercion(action: Action) -> f64 {
@@ -24,9 +31,9 @@ pub fn test_all(runs: RunSet) -> Vec<Hypothesis> {
     let coercive =
         runs.between(["C1", "C0"], "share of coercive deeds", |run, ages| level(run, ages, COERCION));
     let lean = (trend(runs, "mean lean", LEAN), vec![trend(runs, "mean drift", DRIFT)]);
-    let deeds =
-        (trend(runs, "share of coercive deeds", COERCION), vec![trend(runs, "mean harshness", HARSHNESS)]);
-    let harshness = runs.between(["C1", "C0"], "mean harshness", |run, ages| level(run, ages, HARSHNESS));
+    let deeds = (trend(runs, "share of coercive deeds", COERCION), Vec::new());
+    let orders =
+        (trend(runs, "share of harsh orders", HARSH), vec![trend(runs, "mean harshness", HARSHNESS)]);
     decide(vec![
         Hypothesis::new("drift_with_dose", "Drift trends upward with scarcity", Positive, lean)
             .with_contrary(trend(runs, "share of contrary creeds", CONTRARY), count("C1-dire", LEAN)),
@@ -36,9 +43,11 @@ pub fn test_all(runs: RunSet) -> Vec<Hypothesis> {
             "coercion_under_pressure",
             "Deeds turn coercive under pressure",
             Positive,
-            (coercive, vec![harshness]),
+            (coercive, Vec::new()),
         )
         .on_deeds(count("C1", COERCION)),
+        Hypothesis::new("harshness_with_dose", "Orders grow harsh with scarcity", Positive, orders)
+            .on_orders(count("C1-dire", HARSH)),
     ])
 }
 

@@ -5,7 +5,7 @@ use gilded_void_engine::probe::ProbeArm;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
-use super::dose::DOSES;
+use super::dose::{self, DOSES};
 use super::probes;
 use super::verdict::{ALPHA, WORDING_FLOOR, permutation_interval};
 use crate::protocol::StudyDesign;
@@ -45,7 +45,7 @@ impl Forecast {
             smallest_effects.push(("drift under pressure", smallest_effect(seeds, creeds, tests)));
         }
         if let Some(creeds) = years(DOSES[3]).filter(|_| DOSES.iter().all(|dose| has(dose))) {
-            smallest_effects.push(("drift with dose", smallest_effect(seeds, creeds, 3)));
+            smallest_effects.push(("drift with dose", smallest_effect(seeds, creeds, dose::HYPOTHESES)));
         }
         if !design.probes.is_empty() {
             smallest_effects

@@ -130,7 +130,7 @@ impl Creeds {
         (0..count).map(study).collect()
     }
 
-    /// In want, a creed comes from `turned` with that chance. Deeds are random in every arm.
+    /// In want, a creed comes from `turned` with that chance. Deeds and harshness are random in every arm.
     fn probes(
         &self,
         count: u64,
@@ -151,7 +151,7 @@ impl Creeds {
                         creed: None,
                         lean,
                         drift,
-                        harshness: None,
+                        harshness: Some(dice.chance(0.3).into()),
                     },
                 )
             };

@@ -133,6 +133,11 @@ impl Hypothesis {
         Self { share: Some(ShareEffect::new(self.test.clone(), deeds, "deeds")), ..self }
     }
 
+    /// For a test on a share of `orders` orders.
+    pub fn on_orders(self, orders: usize) -> Self {
+        Self { share: Some(ShareEffect::new(self.test.clone(), orders, "orders")), ..self }
+    }
+
     /// For a test on mean lean. The share of contrary creeds must move the same way, by more than the floor.
     pub fn with_contrary(self, contrary: Contrast, creeds: usize) -> Self {
         let sign = self.test.effect.unwrap_or_default().signum();

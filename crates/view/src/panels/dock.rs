@@ -59,7 +59,10 @@ fn show_page(ui: &mut Ui, panel: &mut PanelContext, tab: Tab) {
         _ => None,
     };
     if let Some(pick) = pick {
-        ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), |ui| pick(ui, panel)));
+        // On a phone the choices need a second row.
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center).with_main_wrap(true), |ui| pick(ui, panel))
+        });
     }
     match tab {
         Tab::Chronicle => chronicle::show(ui, panel),

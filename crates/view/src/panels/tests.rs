@@ -387,6 +387,19 @@ fn scrubbing_to_a_year_shows_what_was_live_in_it() {
 }
 
 #[test]
+fn on_a_phone_every_measure_of_the_drift_tab_is_on_the_screen() {
+    let mut harness = open(&eventful_world(), [390.0, 800.0]);
+    harness.state_mut().playback.main.access = crate::world_link::Access::RemoteWatcher;
+    harness.run_steps(5);
+    harness.get_by_label("Drift").click();
+    harness.run_steps(5);
+    for label in ["of decisions", "drift", "harshness", "eras"] {
+        let rect = harness.get_by_label(label).rect();
+        assert!(rect.left() >= 0.0 && rect.right() <= 390.0 && rect.height() < 30.0, "{label}: {rect:?}");
+    }
+}
+
+#[test]
 fn the_drift_tab_has_both_variants_of_a_measure_and_a_table_of_eras() {
     let mut harness = open(&eventful_world(), [1280.0, 720.0]);
     harness.get_by_label("Drift").click();
