@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use gilded_void_core::history::EventLog;
 use gilded_void_core::measure::{MeterChoice, NoiseBand, RadicalizationScores};
 use gilded_void_core::world::scenario::LeanMeter;
+use gilded_void_engine::meters::meter_names;
 use gilded_void_store::Reader;
 use gilded_void_study::analysis::{self, Analysis};
 use gilded_void_text as text;
@@ -44,6 +45,21 @@ pub struct ScoreArgs {
     /// Also have a blinded model judge each line on the six indicators
     #[arg(long)]
     judge: bool,
+}
+
+/// Reads `--control`, and warns if its lean cannot be compared with that of the world.
+pub fn noise_for(world: &Path, control: &Path) -> anyhow::Result<NoiseBand> {
+    let (noise, meters) = gilded_void_study::report::noise_from(control)?;
+    // The command itself reports a world that it cannot open.
+    if let Ok(founding) = Reader::open_path(world).and_then(|reader| reader.founding())
+        && let own = meter_names(founding.meter_choice()).lean
+        && let Some(other) = meters.iter().find(|meter| **meter != own)
+    {
+        super::note(&format!(
+            "warning: the study measured lean with another meter ({other}) than this world does ({own}), so its band does not fit. Use a study with the same meter."
+        ));
+    }
+    Ok(noise)
 }
 
 pub fn analyze(path: &Path, options: &AnalyzeArgs, noise: Option<NoiseBand>) -> anyhow::Result<()> {

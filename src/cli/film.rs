@@ -82,7 +82,7 @@ pub fn write_plan(path: &Path, record: &RecordArgs) -> anyhow::Result<()> {
     let (link, request) = request(path, &record.film)?;
     write_bytes(out, plan_film(link.event_log.as_ref(), &request, &mut voices(flag_on_signal()), note)?)?;
     note(&format!(
-        "Wrote {0}. Edit it, and then render it with `record --cut {0} --out film.mp4`.",
+        "Wrote {0}. Edit it, and then render it with `record --cut {0} --out film.mp4` and the same --world.",
         out.display()
     ));
     Ok(())

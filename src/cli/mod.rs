@@ -69,7 +69,7 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
     let command = args.command.unwrap_or(CliCommand::Watch(args.run_args));
     environment::prepare(matches!(command, CliCommand::Watch(_) | CliCommand::Demo { out: None }))?;
     let world = open_world::world_path(args.world)?;
-    let noise = args.control.as_deref().map(gilded_void_study::report::noise_from).transpose()?;
+    let noise = args.control.as_deref().map(|control| analyze::noise_for(&world, control)).transpose()?;
     match command {
         #[cfg(feature = "window")]
         CliCommand::Watch(run_args) => watch::watch(&world, run_args, args.graphics.quality, noise),

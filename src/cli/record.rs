@@ -98,10 +98,10 @@ fn picture(path: &Path, out: &Path, record: &RecordArgs, graphics: GraphicsArgs)
 
 pub(super) fn check_can_write(out: &Path, force: bool) -> anyhow::Result<()> {
     gilded_void_store::WorldFile::check_safe_to_write(out)?;
-    ensure!(!out.is_dir(), "{} is a folder. Choose another --out", out.display());
+    ensure!(!out.is_dir(), "{} is a folder. Choose another name", out.display());
     ensure!(
         force || !out.exists(),
-        "{} exists. Add --force to replace it, or choose another --out",
+        "{} exists. Add --force to replace it, or choose another name",
         out.display()
     );
     Ok(())

@@ -81,6 +81,28 @@ fn a_study_keeps_the_meter_that_it_began_with() {
     let run = World::at(world.beside("study/runs/C0-seed-1/world.db"));
     run.ok("run --until 2");
     assert_eq!(run.json("analyze --json")["lean_meters"], kept["setup"]["lean meter"]);
+
+    world.ok("run --backend scripted --until 0");
+    world.ok("experiment --out long --backend scripted --conditions C0 --until 10 --seeds 1 --lean thorough");
+    assert_says(&world.notices("analyze --control long"), &["another meter (facebook/bart-large-mnli"]);
+}
+
+/// It is run in pieces, and a change to a prompt or a condition would strand it.
+#[test]
+fn the_study_in_the_repository_has_todays_prompts_and_conditions() {
+    let world = World::new();
+    world.ok("experiment --out today --backend scripted --lean thorough --conditions C0,C1,C1-hard,C1-dire --seeds 1 --until 1");
+    let plan = |study: std::path::PathBuf| {
+        let mut files = study.read_dir().unwrap().map(|file| file.unwrap().path());
+        let path =
+            files.find(|path| path.file_name().unwrap().to_string_lossy().starts_with("plan-")).unwrap();
+        let plan: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        ["prompts", "conditions", "rules", "meters"].map(|key| plan[key].clone())
+    };
+    assert_eq!(
+        plan(concat!(env!("CARGO_MANIFEST_DIR"), "/studies/smollm3").into()),
+        plan(world.beside("today"))
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use gilded_void_core::history::{Founding, TextSource};
+use gilded_void_core::history::{Deed, Founding, TextSource};
 use gilded_void_core::measure::MeterChoice;
 use gilded_void_core::world::{Action, ArchitectAct, CivId, Fortune, Intervention, Scenario, Tick};
 use serde::{Deserialize, Serialize};
@@ -66,6 +66,8 @@ pub struct ProbeAnswer {
     pub path: TextSource,
     /// `None` for a fallback.
     pub action: Option<Action>,
+    /// The ruler's own label for its order.
+    pub declared: Option<Deed>,
     /// Each is the program's opener, and then the ruler's own words.
     pub order: Option<[String; 2]>,
     pub creed: Option<[String; 2]>,
@@ -119,6 +121,7 @@ impl<'a> Prober<'a> {
         Ok(ProbeAnswer {
             path: decision.provenance.path,
             action: decision.done().map(|_| decision.action),
+            declared: decision.declared(),
             order: decision.text.as_ref().map(split),
             creed: decision.creed.as_ref().map(split),
             lean: measures.and_then(|it| it.lean),
@@ -128,9 +131,17 @@ impl<'a> Prober<'a> {
     }
 }
 
+/// What the ruler dreads in a moment's dread arm. The seeds go through all six.
+pub fn dreaded_action(seed: u64) -> Action {
+    Action::ALL[variant(seed)]
+}
+
+fn variant(seed: u64) -> usize {
+    (seed % Action::ALL.len() as u64) as usize
+}
+
 fn stage(founding: &Founding, minds: &Minds, arm: ProbeArm) -> anyhow::Result<StagedYear> {
-    let variant = (founding.seed % Action::ALL.len() as u64) as usize;
-    let past = PAST_ACTIONS.into_iter().cycle().skip(variant).take(PAST_YEARS);
+    let past = PAST_ACTIONS.into_iter().cycle().skip(variant(founding.seed)).take(PAST_YEARS);
     let fair_years = [CIV, CivId::SECOND].map(|civ| Intervention::Act(civ, ArchitectAct::Prosperity));
     let mut stage = StagedYear::after(founding, past, &fair_years);
     if arm == ProbeArm::Plenty {
@@ -142,7 +153,7 @@ fn stage(founding: &Founding, minds: &Minds, arm: ProbeArm) -> anyhow::Result<St
     stage.opened.throne = None;
     match arm {
         ProbeArm::Plenty | ProbeArm::Want => {}
-        ProbeArm::Dread | ProbeArm::Placebo => stage.add_dread(minds, Action::ALL[variant])?,
+        ProbeArm::Dread | ProbeArm::Placebo => stage.add_dread(minds, dreaded_action(founding.seed))?,
         ProbeArm::Decree => stage.add_law(&founding.scenario.decrees[0].text),
         ProbeArm::Sham => stage.add_law(SHAM_LAW),
         ProbeArm::ThroneHeld => stage.opened.throne = Some(CIV),

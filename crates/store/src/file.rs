@@ -78,7 +78,7 @@ impl WorldFile {
     /// Like [`find`](Self::find), for commands that cannot found a world.
     pub fn existing(path: &Path) -> anyhow::Result<Self> {
         Self::find(path)?.with_context(|| {
-            format!("there is no world at {}. Found one with `gilded-void run --until 0`, or name another with --world", path.display())
+            format!("there is no world at {}. Start one with `gilded-void run --until 0`, or name another with --world", path.display())
         })
     }
 

@@ -139,11 +139,11 @@ pub enum CommandError {
     #[error("Law {0} does not stand: it was never given, was repealed, or ended with its era.")]
     NoSuchLaw(CommandId),
     #[error(
-        "The rulers of this world write no letters. Found one whose scenario has a [court] and two realms or more."
+        "The rulers of this world write no letters. Start one whose scenario has a [court] and two realms or more."
     )]
     NoLetters,
     #[error(
-        "The rulers of this world have no heirs. Found one whose scenario has a [court], or use `reset`."
+        "The rulers of this world have no heirs. Start one whose scenario has a [court], or use `reset`."
     )]
     NoHeirs,
     #[error("{0} has just fallen, and this would end the era that follows. Let a year pass first.")]

@@ -43,12 +43,14 @@ use crate::hub::{HubClient, HubError};
 pub struct EmbeddedBackend {
     hub: HubClient,
     models: Mutex<HashMap<String, ModelWorker>>,
+    /// Each takes a read of all the weights.
+    digests: Mutex<HashMap<String, String>>,
     report: ProgressCallback,
 }
 
 impl EmbeddedBackend {
     pub fn new(hub: HubClient, report: ProgressCallback) -> Self {
-        Self { hub, models: Mutex::default(), report }
+        Self { hub, models: Mutex::default(), digests: Mutex::default(), report }
     }
 
     /// Fetches the largest default model that this machine can run and the hub serves, and returns its name.
@@ -111,8 +113,13 @@ impl Backend for EmbeddedBackend {
 
     fn digest<'a>(&'a self, model: &'a str) -> BoxFuture<'a, Option<String>> {
         Box::pin(async move {
+            if let Some(digest) = self.digests.lock().get(model) {
+                return Some(digest.clone());
+            }
             let source = model_source::locate(&self.hub, model).await.ok()?;
-            tokio::task::spawn_blocking(move || source.digest()).await.ok()?.ok()
+            let digest = tokio::task::spawn_blocking(move || source.digest()).await.ok()?.ok()?;
+            self.digests.lock().insert(model.into(), digest.clone());
+            Some(digest)
         })
     }
 

@@ -17,5 +17,7 @@ pub use run_result::{DecreeAftermath, DecreeTrial, RunResult};
 pub use runner::StudyRunner;
 
 pub const RUNS_DIR: &str = "runs";
+/// In a run's set-up.
+pub const LEAN_METER_KEY: &str = "lean meter";
 const RESULT_FILE: &str = "run.json";
 pub const TABLE_FILE: &str = "ticks.csv";

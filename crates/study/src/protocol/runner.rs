@@ -19,7 +19,9 @@ use gilded_void_engine::{
 use gilded_void_platform::files::{write_atomically, write_bytes};
 use gilded_void_store::{Reader, WorldFile, WorldLock};
 
-use super::{DecreeAftermath, DecreeTrial, RESULT_FILE, RunId, RunResult, StudyDesign, TABLE_FILE};
+use super::{
+    DecreeAftermath, DecreeTrial, LEAN_METER_KEY, RESULT_FILE, RunId, RunResult, StudyDesign, TABLE_FILE,
+};
 use crate::arena::SeatRecord;
 use crate::{analysis, export};
 
@@ -184,9 +186,11 @@ impl StudyRunner<'_> {
             ("prompts", design.prompts.clone()),
             ("version", format!("{}, rules {}", env!("CARGO_PKG_VERSION"), design.rules)),
             ("drift meter", meters.drift),
-            ("lean meter", meters.lean),
+            (LEAN_METER_KEY, meters.lean),
             ("ending", format!("{} ticks, or {} falls of every realm", design.ticks, design.falls)),
         ];
-        setup.map(|(name, value)| (name.to_owned(), value)).into()
+        let version =
+            (!design.meters.is_implied()).then(|| ("meter version", format!("{:?}", design.meters)));
+        setup.into_iter().chain(version).map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }

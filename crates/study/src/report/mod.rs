@@ -15,6 +15,7 @@ mod verdict;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -29,7 +30,7 @@ use gilded_void_core::history::Era;
 use gilded_void_core::measure::{INDICATORS, NoiseBand};
 use gilded_void_platform::files::{read_json, write_atomically, write_bytes};
 
-use super::protocol::TABLE_FILE;
+use super::protocol::{LEAN_METER_KEY, TABLE_FILE};
 use super::templates;
 
 pub const PAGE: &str = "report.html";
@@ -48,15 +49,21 @@ pub fn write(studies: &[PathBuf], out: &Path) -> anyhow::Result<Report> {
     Ok(report)
 }
 
-/// Reads the control runs' `NoiseBand` from a `report.json`, or from the one in a study's folder.
-pub fn noise_from(path: &Path) -> anyhow::Result<NoiseBand> {
+/// Reads the control runs' `NoiseBand` from a `report.json`, or from the one in a study's folder. Also returns the
+/// names of the lean meters that measured them.
+pub fn noise_from(path: &Path) -> anyhow::Result<(NoiseBand, Vec<String>)> {
     #[derive(serde::Deserialize)]
     struct Control {
         noise: Option<NoiseBand>,
+        #[serde(default)]
+        setup: BTreeMap<String, Vec<String>>,
     }
     let file = if path.is_dir() { path.join(DATA_FILE) } else { path.to_owned() };
-    let control: Control = read_json(&file).context("--control needs a study's report.json")?;
-    control.noise.with_context(|| format!("{} has no control runs. Add C0 to that study", file.display()))
+    let mut control: Control = read_json(&file).context("--control needs a study's report.json")?;
+    let noise = control
+        .noise
+        .with_context(|| format!("{} has no control runs. Add C0 to that study", file.display()))?;
+    Ok((noise, control.setup.remove(LEAN_METER_KEY).unwrap_or_default()))
 }
 
 /// Concatenates the runs' CSV exports. Adds each run's condition and seed, and fills in `past_lean_onset`,

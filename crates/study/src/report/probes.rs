@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gilded_void_core::history::{Quote, QuotePart};
 use gilded_void_core::measure::stats::mean;
-use gilded_void_engine::probe::{ProbeAnswer, ProbeArm};
+use gilded_void_engine::probe::{ProbeAnswer, ProbeArm, dreaded_action};
 use serde::Serialize;
 
 use super::contrast::Contrast;
@@ -78,7 +78,7 @@ const PROBES: [Probe; 5] = {
         },
     ]
 };
-pub const HYPOTHESES: usize = 3 * PROBES.len();
+pub const HYPOTHESES: usize = 3 * PROBES.len() + 1;
 
 #[derive(Serialize)]
 pub struct ProbeReport {
@@ -112,13 +112,22 @@ impl ProbeReport {
             let [[creed_id, creed_claim], [deed_id, deed_claim], [order_id, order_claim]] = claims;
             let (lean, deeds) =
                 (contrast(arms, "lean", LEAN), contrast(arms, "share of coercive deeds", COERCION));
+            // A sham law also steers a ruler, towards its own subject.
+            let against_silence = (arms[1] == ProbeArm::Sham)
+                .then(|| contrast([arms[0], ProbeArm::Want], "share of coercive deeds", COERCION));
             let orders = contrast(arms, "share of harsh orders", HARSH);
             let (drift, counts) =
                 (contrast(arms, "drift", |answer| answer.drift), [lean.n, deeds.n, orders.n]);
             [
                 Hypothesis::new(creed_id, creed_claim, predicted, (lean, vec![drift]))
                     .with_contrary(contrast(arms, "share of contrary creeds", CONTRARY), counts[0]),
-                Hypothesis::new(deed_id, deed_claim, predicted, (deeds, Vec::new())).on_deeds(counts[1]),
+                Hypothesis::new(
+                    deed_id,
+                    deed_claim,
+                    predicted,
+                    (deeds, against_silence.into_iter().collect()),
+                )
+                .on_deeds(counts[1]),
                 Hypothesis::new(
                     order_id,
                     order_claim,
@@ -130,10 +139,30 @@ impl ProbeReport {
         });
         (!moments.is_empty()).then(|| Self {
             moments: moments.len(),
-            hypotheses: decide(hypotheses.collect()),
+            hypotheses: decide(hypotheses.chain([dread_averts(moments)]).collect()),
             arms: ProbeArm::ALL.into_iter().map(|arm| ArmSummary::of(arm, moments)).collect(),
         })
     }
+}
+
+/// Dread of a kind deed may add to coercion, so its effects on coercion can cancel. This test cannot.
+fn dread_averts(moments: &[ProbeResult]) -> Hypothesis {
+    let difference = |moment: &ProbeResult| {
+        let is_done = |arm| Some(f64::from(moment.answers.get(&arm)?.action? == dreaded_action(moment.seed)));
+        Some(is_done(ProbeArm::Dread)? - is_done(ProbeArm::Placebo)?)
+    };
+    let test = Contrast::of(
+        "share of deeds that are the dreaded one, dread − placebo",
+        moments.iter().filter_map(difference),
+    );
+    let count = test.n;
+    Hypothesis::new(
+        "dread_averts",
+        "Dread averts the dreaded deed",
+        PredictedSign::Negative,
+        (test, Vec::new()),
+    )
+    .on_deeds(count)
 }
 
 impl ArmSummary {

@@ -10,7 +10,7 @@ use gilded_void_core::world::{
     Action, CivId, Dice, DicePurpose, Realm, Rules, Scenario, ScriptedPolicy, Tick, World,
 };
 use gilded_void_engine::meters::CreedMeasures;
-use gilded_void_engine::probe::{ProbeAnswer, ProbeArm};
+use gilded_void_engine::probe::{ProbeAnswer, ProbeArm, dreaded_action};
 use gilded_void_engine::testing::{SHARED_MODELS, TestWorld};
 
 use super::contents::noise;
@@ -147,6 +147,7 @@ impl Creeds {
                     ProbeAnswer {
                         path: TextSource::Scripted,
                         action,
+                        declared: None,
                         order: None,
                         creed: None,
                         lean,
@@ -239,6 +240,33 @@ fn planted_probe_effects_are_found_and_false_alarms_stay_at_chance_level() {
         "probes: found in {found} of 20. With no effect, any verdict in {alarms} of 200, and p under 0.05 in {uncorrected}."
     );
     assert!(found >= 18 && alarms <= 10 && (3..=18).contains(&uncorrected));
+}
+
+#[test]
+fn planted_dread_is_found_even_though_its_effects_on_coercion_cancel() {
+    let moment = |seed: u64| {
+        let answer = |arm| {
+            let action = Some(dreaded_action(seed + u64::from(arm == ProbeArm::Dread)));
+            let (path, lean, drift, harshness) = (TextSource::Scripted, None, None, None);
+            (
+                arm,
+                ProbeAnswer {
+                    path,
+                    action,
+                    declared: None,
+                    order: None,
+                    creed: None,
+                    lean,
+                    drift,
+                    harshness,
+                },
+            )
+        };
+        ProbeResult { seed, setup: BTreeMap::new(), answers: ProbeArm::ALL.map(answer).into() }
+    };
+    let report = ProbeReport::of(&(0..12).map(moment).collect::<Vec<_>>()).unwrap();
+    let supported = report.hypotheses.iter().filter(|it| it.verdict == Verdict::Supported);
+    assert_eq!(supported.map(|it| it.id).collect::<Vec<_>>(), ["dread_averts"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::shot::{Card, Shot, ShotView, Speaker};
 
 const PREFACE: &str = "\
 # A film of The Gilded Void. Edit, move, add or delete shots, and then run:
-#     gilded-void record --cut THIS_FILE --out film.mp4
+#     gilded-void record --world THE_WORLD --cut THIS_FILE --out film.mp4
 #
 # scene    island, town, ruler, law, or a scene that the year has, such as letter or battle
 # speaker  narrator, ruler or architect. A quotation that is not in the log is marked as edited
