@@ -46,7 +46,7 @@ impl SimdKernel {
     pub fn quantize(self, input: &TokenRows) -> QuantizedInputs {
         // SAFETY: `supported` found the instructions.
         match self.has_vnni {
-            true => QuantizedInputs::Vnni(unsafe { quantize(input, |bytes| integers(bytes)) }),
+            true => QuantizedInputs::Vnni(unsafe { quantize(input, integers) }),
             false => QuantizedInputs::Avx2(unsafe { quantize(input, |bytes| widened(bytes)) }),
         }
     }
