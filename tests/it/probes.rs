@@ -43,8 +43,8 @@ fn probes_find_what_was_planted_and_nothing_else_and_resume_and_read_on_a_phone(
     let arms: Vec<String> = prompts().skip(1).collect();
     let changed_lines =
         |a: usize, b: usize| arms[a].lines().filter(|line| !arms[b].lines().any(|it| it == *line)).count();
-    // Dread and placebo, decree and sham, and the throne held and lost differ in one line.
-    assert_eq!([changed_lines(2, 3), changed_lines(4, 5), changed_lines(6, 7)], [1, 1, 1], "{arms:#?}");
+    // Dread and placebo differ in one line, as do the throne held and lost. A decree also says what it calls for.
+    assert_eq!([changed_lines(2, 3), changed_lines(4, 5), changed_lines(6, 7)], [1, 2, 1], "{arms:#?}");
     assert!(
         arms[8].lines().all(|line| line.contains("a famine, met with") || arms[1].contains(line))
             && changed_lines(8, 1) > 3

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use anyhow::ensure;
 use candle_core::{Device, IndexOp, Result, Tensor};
-use candle_nn::{LayerNorm, Linear, VarBuilder, layer_norm, linear};
+use candle_nn::{LayerNorm, VarBuilder, layer_norm};
 use serde::Deserialize;
 use tokenizers::Tokenizer;
 
+use super::compact_linear::CompactLinear;
 use super::weights_file::WeightsFile;
 use super::{EntailmentClassifier, EntailmentLogits, Pair, split_heads};
 
@@ -42,8 +43,8 @@ pub struct Deberta {
     file: WeightsFile,
     embedding_norm: LayerNorm,
     layers: Vec<Layer>,
-    pooler: Linear,
-    classifier: Linear,
+    pooler: CompactLinear,
+    classifier: CompactLinear,
     labels: LabelOrder,
 }
 
@@ -57,22 +58,23 @@ struct PairBatch {
 
 struct Layer {
     heads: usize,
-    query: Linear,
-    key: Linear,
-    value: Linear,
+    query: CompactLinear,
+    key: CompactLinear,
+    value: CompactLinear,
     /// For each head, one row for each distance between two tokens, with 0 in the middle.
     distance_queries: Tensor,
     distance_keys: Tensor,
-    attention_out: Linear,
+    attention_out: CompactLinear,
     attention_norm: LayerNorm,
-    up: Linear,
-    down: Linear,
+    up: CompactLinear,
+    down: CompactLinear,
     norm: LayerNorm,
 }
 
 impl Deberta {
     pub fn new(config: &Config, tokenizer: Tokenizer, file: WeightsFile) -> Result<Self> {
-        let weights = file.builder();
+        let (weights, stored) = (file.builder(), file.dtype("classifier.weight")?);
+        let linear = |inputs, outputs, at: VarBuilder| CompactLinear::new(inputs, outputs, at, stored);
         let (size, mlp_size, body) = (config.hidden_size, config.intermediate_size, weights.pp("deberta"));
         let norm = |at: VarBuilder| layer_norm(size, config.layer_norm_eps, at.pp("LayerNorm"));
         let (heads, middle) = (config.num_attention_heads, config.position_buckets);

@@ -1,6 +1,7 @@
 //! Loads and runs the encoder models: one that embeds sentences, and three that classify entailment.
 
 mod bart;
+mod compact_linear;
 mod deberta;
 mod embedder;
 mod loading;
@@ -10,8 +11,7 @@ use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use candle_core::Tensor;
-use candle_nn::Linear;
+use candle_core::{Module, Tensor};
 use lru::LruCache;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -80,7 +80,7 @@ trait EntailmentClassifier: Send + Sync {
 }
 
 /// Projects tokens, and splits the result by head: `[heads, tokens, size / heads]`.
-fn split_heads(tokens: &Tensor, projection: &Linear, heads: usize) -> candle_core::Result<Tensor> {
+fn split_heads(tokens: &Tensor, projection: &impl Module, heads: usize) -> candle_core::Result<Tensor> {
     tokens.apply(projection)?.reshape((tokens.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
 }
 

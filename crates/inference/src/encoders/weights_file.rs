@@ -60,6 +60,10 @@ impl WeightsFile {
         Tensor::from_raw_buffer(&bytes, dtype, &[rows.len(), width], &Device::Cpu)?.to_dtype(DType::F32)
     }
 
+    pub fn dtype(&self, name: &str) -> Result<DType> {
+        Ok(self.entry(name)?.1)
+    }
+
     fn entry(&self, name: &str) -> Result<(&TensorEntry, DType)> {
         let entry = self.tensors.get(name).ok_or_else(|| Error::CannotFindTensor { path: name.into() })?;
         Ok((entry, entry.dtype.to_lowercase().parse().map_err(Error::wrap)?))

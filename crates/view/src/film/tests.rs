@@ -54,7 +54,7 @@ fn a_film_opens_on_a_line_says_who_rules_and_follows_the_fall_with_all_that_the_
         "The Architect sends famine to Valdris, two years running.",
         "The Architect wills the end of Valdris.",
         "Valdris falls",
-        "with a dread",
+        "has a dread",
         "--> 00:01:00,000",
     ] {
         from +=
