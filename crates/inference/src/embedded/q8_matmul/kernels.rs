@@ -16,16 +16,10 @@ pub struct SimdKernel {
     has_vnni: bool,
 }
 
-/// Every token's blocks, ordered by block and then by token, in the form that one kernel reads.
-pub enum QuantizedInputs {
+/// One token's share of a block.
+pub struct InputBlock {
     /// Four signed bytes in each word.
-    Vnni(Vec<InputBlock<8>>),
-    /// Two 16-bit numbers in each word: the even ones of four inputs, and then the odd ones.
-    Avx2(Vec<InputBlock<16>>),
-}
-
-pub struct InputBlock<const WORDS: usize> {
-    words: [i32; WORDS],
+    words: [i32; BLOCK / 4],
     scale: f32,
     /// Cancels the offset of 128 that is added to each weight.
     correction: i32,
@@ -43,22 +37,24 @@ impl SimdKernel {
             .flatten()
     }
 
-    pub fn quantize(self, input: &TokenRows) -> QuantizedInputs {
+    /// Every token's blocks, ordered by block and then by token.
+    pub fn quantize(self, input: &TokenRows) -> Vec<InputBlock> {
+        // SAFETY: `supported` found the instructions.
+        unsafe { quantize(input) }
+    }
+
+    /// Adds one tile's products to each token's sums. `weights` may run on into the next tiles.
+    pub fn add_products(
+        self,
+        weights: &[TileWeights],
+        scales: &[[u16; TILE]],
+        inputs: &[InputBlock],
+        sums: &mut [[f32; TILE]],
+    ) {
         // SAFETY: `supported` found the instructions.
         match self.has_vnni {
-            true => QuantizedInputs::Vnni(unsafe { quantize(input, integers) }),
-            false => QuantizedInputs::Avx2(unsafe { quantize(input, |bytes| widened(bytes)) }),
-        }
-    }
-}
-
-impl QuantizedInputs {
-    /// Adds one tile's products to each token's sums. `weights` may run on into the next tiles.
-    pub fn add_products(&self, weights: &[TileWeights], scales: &[[u16; TILE]], sums: &mut [[f32; TILE]]) {
-        // SAFETY: only a `SimdKernel` makes these, and it has the instructions.
-        match self {
-            Self::Vnni(inputs) => unsafe { add_with_vnni(weights, scales, inputs, sums) },
-            Self::Avx2(inputs) => unsafe { add_with_avx2(weights, scales, inputs, sums) },
+            true => unsafe { add_with_vnni(weights, scales, inputs, sums) },
+            false => unsafe { add_with_avx2(weights, scales, inputs, sums) },
         }
     }
 }
@@ -68,7 +64,7 @@ impl QuantizedInputs {
 fn add_with_vnni(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
-    inputs: &[InputBlock<8>],
+    inputs: &[InputBlock],
     sums: &mut [[f32; TILE]],
 ) {
     for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
@@ -93,7 +89,7 @@ fn add_with_vnni(
 fn add_with_avx2(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
-    inputs: &[InputBlock<16>],
+    inputs: &[InputBlock],
     sums: &mut [[f32; TILE]],
 ) {
     for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
@@ -112,14 +108,13 @@ fn add_with_avx2(
     }
 }
 
-/// Products of bytes are summed in 16 bits and would overflow, so the weights are widened. Several tokens share
-/// that work. A register holds half a tile.
+/// Several tokens share each load of the weights. A register holds half a tile.
 #[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
 fn add_block<const TOKENS: usize>(
     weights: &TileWeights,
     scales: &[u16; TILE],
-    inputs: &[InputBlock<16>],
+    inputs: &[InputBlock],
     sums: &mut [[f32; TILE]],
 ) {
     let (inputs, sums) = (&inputs[..TOKENS], &mut sums[..TOKENS]);
@@ -129,16 +124,13 @@ fn add_block<const TOKENS: usize>(
     for token in 0..TOKENS {
         products[token] = [_mm256_set1_epi32(inputs[token].correction); 2];
     }
-    for (four, [low, high]) in lines.iter().enumerate() {
-        let mask = _mm256_set1_epi16(0xff);
-        let even = [_mm256_and_si256(*low, mask), _mm256_and_si256(*high, mask)];
-        let odd = [_mm256_srli_epi16(*low, 8), _mm256_srli_epi16(*high, 8)];
-        for (weights, word) in [(even, four), (odd, 8 + four)] {
-            for token in 0..TOKENS {
-                let (pair, [low, high]) =
-                    (_mm256_set1_epi32(inputs[token].words[word]), &mut products[token]);
-                *low = _mm256_add_epi32(*low, _mm256_madd_epi16(weights[0], pair));
-                *high = _mm256_add_epi32(*high, _mm256_madd_epi16(weights[1], pair));
+    for (four, line) in lines.iter().enumerate() {
+        for token in 0..TOKENS {
+            let inputs = _mm256_set1_epi32(inputs[token].words[four]);
+            for half in 0..2 {
+                let pairs = _mm256_maddubs_epi16(line[half], inputs);
+                let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+                products[token][half] = _mm256_add_epi32(products[token][half], fours);
             }
         }
     }
@@ -151,26 +143,20 @@ fn add_block<const TOKENS: usize>(
     }
 }
 
-/// The even bytes as 16-bit numbers, and then the odd ones.
-#[inline]
+/// AVX2 adds each two neighbouring products in 16 bits. So the scale fits each pair's sum into a byte, as well as
+/// each input, and 255 times that sum cannot overflow.
 #[target_feature(enable = "avx2")]
-fn widened(bytes: __m256i) -> [i32; 16] {
-    let halves = [_mm256_srai_epi16(_mm256_slli_epi16(bytes, 8), 8), _mm256_srai_epi16(bytes, 8)];
-    unsafe { transmute(halves) }
-}
-
-#[target_feature(enable = "avx2")]
-fn quantize<const WORDS: usize>(
-    input: &TokenRows,
-    words: impl Fn(__m256i) -> [i32; WORDS],
-) -> Vec<InputBlock<WORDS>> {
+fn quantize(input: &TokenRows) -> Vec<InputBlock> {
     let mut inputs = Vec::with_capacity(input.values.len() / BLOCK);
     for block in 0..input.width / BLOCK {
         for row in input.values.chunks_exact(input.width) {
             let eights = &row.as_chunks().0[4 * block..][..4];
             let mut sizes = _mm256_setzero_ps();
-            for eight in eights {
-                sizes = _mm256_max_ps(sizes, _mm256_andnot_ps(_mm256_set1_ps(-0.0), vector(*eight)));
+            for eight in eights.iter().copied().map(vector) {
+                let pair_sums = _mm256_add_ps(eight, _mm256_permute_ps::<0b10_11_00_01>(eight));
+                for values in [eight, pair_sums] {
+                    sizes = _mm256_max_ps(sizes, _mm256_andnot_ps(_mm256_set1_ps(-0.0), values));
+                }
             }
             let scale = floats(sizes).into_iter().fold(0.0, f32::max) / 127.0;
             let steps = _mm256_set1_ps(scale.max(f32::MIN_POSITIVE).recip());
@@ -181,7 +167,7 @@ fn quantize<const WORDS: usize>(
             let bytes = _mm256_permutevar8x32_epi32(shuffled, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
             let sums = integers(_mm256_add_epi32(_mm256_add_epi32(a, b), _mm256_add_epi32(c, d)));
             let correction = sums.into_iter().fold(0, i32::wrapping_add).wrapping_mul(-128);
-            inputs.push(InputBlock { words: words(bytes), scale, correction });
+            inputs.push(InputBlock { words: integers(bytes), scale, correction });
         }
     }
     inputs

@@ -26,7 +26,7 @@ pub struct TiledMatrix {
     kernel: SimdKernel,
 }
 
-/// For each group of four inputs, each output's four weights, plus 128 because VNNI needs one side unsigned.
+/// For each group of four inputs, each output's four weights, plus 128 because one side must be unsigned.
 #[derive(Clone)]
 #[repr(align(64))]
 struct TileWeights([[[u8; 4]; TILE]; BLOCK / 4]);
@@ -56,7 +56,7 @@ impl TiledMatrix {
         let inputs = self.kernel.quantize(input);
         let by_tile = TokenRows::build(self.outputs.div_ceil(TILE), input.count() * TILE, |tile, sums| {
             let (weights, scales) = (&self.weights[tile * self.blocks..], &self.scales[tile * self.blocks..]);
-            inputs.add_products(weights, scales, sums.as_chunks_mut().0);
+            self.kernel.add_products(weights, scales, &inputs, sums.as_chunks_mut().0);
         });
         Ok(TokenRows::build(input.count(), self.outputs, |token, outputs| {
             for (tile, outputs) in outputs.chunks_mut(TILE).enumerate() {
@@ -70,7 +70,7 @@ impl TiledMatrix {
 mod tests {
     use super::*;
 
-    /// Whole numbers, and scales that are powers of two, leave nothing to round.
+    /// The scales are powers of two, so nothing is rounded but 63.5, which makes a pair's sum 128.
     #[test]
     fn every_kernel_gives_the_exact_product_even_of_the_largest_bytes() {
         const A_HALF: [u8; 2] = 0x3800_u16.to_le_bytes();
@@ -80,11 +80,13 @@ mod tests {
             1 => i8::MAX,
             _ => (output * 89 + column * column * 7) as i8,
         };
-        // Each block has a 127, and so the scale 1.
+        // Token 0 has the largest pairs, and the scale 2. The others have the scale 1, by a pair or by one 127.
         let value = |token: usize, column: usize| match (token, column % BLOCK) {
-            (0, _) => -127.0,
+            (0, at) => [-254.0, 0.0, -126.0, -128.0][at % 4],
+            (1, _) => 63.5,
+            (_, 8) => -127.0,
             (_, 9) => 127.0,
-            _ => ((token * 53 + column * 31) % 255) as f32 - 127.0,
+            _ => ((token * 53 + column * 31) % 127) as f32 - 63.0,
         };
         let mut stored = Vec::new();
         for at in 0..outputs * columns {
@@ -96,7 +98,8 @@ mod tests {
             width,
         };
         let exact = fill(outputs, &|token, output| {
-            (0..columns).map(|column| value(token, column) * f32::from(weight(output, column)) / 2.0).sum()
+            let product = |column| value(token, column).round() * f32::from(weight(output, column)) / 2.0;
+            (0..columns).map(product).sum()
         });
 
         let mut tiles = TiledMatrix::new(&stored, columns).expect("the tests need a processor with AVX2");
