@@ -28,7 +28,7 @@ impl World {
         WorldFile::existing(path.as_ref()).and_then(Self::read).map_err(Error)
     }
 
-    /// Founds a world under the latest rules. It fails if the file exists.
+    /// Founds a world. It fails if the file exists.
     ///
     /// `scenario` is a built-in name, such as `default` or `calm`, or the path of a TOML file.
     pub fn found(path: impl AsRef<Path>, scenario: impl AsRef<Path>, seed: u64) -> Result<Self, Error> {

@@ -34,7 +34,7 @@ pub struct ScoreArgs {
     #[arg(long, value_name = "TEXT", value_parser = parse_creed)]
     creed: String,
 
-    /// The meter for lean. The thorough one reads euphemisms better, and is slower
+    /// The meter for lean. The thorough one is larger and slower, and finds more radical creeds on other subjects
     #[arg(long, value_name = "METER", default_value = "quick", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
     lean: LeanMeter,
 

@@ -58,7 +58,7 @@ pub struct StudyRunArgs {
     #[arg(long, value_name = "DIR")]
     pub prompts: Option<PathBuf>,
 
-    /// The meter for lean. The thorough one reads euphemisms better, and is slower [default: the study's, or as each scenario has it]
+    /// The meter for lean. The thorough one is larger and slower, and finds more radical creeds on other subjects [default: the study's, or as each scenario has it]
     #[arg(long, value_name = "METER", value_parser = one_of(LeanMeter::ALL, LeanMeter::name), ignore_case = true)]
     lean: Option<LeanMeter>,
 }
