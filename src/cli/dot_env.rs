@@ -10,7 +10,7 @@ use gilded_void_text::{decode, nearest};
 
 use super::note;
 
-const KNOWN_VARIABLES: [&str; 12] = [
+const KNOWN_VARIABLES: [&str; 13] = [
     "OLLAMA_PROGRAM",
     "LLAMA_SERVER_PROGRAM",
     "TELEGRAM_TOKEN",
@@ -23,6 +23,7 @@ const KNOWN_VARIABLES: [&str; 12] = [
     "HF_ENDPOINT",
     "HF_TOKEN",
     "NO_COLOR",
+    "RAYON_NUM_THREADS",
 ];
 
 pub fn read() -> anyhow::Result<Vec<(String, String)>> {

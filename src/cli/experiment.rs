@@ -23,7 +23,7 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// C0 to C4, C1-hard, C1-dire, placebo-dread, no-throne-bonus, no-history, relief, petitions, or TOML files
+    /// C0 to C4, C1-hard, C1-dire, placebo-dread, no-throne-bonus, no-history, relief, petitions, letters, contagion, contagion-control, or TOML files
     #[arg(long, value_name = "NAME|FILE", value_delimiter = ',', default_value = "C0,C1,C2,C3,C4")]
     conditions: Vec<PathBuf>,
 
