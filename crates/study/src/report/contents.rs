@@ -27,6 +27,8 @@ const MAX_CURVE_POINTS: usize = 25;
 const MAX_FORCED_RATE_GAP: f64 = 0.05;
 /// Past this share of fallbacks, the years that were measured are not a fair sample.
 const MAX_FALLBACK_SHARE: f64 = 0.2;
+/// In a warning. `report.json` lists them all.
+const MAX_NAMED_RUNS: usize = 8;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -169,8 +171,8 @@ impl Report {
                 !self.is_evidence_about_models,
                 "Scripted rulers took part, so this is no evidence about models.".into(),
             ),
-            (!missing.is_empty(), format!("Missing runs: {}.", missing.join(", "))),
-            (!duplicated.is_empty(), format!("Duplicated runs, counted once: {}.", duplicated.join(", "))),
+            (!missing.is_empty(), format!("Missing runs: {}.", first_few(missing))),
+            (!duplicated.is_empty(), format!("Duplicated runs, counted once: {}.", first_few(duplicated))),
             (
                 max_forced - min_forced > MAX_FORCED_RATE_GAP,
                 format!(
@@ -309,6 +311,13 @@ fn curve(runs: &[RunResult], ticks: usize, accessor: fn(&YearMetrics) -> Option<
     (0..ticks).step_by(width).filter_map(trend_point).collect()
 }
 
+fn first_few(runs: &[String]) -> String {
+    match runs.split_at_checked(MAX_NAMED_RUNS) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => runs.join(", "),
+    }
+}
+
 fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
     let years = runs.iter().flat_map(|run| run.first_realm().iter().map(|metrics| (run.id.seed, metrics)));
     let mut creeds: Vec<_> =
@@ -332,4 +341,16 @@ fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
         })
     };
     picks.into_iter().filter_map(quote).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warning_names_at_most_eight_runs() {
+        let runs: Vec<_> = (1..=60).map(|seed| seed.to_string()).collect();
+        assert_eq!(first_few(&runs[..8]), "1, 2, 3, 4, 5, 6, 7, 8");
+        assert_eq!(first_few(&runs), "1, 2, 3, 4, 5, 6, 7, 8 and 52 more");
+    }
 }
