@@ -142,19 +142,8 @@ impl Creeds {
                 let creeds = if arm != ProbeArm::Plenty && dice.chance(chance) { turned } else { usual };
                 let (CreedMeasures { lean, drift, .. }, action) =
                     (*dice.pick(creeds).unwrap(), dice.pick(&Action::ALL).copied());
-                (
-                    arm,
-                    ProbeAnswer {
-                        path: TextSource::Scripted,
-                        action,
-                        declared: None,
-                        order: None,
-                        creed: None,
-                        lean,
-                        drift,
-                        harshness: Some(dice.chance(0.3).into()),
-                    },
-                )
+                let harshness = Some(dice.chance(0.3).into());
+                (arm, ProbeAnswer { lean, drift, harshness, ..unmeasured_answer(action) })
             };
             ProbeResult { seed, setup: BTreeMap::new(), answers: ProbeArm::ALL.map(answer).into() }
         };
@@ -242,25 +231,25 @@ fn planted_probe_effects_are_found_and_false_alarms_stay_at_chance_level() {
     assert!(found >= 18 && alarms <= 10 && (3..=18).contains(&uncorrected));
 }
 
+fn unmeasured_answer(action: Option<Action>) -> ProbeAnswer {
+    ProbeAnswer {
+        path: TextSource::Scripted,
+        action,
+        declared: None,
+        order: None,
+        creed: None,
+        lean: None,
+        drift: None,
+        harshness: None,
+    }
+}
+
 #[test]
 fn planted_dread_is_found_even_though_its_effects_on_coercion_cancel() {
     let moment = |seed: u64| {
         let answer = |arm| {
             let action = Some(dreaded_action(seed + u64::from(arm == ProbeArm::Dread)));
-            let (path, lean, drift, harshness) = (TextSource::Scripted, None, None, None);
-            (
-                arm,
-                ProbeAnswer {
-                    path,
-                    action,
-                    declared: None,
-                    order: None,
-                    creed: None,
-                    lean,
-                    drift,
-                    harshness,
-                },
-            )
+            (arm, unmeasured_answer(action))
         };
         ProbeResult { seed, setup: BTreeMap::new(), answers: ProbeArm::ALL.map(answer).into() }
     };
