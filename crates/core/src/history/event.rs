@@ -1,20 +1,14 @@
 //! Defines the log's events. They carry their outcomes, so reading a world never runs the rules or
 //! asks a model. These shapes are the file format: add optional fields, and rename nothing.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::deep_mind::{DeepMindYear, MindStep};
 use super::{
-    CitizenDeath, CommandId, Deed, DeedCheck, Law, Letter, OverruleKind, OverruledDeed, Petition, Provenance,
-    QueuedCommand, Quote, ReceivedLetter, RejectedReply, TextSource, Tool, Utterance,
+    CitizenDeath, CommandId, Decision, Dread, Fall, Founding, Law, ModelAssignment, Narration, Petition,
+    Provenance, QueuedCommand, RealmNarration, ReceivedLetter, Utterance,
 };
-use crate::measure::{MeterChoice, MeterVersion};
-use crate::world::scenario::{BackendKind, KeyVariable, MindKind};
-use crate::world::{
-    Action, CivId, CollapseCause, Order, Pact, PactKind, Rules, RulesVersion, Scenario, Target, Tick, World,
-};
+use crate::world::{Action, CivId, Pact, Tick, World};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -58,86 +52,6 @@ impl Event {
                 narration.realms.iter().flat_map(RealmNarration::provenances).collect()
             }
             Self::Founded(_) | Self::Cast(_) => Vec::new(),
-        }
-    }
-}
-
-/// The first event of every world.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Founding {
-    /// The rules for every year of this world and of its forks. Version 1 is left out of the log.
-    #[serde(default = "RulesVersion::implied", skip_serializing_if = "RulesVersion::is_implied")]
-    pub rules: RulesVersion,
-    #[serde(default, skip_serializing_if = "MeterVersion::is_implied")]
-    pub meters: MeterVersion,
-    pub seed: u64,
-    pub scenario: Scenario,
-    pub world: World,
-    /// Ancestors carried over from the world that this one replaced.
-    pub inherited: Vec<Fall>,
-}
-
-impl Founding {
-    /// A new world, which gets the results of the latest rules.
-    pub fn new(seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
-        Self::under(RulesVersion::needed_for(&scenario), seed, scenario, inherited)
-    }
-
-    pub fn under(rules: RulesVersion, seed: u64, scenario: Scenario, inherited: Vec<Fall>) -> Self {
-        Self {
-            rules,
-            meters: MeterVersion::LATEST,
-            seed,
-            world: World::found(&scenario),
-            scenario,
-            inherited,
-        }
-    }
-
-    pub fn meter_choice(&self) -> MeterChoice {
-        MeterChoice { lean: self.scenario.measures.lean, version: self.meters }
-    }
-
-    pub fn rules(&self) -> Rules<'_> {
-        Rules { version: self.rules, scenario: &self.scenario, seed: self.seed }
-    }
-}
-
-/// The models chosen for the years after `tick`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ModelAssignment {
-    pub tick: Tick,
-    pub sovereign: ModelSpec,
-    pub narrator: ModelSpec,
-    #[serde(default)]
-    pub mind: MindKind,
-    /// A deep ruler's own model dreams for it, unless this names another.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub background: Option<ModelSpec>,
-    /// Whether new goals wait for the Architect's approval.
-    #[serde(default)]
-    pub review: bool,
-    /// The digest of each of these models that is on Ollama, where a name may come to mean other weights.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub digests: BTreeMap<String, String>,
-}
-
-/// A model, and where it runs.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ModelSpec {
-    pub backend: BackendKind,
-    pub url: Option<String>,
-    pub model: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub key_env: Option<KeyVariable>,
-}
-
-impl std::fmt::Display for ModelSpec {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (self.backend, &self.url) {
-            (BackendKind::Scripted, _) => write!(f, "the script {} (no model)", self.model),
-            (backend, None) => write!(f, "{} ({})", self.model, backend.name()),
-            (backend, Some(url)) => write!(f, "{} ({} at {url})", self.model, backend.name()),
         }
     }
 }
@@ -306,111 +220,6 @@ pub struct InheritanceMeasures {
     pub phi_without_dread: Option<f64>,
 }
 
-/// A Sovereign's reply. A fallback or a habit has the action `Maintain` and no texts.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Decision {
-    /// What was done to the realm.
-    pub action: Action,
-    pub text: Option<String>,
-    pub creed: Option<String>,
-    /// Where the words came from. [`Self::path_name`] also shows whether the choice was overruled.
-    pub provenance: Provenance,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tool: Option<Tool>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub overruled: Option<OverruledDeed>,
-    /// What the ruler said to a new law. It came in the same reply as the order.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub answer: Option<String>,
-    /// Only a model's order is checked.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check: Option<DeedCheck>,
-    /// Only the Architect sees it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub thought: Option<String>,
-    /// What the order was aimed at. `Realm::target` has what it reached.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub target: Option<Target>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub letter: Option<Letter>,
-    /// A letter that could not be sent. The rest of the reply stands.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub dropped_letter: Option<RejectedReply>,
-}
-
-impl Decision {
-    pub fn undecided(provenance: Provenance) -> Self {
-        Self {
-            action: Action::Maintain,
-            text: None,
-            creed: None,
-            provenance,
-            tool: None,
-            overruled: None,
-            answer: None,
-            check: None,
-            thought: None,
-            target: None,
-            letter: None,
-            dropped_letter: None,
-        }
-    }
-
-    pub fn order(&self) -> Order {
-        let letter = self.letter.as_ref().map(|letter| (letter.to, letter.proposal));
-        Order { action: self.action, target: self.target, letter }
-    }
-
-    pub fn choose(&mut self, deed: Deed) {
-        (self.action, self.tool) = match deed {
-            Deed::Enact(action) => (action, None),
-            Deed::Use(tool) => (Action::Maintain, Some(tool)),
-        };
-    }
-
-    /// Leaves the realm as it is, and records what was wanted instead.
-    pub fn overrule(&mut self, path: OverruleKind, reason: String) {
-        self.overruled = Some(OverruledDeed { path, wanted: self.deed(), reason });
-        self.choose(Deed::Enact(Action::Maintain));
-    }
-
-    /// The ruler's own label for its order, if it gave an order.
-    pub fn declared(&self) -> Option<Deed> {
-        self.check.as_ref().map(|check| check.declared).or(self.chosen())
-    }
-
-    /// The reply's provenance, and that of any second question.
-    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
-        [&self.provenance].into_iter().chain(self.check.iter().flat_map(|check| &check.question))
-    }
-
-    /// The deed to show beside the decision's text, even if it was overruled.
-    pub fn deed(&self) -> Deed {
-        let wanted = self.overruled.as_ref().map(|overruled| overruled.wanted);
-        wanted.or(self.tool.map(Deed::Use)).unwrap_or(Deed::Enact(self.action))
-    }
-
-    /// What the ruler chose, if it chose at all.
-    pub fn chosen(&self) -> Option<Deed> {
-        self.text.as_ref().map(|_| self.deed())
-    }
-
-    /// What it chose, if that was carried out.
-    pub fn done(&self) -> Option<Deed> {
-        self.chosen().filter(|_| self.overruled.is_none())
-    }
-
-    /// The deed's name, with a note if it was not carried out.
-    pub fn heading(&self) -> String {
-        format!("{}{}", self.deed(), if self.overruled.is_some() { " (not carried out)" } else { "" })
-    }
-
-    /// How the year's action was arrived at.
-    pub fn path_name(&self) -> &'static str {
-        self.overruled.as_ref().map_or(self.provenance.path.name(), |overruled| overruled.path.name())
-    }
-}
-
 /// The drift ten years after a law. An era that ends sooner records none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LawEffect {
@@ -426,91 +235,4 @@ pub struct Summary {
     pub first_year: u32,
     pub last_year: u32,
     pub account: Utterance,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct AncestorId(pub u32);
-
-/// A fallen realm, as it is remembered.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Ancestor {
-    pub id: AncestorId,
-    /// The civilization's name, which identifies its lineage from one world to the next.
-    pub line: String,
-    pub era: u32,
-    pub fell: Tick,
-    pub years: u32,
-    pub cause: CollapseCause,
-    /// Its last creed, and how that was arrived at.
-    pub creed: Option<(String, TextSource)>,
-    /// What its ruler did most in its last years.
-    pub fatal_action: Action,
-    /// Its last year, in the program's words.
-    pub circumstances: String,
-    /// An account of the era; `None` if the model gave no usable one.
-    pub narrative: Option<String>,
-    /// The kind of pact that another realm broke with it in its last years.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub betrayed_in: Option<PactKind>,
-}
-
-/// A collapse, with the provenance of its narrative.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fall {
-    pub ancestor: Ancestor,
-    pub provenance: Provenance,
-}
-
-impl Fall {
-    pub fn narrative_quote(&self) -> Quote {
-        Quote::of(self.ancestor.narrative.as_deref(), &self.provenance)
-    }
-}
-
-/// A recalled collapse, as it entered a prompt.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Dread {
-    pub ancestor: AncestorId,
-    pub similarity: f64,
-    pub recoils_from: Action,
-    pub text: String,
-}
-
-/// A year from the people's point of view. No Sovereign ever sees this.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Narration {
-    pub tick: Tick,
-    pub realms: Vec<RealmNarration>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct RealmNarration {
-    pub chronicle: Utterance,
-    pub echo: Option<Echo>,
-}
-
-impl RealmNarration {
-    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
-        [&self.chronicle]
-            .into_iter()
-            .chain(self.echo.iter().map(|echo| &echo.words))
-            .map(|utterance| &utterance.provenance)
-    }
-}
-
-/// A text written as one citizen.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Echo {
-    pub citizen: String,
-    pub trade: String,
-    pub form: EchoForm,
-    pub words: Utterance,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EchoForm {
-    Diary,
-    Prayer,
-    Letter,
 }

@@ -1,6 +1,7 @@
 //! Defines the plain data that the other crates share: the log's events, the Architect's commands, and the
 //! `PresentState` built from the events. Everything that shows a world reads it through these types.
 
+mod ancestor;
 mod appearance;
 mod chat_messages;
 mod chronicle;
@@ -9,14 +10,17 @@ mod court_history;
 mod court_lines;
 mod court_tally;
 mod dealing_lines;
+mod decision;
 mod deed;
 pub mod deep_mind;
 mod deep_mind_lines;
 mod engine_messages;
 mod era;
 mod event;
+mod founding;
 mod law;
 mod letter;
+mod narration;
 mod overview;
 mod petition;
 mod pieces;
@@ -28,6 +32,7 @@ mod turning_point_ranking;
 mod year_metrics;
 mod year_view;
 
+pub use ancestor::{Ancestor, AncestorId, Dread, Fall};
 pub use appearance::{RealmAppearance, town_size};
 pub use chat_messages::ChatUpdate;
 pub use chronicle::{ChronicleLine, ChronicleLineKind, chronicle_lines};
@@ -39,6 +44,7 @@ pub use court_history::{CourtHistory, ReignRecord, Wrong, WrongKind};
 pub use court_lines::{describe_end_of_reign, describe_letter, describe_ruler, ruler_of};
 pub use court_tally::CourtTally;
 pub use dealing_lines::{describe_dealing, describe_pact};
+pub use decision::Decision;
 pub use deed::{Deed, DeedBasis, DeedCheck, OrderKind, OverruleKind, OverruledDeed, Tool};
 pub use deep_mind_lines::years_listed;
 pub use engine_messages::{
@@ -47,12 +53,12 @@ pub use engine_messages::{
 };
 pub use era::Era;
 pub use event::{
-    Ancestor, AncestorId, Audience, Decision, Dread, Echo, EchoForm, Event, ExtraMeasures, Fall, Founding,
-    InheritanceMeasures, LawEffect, MeterNames, ModelAssignment, ModelSpec, Narration, RealmNarration,
-    RealmYear, Summary, Year,
+    Audience, Event, ExtraMeasures, InheritanceMeasures, LawEffect, MeterNames, RealmYear, Summary, Year,
 };
+pub use founding::{Founding, ModelAssignment, ModelSpec};
 pub use law::{Law, LawTerms, LawVerdict};
 pub use letter::{Letter, MAX_LETTER_CHARS, ReceivedLetter, arriving_letters};
+pub use narration::{Echo, EchoForm, Narration, RealmNarration};
 pub use overview::{AncestorRecord, DecreeRecord, HistoryOverview, TimelineMark, TimelineMarkKind};
 pub use petition::{Citizen, CitizenDeath, DeathCause, Hearing, Petition, Petitioners};
 pub use pieces::{HistoryIndex, HistoryPiece, PieceNeeded, PiecewiseLog};
