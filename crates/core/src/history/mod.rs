@@ -6,6 +6,7 @@ mod appearance;
 mod chat_messages;
 mod chronicle;
 mod command;
+mod command_admission;
 mod court_history;
 mod court_lines;
 mod court_tally;
@@ -37,9 +38,9 @@ pub use appearance::{RealmAppearance, town_size};
 pub use chat_messages::ChatUpdate;
 pub use chronicle::{ChronicleLine, ChronicleLineKind, chronicle_lines};
 pub use command::{
-    Command, CommandError, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, MAX_STANDING_LAWS,
-    QueuedCommand, realm_named, standing_laws,
+    Command, CommandId, CommandKind, GoalVerdict, MAX_DECREE_CHARS, QueuedCommand, realm_named, standing_laws,
 };
+pub use command_admission::{CommandError, MAX_STANDING_LAWS};
 pub use court_history::{CourtHistory, ReignRecord, Wrong, WrongKind};
 pub use court_lines::{describe_end_of_reign, describe_letter, describe_ruler, ruler_of};
 pub use court_tally::CourtTally;
