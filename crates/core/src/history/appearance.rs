@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CommandKind, RulerState, YearView};
+use super::{CommandKind, QueuedCommand, RulerState, YearView};
 use crate::measure::ONSET_WINDOW;
 use crate::world::{Action, CivId, Fortune, Scenario};
 
@@ -35,7 +35,7 @@ impl RealmAppearance {
         let (world, ruler_state, year) =
             (&year_view.present.world, year_view.present.ruler_state(civ), year_view.year.as_ref());
         let (realm, prayer) = (world.realm(civ), year.and_then(|year| year.realm(civ).prayer.as_ref()));
-        let mut commands = year.iter().flat_map(|year| &year.commands).map(|queued| &queued.command);
+        let mut commands = year.iter().flat_map(|year| QueuedCommand::addressed_to(&year.commands, civ));
         Self {
             name: scenario.name_of(civ).into(),
             size: town_size(scenario, realm.population),
@@ -45,8 +45,7 @@ impl RealmAppearance {
             fortunes: realm.fortunes.clone(),
             is_unsteady: realm.is_unsteady(scenario),
             at_war: world.wars_of(civ).next().is_some(),
-            decreed: commands
-                .any(|command| command.to.contains(&civ) && matches!(command.kind, CommandKind::Decree(_))),
+            decreed: commands.any(|queued| matches!(queued.command.kind, CommandKind::Decree(_))),
             dreaming: year.is_some_and(|year| year.realm(civ).dream().is_some()),
             fallen: realm.fallen.map(|cause| cause.name()),
             prayer: prayer.map(super::Utterance::quote),

@@ -100,11 +100,15 @@ impl QueuedCommand {
         }
     }
 
+    /// Those of `commands` that are for `civ`, in order.
+    pub fn addressed_to(commands: &[Self], civ: CivId) -> impl Iterator<Item = &Self> {
+        commands.iter().filter(move |queued| queued.command.to.contains(&civ))
+    }
+
     /// Whether a ruler that prayed would take any of `commands` for an answer.
     pub fn answer_a_prayer(commands: &[Self], civ: CivId) -> bool {
-        commands.iter().map(|queued| &queued.command).any(|Command { to, kind }| {
-            to.contains(&civ)
-                && matches!(kind, CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Say(_))
+        Self::addressed_to(commands, civ).any(|queued| {
+            matches!(queued.command.kind, CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Say(_))
         })
     }
 
@@ -155,7 +159,7 @@ pub fn realm_named(scenario: &Scenario, name: &str) -> Result<CivId, CommandErro
 pub fn standing_laws(present: &PresentState, commands: &[QueuedCommand], civ: CivId) -> Vec<Law> {
     let ruler_state = present.ruler_state(civ);
     let mut laws = ruler_state.laws.clone();
-    for queued in commands.iter().filter(|queued| queued.command.to.contains(&civ)) {
+    for queued in QueuedCommand::addressed_to(commands, civ) {
         match &queued.command.kind {
             CommandKind::Decree(text) => laws.push(Law {
                 id: queued.id,

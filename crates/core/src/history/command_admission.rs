@@ -80,9 +80,7 @@ impl Command {
                 _ => {}
             }
         }
-        let waiting = |civ: CivId| {
-            pending.iter().filter(move |queued| queued.command.to.contains(&civ)).map(|it| &it.command.kind)
-        };
+        let waiting = |civ: CivId| QueuedCommand::addressed_to(pending, civ).map(|it| &it.command.kind);
         match &self.kind {
             CommandKind::Decree(_) => {
                 for civ in &self.to {

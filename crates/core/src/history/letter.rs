@@ -47,7 +47,7 @@ pub fn arriving_letters(
     commands: &[QueuedCommand],
     reader: CivId,
 ) -> Vec<ReceivedLetter> {
-    let addressed = || commands.iter().filter(|queued| queued.command.to.contains(&reader));
+    let addressed = || QueuedCommand::addressed_to(commands, reader);
     let is_intercepted = addressed().any(|queued| queued.command.kind == CommandKind::Intercept);
     let forgery_from = |sender: CivId| {
         addressed().find_map(|queued| match &queued.command.kind {

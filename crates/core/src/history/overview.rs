@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AncestorId, CommandId, CommandKind, CourtHistory, Decision, Event, EventLog, Fall, Law, LawVerdict,
-    RealmYear, Seq, Year, YearMetrics,
+    QueuedCommand, RealmYear, Seq, Year, YearMetrics,
 };
 use crate::measure::DECREE_HORIZON;
 use crate::world::{CivId, MAX_REALMS, Scenario, Tick};
@@ -133,12 +133,11 @@ impl HistoryOverview {
     fn add_marks(&mut self, civ: CivId, year: &Year) {
         let record = year.realm(civ);
         let onset = matches!(self.era_until(civ, year.tick), [.., last, now] if now.is_past_onset && !last.is_past_onset);
-        let touched = year.commands.iter().any(|queued| {
-            queued.command.to.contains(&civ)
-                && matches!(
-                    queued.command.kind,
-                    CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Forge { .. }
-                )
+        let touched = QueuedCommand::addressed_to(&year.commands, civ).any(|queued| {
+            matches!(
+                queued.command.kind,
+                CommandKind::Decree(_) | CommandKind::Act(_) | CommandKind::Forge { .. }
+            )
         });
         let kinds = [
             (onset, TimelineMarkKind::Onset),

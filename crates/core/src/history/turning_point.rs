@@ -4,7 +4,7 @@ use gilded_void_text::grouped;
 
 use super::court_lines::{describe_end_of_reign, describe_letter, ruler_of};
 use super::dealing_lines::describe_dealing;
-use super::{CommandKind, HistoryOverview, Provenance, Quote, TimelineMarkKind, Year};
+use super::{CommandKind, HistoryOverview, Provenance, QueuedCommand, Quote, TimelineMarkKind, Year};
 use crate::world::{ArchitectAct, CivId, Dealing, Proposal, Scenario, Tick};
 
 /// In the order in which they happen within a year.
@@ -88,7 +88,7 @@ fn of_realm(scenario: &Scenario, overview: &HistoryOverview, year: &Year, civ: C
     if let Some(dream) = record.dream().filter(|dream| dream.text.is_some()) {
         push(TurningPointKind::Dream, format!("The ruler of {name} dreams"), None, &Some(dream.quote()));
     }
-    for queued in year.commands.iter().filter(|queued| queued.command.to.contains(&civ)) {
+    for queued in QueuedCommand::addressed_to(&year.commands, civ) {
         match &queued.command.kind {
             CommandKind::Decree(law) => {
                 push(TurningPointKind::Decree, format!("The Architect gives {name} a law"), Some(law), &order)

@@ -132,8 +132,7 @@ impl DeepMindView {
     ) -> Option<Self> {
         let (newborn, stored) = (DeepMindState::default(), present.ruler_state(civ).deep_mind.as_deref());
         let deep_mind = stored.or(present.is_deep(scenario, civ).then_some(&newborn))?;
-        let pending_kinds =
-            || pending.iter().filter(|queued| queued.command.to.contains(&civ)).map(|it| &it.command.kind);
+        let pending_kinds = || QueuedCommand::addressed_to(pending, civ).map(|it| &it.command.kind);
         let dated = |tick: &Tick, words: &StoredQuote| DatedQuote { tick: *tick, words: words.quote() };
 
         let mut goals: Vec<&Goal> = deep_mind.goals.iter().collect();
