@@ -144,11 +144,7 @@ impl Reader {
 impl EventLog for Reader {
     fn founding(&self) -> anyhow::Result<Founding> {
         match self.unchecked_events_where("SELECT seq, body FROM events ORDER BY seq LIMIT 1", [])?.pop() {
-            Some((_, Event::Founded(founding)))
-                if founding.scenario.is_valid() && founding.world.fits(founding.scenario.realms.len()) =>
-            {
-                Ok(*founding)
-            }
+            Some((_, Event::Founded(founding))) if founding.is_valid() => Ok(*founding),
             _ => bail!("{DAMAGED}: its log does not begin with a founding"),
         }
     }

@@ -41,6 +41,11 @@ impl Founding {
         }
     }
 
+    /// Whether the rules can run on it. Check this of any founding that was read from outside.
+    pub fn is_valid(&self) -> bool {
+        self.scenario.is_valid() && self.world.fits(self.scenario.realms.len())
+    }
+
     pub fn meter_choice(&self) -> MeterChoice {
         MeterChoice { lean: self.scenario.measures.lean, version: self.meters }
     }

@@ -77,10 +77,7 @@ struct PieceCache {
 
 impl PiecewiseLog {
     pub fn new(HistoryIndex { founding, last, overview }: HistoryIndex) -> anyhow::Result<Self> {
-        ensure!(
-            founding.scenario.is_valid() && founding.world.fits(founding.scenario.realms.len()),
-            "its founding is damaged"
-        );
+        ensure!(founding.is_valid(), "its founding is damaged");
         let cache =
             PieceCache { founding, last, overview: Some(overview), pieces: VecDeque::new(), wanted: None };
         Ok(Self(Arc::new(Mutex::new(cache))))
