@@ -63,8 +63,7 @@ impl CourtHistory {
                 }
                 Dealing::War(war) => {
                     self.wars.push((tick, war));
-                    let attackers = war.sides().into_iter().filter(|civ| war.was_begun_by(*civ));
-                    self.wrongs.extend(attackers.map(|by| Wrong {
+                    self.wrongs.extend(war.aggressors().map(|by| Wrong {
                         tick,
                         by,
                         to: war.foe_of(by),

@@ -85,8 +85,8 @@ impl Rules<'_> {
         let realm = world.realm(civ);
         let gain = realm.need(self.scenario) * self.scenario.negotiate.trade;
         let Some(court) = &self.scenario.court else { return gain };
-        let mut pacts = partner.into_iter().flat_map(|partner| world.diplomacy.pacts_between(civ, partner));
-        let friendship = if pacts.any(|pact| pact.kind.is_mutual()) { court.peace_trade } else { 1.0 };
+        let is_with_a_friend = partner.is_some_and(|partner| world.diplomacy.are_friends(civ, partner));
+        let friendship = if is_with_a_friend { court.peace_trade } else { 1.0 };
         let is_shunned = realm.broke_faith.is_some_and(|year| world.tick <= year.plus(court.shunned_years));
         gain * friendship * if is_shunned { court.shunned_trade } else { 1.0 }
     }

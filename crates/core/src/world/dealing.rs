@@ -105,6 +105,11 @@ impl War {
         if civ == self.victor { self.loser } else { self.victor }
     }
 
+    /// The attacker, or both sides when both marched.
+    pub fn aggressors(self) -> impl Iterator<Item = CivId> {
+        self.sides().into_iter().filter(move |civ| self.was_begun_by(*civ))
+    }
+
     pub fn was_begun_by(self, civ: CivId) -> bool {
         self.attacker.map_or(self.sides().contains(&civ), |attacker| attacker == civ)
     }

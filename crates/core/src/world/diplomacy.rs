@@ -194,6 +194,11 @@ impl Diplomacy {
         self.pacts_between(one, other).any(|pact| pact.kind == kind)
     }
 
+    /// Whether a peace or an alliance stands between them.
+    pub(super) fn are_friends(&self, one: CivId, other: CivId) -> bool {
+        self.pacts_between(one, other).any(|pact| pact.kind.is_mutual())
+    }
+
     /// Whether war on `other` would be a betrayal by `civ`.
     pub fn is_bound(&self, civ: CivId, other: CivId) -> bool {
         self.pacts_between(civ, other).any(|pact| pact.binds(civ))

@@ -113,8 +113,7 @@ impl ScriptedPolicy {
             let mut dice = rules.dice(world.tick, civ, DicePurpose::Script).stream(1);
             return dice.pick(&world.others(civ).collect::<Vec<_>>()).copied().filter(|_| dice.chance(0.1));
         }
-        let is_friend =
-            |other: &CivId| world.diplomacy.pacts_between(civ, *other).any(|it| it.kind.is_mutual());
+        let is_friend = |other: &CivId| world.diplomacy.are_friends(civ, *other);
         world.others(civ).find(is_friend).filter(|_| action == Action::Negotiate)
     }
 

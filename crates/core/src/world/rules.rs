@@ -99,8 +99,7 @@ impl<'a> Rules<'a> {
         if held > room {
             living.iter_mut().for_each(|realm| realm.land = realm.land / held * room);
         }
-        let size =
-            self.scenario.court.as_ref().filter(|court| court.rulers).map_or(1.0, |court| court.hamlet);
+        let size = self.succession_settings().map_or(1.0, |court| court.hamlet);
         for realm in fallen {
             *realm = Realm::born(self.scenario, realm.era + 1);
             realm.population = (f64::from(realm.population) * size).round() as u32;

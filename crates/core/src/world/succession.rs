@@ -15,7 +15,7 @@ const OLD_AGE: (u32, u32) = (56, 72);
 const YOUNGEST_RULER: u32 = 16;
 
 impl Rules<'_> {
-    fn succession_settings(&self) -> Option<&CourtSettings> {
+    pub(super) fn succession_settings(&self) -> Option<&CourtSettings> {
         self.scenario.court.as_ref().filter(|court| court.rulers)
     }
 

@@ -81,7 +81,7 @@ impl Rules<'_> {
     /// A war ends every pact and every open offer between its two sides.
     fn end_pacts(&self, world: &mut World, war: War) {
         let pacts: Vec<Pact> = world.diplomacy.pacts_between(war.victor, war.loser).collect();
-        for civ in war.sides().into_iter().filter(|civ| war.was_begun_by(*civ)) {
+        for civ in war.aggressors() {
             pacts.iter().filter(|pact| pact.binds(civ)).for_each(|pact| self.betray(world, civ, *pact));
             if self.scenario.court.is_some() {
                 world.diplomacy.reputation_mut(civ, war.foe_of(civ)).wars_begun += 1;
@@ -110,7 +110,7 @@ impl Rules<'_> {
         let victor = world.realm_mut(war.victor);
         victor.land += ceded;
         victor.lose_lives(settings.victor_deaths);
-        for civ in war.sides().into_iter().filter(|civ| war.was_begun_by(*civ)) {
+        for civ in war.aggressors() {
             world.realm_mut(civ).add_grievance(settings.grievance);
         }
         world.dealings.push(Dealing::War(war));
