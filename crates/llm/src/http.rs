@@ -53,7 +53,7 @@ impl JsonClient {
 
     /// `expected` is a key that any reply from a model has.
     async fn post(&self, path: &str, body: &Value, expected: &str) -> Result<Value, HttpError> {
-        let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
+        let request = self.post_request(path, body).timeout(REPLY_TIMEOUT);
         expect_key(self.read_json(self.send(request).await?).await, expected)
     }
 
@@ -92,7 +92,7 @@ impl JsonClient {
         content: &str,
         listener: &TextListener,
     ) -> Result<Value, HttpError> {
-        let request = self.client.post(format!("{}{path}", self.base)).json(body).timeout(REPLY_TIMEOUT);
+        let request = self.post_request(path, body).timeout(REPLY_TIMEOUT);
         let (response, mut reply) = (self.send(request).await?, Value::Null);
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
         match content_type.is_some_and(|it| it.starts_with("application/json")) {
@@ -111,7 +111,7 @@ impl JsonClient {
         body: &Value,
         on_line: impl FnMut(Value),
     ) -> Result<(), HttpError> {
-        let response = self.send(self.client.post(format!("{}{path}", self.base)).json(body)).await?;
+        let response = self.send(self.post_request(path, body)).await?;
         self.read_lines(response, usize::MAX, on_line).await
     }
 
@@ -149,6 +149,10 @@ impl JsonClient {
                 return Ok(());
             }
         }
+    }
+
+    fn post_request(&self, path: &str, body: &Value) -> RequestBuilder {
+        self.client.post(format!("{}{path}", self.base)).json(body)
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, HttpError> {

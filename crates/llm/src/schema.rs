@@ -84,18 +84,7 @@ mod tests {
 
     fn request(is_guided: bool) -> Request {
         let start = SentenceStart { lead: "It rained.".into(), opener: "In Ur (the old), a".into() };
-        Request {
-            model: String::new(),
-            system: String::new(),
-            user: String::new(),
-            reply: ReplyFormat::Prose(vec![start]),
-            is_guided,
-            seed: 0,
-            temperature: 0.0,
-            repeat_penalty: None,
-            max_tokens: 1,
-            listener: None,
-        }
+        Request { reply: ReplyFormat::Prose(vec![start]), is_guided, ..Request::greeting("") }
     }
 
     #[test]
