@@ -24,7 +24,8 @@ const GLASS: [(f32, f32); 2] = [(1.0, 0.08), (2.76, 0.012)];
 const BRASS: [(f32, f32); 5] = [(1.0, 0.11), (2.0, 0.08), (3.0, 0.055), (4.0, 0.03), (5.0, 0.015)];
 
 impl Cue {
-    pub const ALL: [Self; 11] = [
+    #[cfg(test)]
+    pub(super) const ALL: [Self; 11] = [
         Self::Bell,
         Self::Knell,
         Self::Chime,

@@ -72,12 +72,12 @@ impl Reader {
     }
 
     /// The snapshot taken just after an event, if one was.
-    pub fn snapshot(&self, seq: Seq) -> anyhow::Result<Option<PresentState>> {
+    pub(super) fn snapshot(&self, seq: Seq) -> anyhow::Result<Option<PresentState>> {
         self.snapshot_where("SELECT body FROM snapshots WHERE seq = ?", [seq.cast_signed()])
     }
 
     /// Checks SQLite's own structures and the log's hash chain.
-    pub fn check_integrity(&self) -> anyhow::Result<()> {
+    pub(super) fn check_integrity(&self) -> anyhow::Result<()> {
         let report: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         ensure!(report == "ok", "SQLite reports: {report}");
         let mut query = self.connection.prepare("SELECT seq, body, hash FROM events ORDER BY seq")?;

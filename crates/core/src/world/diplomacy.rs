@@ -127,7 +127,7 @@ impl Pact {
         [self.proposer, self.acceptor]
     }
 
-    pub fn is_between(self, one: CivId, other: CivId) -> bool {
+    fn is_between(self, one: CivId, other: CivId) -> bool {
         self.parties() == [one, other] || self.parties() == [other, one]
     }
 
