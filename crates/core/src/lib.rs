@@ -1,6 +1,6 @@
 //! Defines the simulation's rules, events and measures.
 //!
-//! This crate does no I/O, starts no thread and never reads the clock, so it builds for WebAssembly.
+//! This crate does no I/O and starts no thread, so it builds for WebAssembly. Only `Countdown` reads the clock.
 
 pub mod chart;
 pub mod history;

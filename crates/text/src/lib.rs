@@ -115,7 +115,6 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
-/// Formats a number to `places` decimal places. A missing value is a dash, never a zero.
 /// As "Ur, Mu and Ys".
 pub fn listed<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     match items.into_iter().collect::<Vec<_>>().split_last() {
@@ -125,6 +124,7 @@ pub fn listed<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// Formats a number to `places` decimal places. A missing value is a dash, never a zero.
 pub fn figure(value: Option<f64>, places: usize) -> String {
     value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
 }
