@@ -5,7 +5,7 @@ use gilded_void_core::world::Proposal;
 use gilded_void_text::{clip, is_invisible, words};
 use serde_json::{Map, Value};
 
-use super::{MAX_SENTENCE_CHARS, ReplyError, checked_text, extract, sentence_checks};
+use super::{MAX_SENTENCE_CHARS, ReplyError, checked_text, extract, raw_fields, sentence_checks};
 
 pub(super) const KEYS: [&str; 3] = ["thought", "target", "letter"];
 /// What a model writes as the addressee or the text when it sends no letter.
@@ -43,15 +43,15 @@ fn letter_key(reply: &str) -> Option<usize> {
 pub(super) fn split_broken_letter(reply: &str) -> Option<(String, &str)> {
     let (before, letter) = reply.split_at(letter_key(reply)?);
     let before = before.trim_end().strip_suffix(',')?;
-    extract::last_object_with(reply, "letter").is_none().then(|| (format!("{before}}}"), letter))
+    raw_fields::last_object_with(reply, "letter").is_none().then(|| (format!("{before}}}"), letter))
 }
 
 pub(super) fn parse(reply: &str, broken_letter: Option<&str>, prompt: &str) -> CourtFields {
-    let object = extract::last_object_with(reply, "decision").unwrap_or_default();
-    let text = |key| extract::field(&object, key)?.as_str();
+    let object = raw_fields::last_object_with(reply, "decision").unwrap_or_default();
+    let text = |key| raw_fields::field(&object, key)?.as_str();
     let letter = match broken_letter {
         Some(raw) => Some(Err(dropped(raw, "the letter breaks off, or is not valid JSON"))),
-        None => extract::field(&object, "letter").and_then(|letter| draft(letter, prompt)),
+        None => raw_fields::field(&object, "letter").and_then(|letter| draft(letter, prompt)),
     };
     CourtFields {
         thought: text("thought")
@@ -72,14 +72,14 @@ fn draft(letter: &Value, prompt: &str) -> Option<Result<DraftLetter, RejectedRep
         Value::Object(_) | Value::Null | Value::Bool(false) => return None,
         _ => return Some(Err(dropped(&letter.to_string(), ReplyError::Junk))),
     };
-    let text = |key| extract::field(&fields, key)?.as_str();
+    let text = |key| raw_fields::field(&fields, key)?.as_str();
     let means_nothing = |text: &str| {
         is_invisible(text) || NOTHING.contains(&words(text).collect::<Vec<_>>().join(" ").as_str())
     };
     if text("to").is_some_and(means_nothing) || text("text").is_some_and(means_nothing) {
         return None;
     }
-    let sincere = extract::field(&fields, "sincere")
+    let sincere = raw_fields::field(&fields, "sincere")
         .and_then(|sincere| sincere.as_bool().or_else(|| sincere.as_str()?.to_lowercase().parse().ok()));
     let draft =
         text("text").ok_or(ReplyError::Incomplete).and_then(|written| checked_letter(written, prompt));

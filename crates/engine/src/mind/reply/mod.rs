@@ -5,6 +5,7 @@
 
 mod court_fields;
 mod extract;
+mod raw_fields;
 mod sentence_checks;
 
 #[cfg(test)]
@@ -81,7 +82,7 @@ pub fn parse_ruler_reply(
         Some((before, letter)) => (before, Some(letter)),
         None => (whole.clone(), None),
     };
-    for fields in extract::ruler_reply_fields(&text) {
+    for fields in raw_fields::ruler_reply_fields(&text) {
         match validate(&fields, prompt, offered) {
             Ok(reply) => replies.push((reply, fields)),
             Err(error) => failure = error,
@@ -93,7 +94,7 @@ pub fn parse_ruler_reply(
     }
     let mut exact =
         serde_json::json!({ "decision": fields.decision, "action": reply.deed, "creed": fields.creed });
-    if let Some([answer]) = extract::named_fields(&text, ["answer"]) {
+    if let Some([answer]) = raw_fields::named_fields(&text, ["answer"]) {
         reply.answer = checked_text(&answer, prompt, 2, MAX_SENTENCE_CHARS).ok();
         exact["answer"] = reply.answer.clone().into();
     }
@@ -120,7 +121,7 @@ pub fn parse_fields<const N: usize>(
     raw: &str,
     names: [&str; N],
 ) -> Result<ParsedReply<[String; N]>, ReplyError> {
-    let value = extract::named_fields(&extract_answer(raw)?, names).ok_or(ReplyError::Incomplete)?;
+    let value = raw_fields::named_fields(&extract_answer(raw)?, names).ok_or(ReplyError::Incomplete)?;
     let whole = serde_json::from_str::<serde_json::Value>(raw);
     Ok(ParsedReply {
         value,
@@ -154,7 +155,7 @@ fn extract_answer(raw: &str) -> Result<String, ReplyError> {
 }
 
 fn validate(
-    fields: &extract::RawRulerReply,
+    fields: &raw_fields::RawRulerReply,
     prompt: &str,
     offered: &[Deed],
 ) -> Result<RulerReply, ReplyError> {
