@@ -7,6 +7,7 @@ mod commands;
 mod connection;
 mod outbox;
 mod polling;
+mod queries;
 
 use std::sync::Arc;
 
