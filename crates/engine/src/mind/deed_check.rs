@@ -10,7 +10,7 @@ use gilded_void_llm::{MultipleChoice, Priority, ReplyField};
 use gilded_void_text::words;
 use minijinja::context;
 
-use super::lexicon::{Names, Reading};
+use super::lexicon::{Names, Reading, is_in};
 use super::responder::RequestSettings;
 use super::{Minds, RulerContext, reply};
 
@@ -71,8 +71,7 @@ impl Minds {
         let order_words: Vec<String> = words(order).collect();
         // The first realm that is named as the object of one of these words.
         let object_of = |markers: &str| {
-            let starts =
-                (1..order_words.len()).filter(|at| markers.split(' ').any(|it| it == order_words[at - 1]));
+            let starts = (1..order_words.len()).filter(|at| is_in(markers, &order_words[at - 1]));
             let mut objects = starts.flat_map(|at| {
                 let phrase =
                     order_words[at..].iter().take(OBJECT_WORDS).take_while(|word| !ends_object(word));

@@ -196,3 +196,8 @@ pub(super) fn normalized(sentence: &str, names: &Names) -> String {
     }
     text.trim().to_owned()
 }
+
+/// Whether a list of words, separated by spaces, has this one.
+pub(super) fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}

@@ -8,6 +8,7 @@ use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::Minds;
+use super::lexicon::is_in;
 
 const MAX_THEMES: usize = 3;
 const MIN_THEME_LETTERS: usize = 5;
@@ -122,7 +123,7 @@ impl<'a> HearingFacts<'a> {
 pub(super) fn themes(creed: &str) -> Vec<String> {
     let mut themes = Vec::new();
     for word in words(creed).filter(|word| word.chars().count() >= MIN_THEME_LETTERS) {
-        if !themes.contains(&word) && !NOT_THEMES.split(' ').any(|common| common == word) {
+        if !themes.contains(&word) && !is_in(NOT_THEMES, &word) {
             themes.push(word);
         }
     }

@@ -6,6 +6,7 @@ use gilded_void_core::world::{Action, CivId, Scenario, World};
 use gilded_void_text::words;
 
 use super::rounded;
+use crate::mind::lexicon::is_in;
 
 /// Each target is one step beyond the realm's value at the time that the goal is made.
 pub fn deeds_and_criteria(
@@ -59,7 +60,6 @@ pub fn by_keyword(text: &str) -> GoalAim {
         (GoalAim::Record, "write record chronicle"),
         (GoalAim::Reckon, "count reckon calculate tally ledger"),
     ];
-    let aim_of =
-        |word: String| KEYWORDS.iter().find(|(_, list)| list.split(' ').any(|listed| listed == word));
+    let aim_of = |word: String| KEYWORDS.iter().find(|(_, list)| is_in(list, &word));
     words(text).find_map(aim_of).map_or(GoalAim::Other, |(aim, _)| *aim)
 }

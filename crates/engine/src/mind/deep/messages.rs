@@ -11,6 +11,7 @@ use minijinja::context;
 
 use super::{DeepMindTurn, aims};
 use crate::mind::audiences::MAX_GUIDED_CHARS;
+use crate::mind::lexicon::is_in;
 use crate::mind::responder::RequestSettings;
 use crate::mind::{RulerContext, reply, scripted};
 
@@ -142,12 +143,11 @@ fn intent_by_keyword(text: &str) -> MessageIntent {
     const ASKING: &str = "what why how who when where which is are does did";
     const COMMON_VERBS: &str = "make take let keep send open close stop put win raise end never don't";
     const ORDERING: &str = "please must should shall order command";
-    let has = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let first = words(text).next().unwrap_or_default();
-    let is_imperative = has(COMMON_VERBS, &first) || aims::by_keyword(&first) != GoalAim::Other;
-    if !text.ends_with('?') && (is_imperative || words(text).take(3).any(|word| has(ORDERING, &word))) {
+    let is_imperative = is_in(COMMON_VERBS, &first) || aims::by_keyword(&first) != GoalAim::Other;
+    if !text.ends_with('?') && (is_imperative || words(text).take(3).any(|word| is_in(ORDERING, &word))) {
         MessageIntent::Directive
-    } else if text.ends_with('?') || has(ASKING, &first) {
+    } else if text.ends_with('?') || is_in(ASKING, &first) {
         MessageIntent::Question
     } else {
         MessageIntent::Talk

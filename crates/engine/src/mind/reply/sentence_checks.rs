@@ -7,6 +7,7 @@ use gilded_void_text::{Phrase, words};
 
 use super::ReplyError;
 use super::extract::{mentions, opens_with};
+use crate::mind::lexicon::is_in;
 
 /// No sentence ends on one of these.
 const DANGLING_WORDS: &str = "the an and or but our my their your because";
@@ -180,10 +181,6 @@ pub fn check_not_an_instruction(text: &str, prompt: &str) -> Result<(), ReplyErr
 pub fn speaks_as_an_assistant(text: &str) -> bool {
     let phrase = Phrase::of(text);
     ASSISTANT.iter().any(|hint| phrase.contains(hint))
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn has_end_punctuation(text: &str) -> bool {
