@@ -9,11 +9,11 @@ use gilded_void_text::clip;
 use minijinja::context;
 
 use super::responder::RequestSettings;
-use super::{Minds, RulerContext, scripted};
+use super::{Minds, Responder, RulerContext, scripted};
 
 /// How much of a message a guided model sees. It sees the text twice, and one character can take four tokens.
 pub(super) const MAX_GUIDED_CHARS: usize = 300;
-const SPEECH: RequestSettings =
+pub(super) const SPEECH: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 140, temperature_scale: 1.0 };
 
 impl Minds {
@@ -24,9 +24,10 @@ impl Minds {
         commands: &[QueuedCommand],
     ) -> anyhow::Result<Vec<Audience>> {
         let responder = &self.responders(ruler.civ).sovereign;
-        let limit = if responder.is_guided() { MAX_GUIDED_CHARS } else { usize::MAX };
         let messages = commands.iter().filter_map(|QueuedCommand { id, command }| match &command.kind {
-            CommandKind::Say(message) if command.to.contains(&ruler.civ) => Some((*id, clip(message, limit))),
+            CommandKind::Say(message) if command.to.contains(&ruler.civ) => {
+                Some((*id, shown_to(responder, message)))
+            }
             _ => None,
         });
         try_join_all(messages.map(|(command, message)| async move {
@@ -44,4 +45,9 @@ impl Minds {
         let dice = self.rules().dice(ruler.world.tick, ruler.civ, DicePurpose::Testament);
         self.responders(ruler.civ).sovereign.ask_prose(prompt, SPEECH, dice, scripted::testament).await
     }
+}
+
+/// As much of the Architect's message as fits in this responder's prompt.
+pub(super) fn shown_to(responder: &Responder, message: &str) -> String {
+    clip(message, if responder.is_guided() { MAX_GUIDED_CHARS } else { usize::MAX })
 }

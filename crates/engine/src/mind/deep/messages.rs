@@ -10,14 +10,13 @@ use gilded_void_text::{clip, words};
 use minijinja::context;
 
 use super::{DeepMindTurn, aims};
-use crate::mind::audiences::MAX_GUIDED_CHARS;
+use crate::mind::audiences::{MAX_GUIDED_CHARS, SPEECH, shown_to};
 use crate::mind::lexicon::is_in;
 use crate::mind::responder::RequestSettings;
 use crate::mind::{RulerContext, reply, scripted};
 
 const CLASSIFYING: RequestSettings =
     RequestSettings { priority: Priority::Sovereign, max_tokens: 60, temperature_scale: 0.0 };
-const ANSWER: RequestSettings = RequestSettings { max_tokens: 140, temperature_scale: 1.0, ..CLASSIFYING };
 
 impl DeepMindTurn<'_> {
     /// Returns whether the ruler got a message or a decree.
@@ -115,18 +114,16 @@ impl DeepMindTurn<'_> {
         ruler: RulerContext<'_>,
     ) -> anyhow::Result<()> {
         let ruler_state = self.ruler_state(ruler);
-        let limit =
-            if self.minds.responders(self.civ).sovereign.is_guided() { MAX_GUIDED_CHARS } else { usize::MAX };
-        let facts = context! { message => clip(message, limit), intent };
+        let responder = &self.minds.responders(self.civ).sovereign;
+        let facts = context! { message => shown_to(responder, message), intent };
         let prompt = self.minds.ruler_prompt(
             "answer.jinja",
             &["reply"],
             RulerContext { ruler_state: &ruler_state, ..ruler },
             facts,
         )?;
-        let (responder, dice) =
-            (&self.minds.responders(self.civ).sovereign, self.dice(DicePurpose::Answer).stream(command.0));
-        let answer = responder.ask_prose(prompt, ANSWER, dice, || scripted::answer(intent)).await?;
+        let dice = self.dice(DicePurpose::Answer).stream(command.0);
+        let answer = responder.ask_prose(prompt, SPEECH, dice, || scripted::answer(intent)).await?;
         self.record_step(MindStep::Answered { command, message: message.into(), answer });
         if intent != MessageIntent::Directive {
             self.note(format!("A voice from above said: {}", clip(message, 200)));
