@@ -53,41 +53,21 @@ impl DeepMindTurn<'_> {
             Tool::Write if !responder.can_fill_any_field() => {
                 let parse =
                     |[text]: [String; 1], prompt: &str| Ok((page.clone(), reply::sentence(&text, prompt)?));
-                responder
-                    .ask_object(prompt, [("text", ReplyField::Sentence)], TOOL, dice, parse, script)
-                    .await?
+                responder.ask_object(prompt, text_fields(["text"]), TOOL, dice, parse, script).await?
             }
             Tool::Write => {
                 let parse =
                     |[name, text]: [String; 2], prompt: &str| Ok((name, reply::passage(&text, prompt)?));
-                responder
-                    .ask_object(
-                        prompt,
-                        [("name", ReplyField::Sentence), ("text", ReplyField::Sentence)],
-                        TOOL,
-                        dice,
-                        parse,
-                        script,
-                    )
-                    .await?
+                responder.ask_object(prompt, text_fields(["name", "text"]), TOOL, dice, parse, script).await?
             }
             Tool::Read => {
                 let parse = |[name]: [String; 1], _: &str| Ok((name, String::new()));
-                responder
-                    .ask_object(prompt, [("name", ReplyField::Sentence)], TOOL, dice, parse, script)
-                    .await?
+                responder.ask_object(prompt, text_fields(["name"]), TOOL, dice, parse, script).await?
             }
             Tool::Reckon => {
                 let parse = |[name, script]: [String; 2], _: &str| Ok((name, script));
                 responder
-                    .ask_object(
-                        prompt,
-                        [("name", ReplyField::Sentence), ("script", ReplyField::Sentence)],
-                        TOOL,
-                        dice,
-                        parse,
-                        script,
-                    )
+                    .ask_object(prompt, text_fields(["name", "script"]), TOOL, dice, parse, script)
                     .await?
             }
         };
@@ -212,4 +192,8 @@ impl DeepMindTurn<'_> {
         });
         Err(reason)
     }
+}
+
+fn text_fields<const N: usize>(names: [&'static str; N]) -> [(&'static str, ReplyField); N] {
+    names.map(|name| (name, ReplyField::Sentence))
 }
