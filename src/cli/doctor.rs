@@ -10,8 +10,7 @@ use gilded_void_core::history::{EventLog, ModelAssignment, ModelSpec};
 use gilded_void_core::world::Scenario;
 use gilded_void_core::world::scenario::{BackendKind, ModelChoice};
 use gilded_void_engine::{ModelOptions, ModelSelector, SharedModels, check_not_killed};
-use gilded_void_inference::embedded::CANDIDATES;
-use gilded_void_inference::embedded::safetensors::{SHARD_INDEX, WEIGHTS};
+use gilded_void_inference::embedded::{CANDIDATES, has_cached_weights};
 use gilded_void_inference::encoders::DEFAULT_ENCODERS;
 use gilded_void_inference::gguf_source;
 use gilded_void_inference::hub::HubClient;
@@ -187,7 +186,7 @@ fn check_downloaded(
 ) -> anyhow::Result<String> {
     let cached: Vec<String> = repos
         .iter()
-        .filter(|repo| [WEIGHTS, SHARD_INDEX].iter().any(|file| hub.cached(repo, file).is_some()))
+        .filter(|repo| has_cached_weights(hub, repo))
         .map(|repo| short_model_name(repo))
         .collect();
     ensure!(cached.len() >= needed, "not downloaded yet; {otherwise}, and needs the network");

@@ -14,7 +14,7 @@ mod model_source;
 #[cfg(target_arch = "x86_64")]
 mod q8_matmul;
 mod row_ops;
-pub mod safetensors;
+pub(crate) mod safetensors;
 mod sampler;
 mod session;
 mod worker;
@@ -29,6 +29,7 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
 pub use self::model_sizing::{CANDIDATES, CandidateModel, available_memory};
+pub use self::model_source::has_cached_weights;
 pub use self::row_ops::dot;
 
 use gilded_void_llm::{Backend, BackendError, Completion, Progress, ProgressCallback, Request};

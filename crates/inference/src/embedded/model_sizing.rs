@@ -10,7 +10,7 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use super::attention::KvCache;
 use super::linear::Linear;
 use super::llama::{Layer, Llama, LlamaShape, SequenceInput, rotary_frequencies};
-use super::safetensors::{SHARD_INDEX, WEIGHTS};
+use super::model_source::has_cached_weights;
 use crate::compute::compute;
 use crate::hub::HubClient;
 
@@ -106,7 +106,7 @@ impl CandidateModel {
     }
 
     pub fn is_cached(&self, hub: &HubClient) -> bool {
-        [WEIGHTS, SHARD_INDEX].iter().any(|file| hub.cached(self.repo, file).is_some())
+        has_cached_weights(hub, self.repo)
     }
 
     pub fn fits_in_memory(&self) -> bool {

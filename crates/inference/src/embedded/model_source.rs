@@ -41,6 +41,10 @@ impl ModelSource {
     }
 }
 
+pub fn has_cached_weights(hub: &HubClient, repo: &str) -> bool {
+    [WEIGHTS, SHARD_INDEX].iter().any(|file| hub.cached(repo, file).is_some())
+}
+
 /// `model` is a folder, a GGUF file, `owner/repo`, or `owner/repo/file.gguf`.
 pub async fn locate(hub: &HubClient, model: &str) -> anyhow::Result<ModelSource> {
     let path = Path::new(model);
