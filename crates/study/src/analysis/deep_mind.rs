@@ -1,8 +1,5 @@
 //! Computes the measures of one realm's deep rulers.
 
-use std::collections::BTreeMap;
-use std::fmt;
-
 use gilded_void_core::history::Decision;
 use gilded_void_core::history::deep_mind::{
     ClaimAudit, DeepMindYear, Drive, Drives, Goal, GoalId, GoalState, MindStep, Mood,
@@ -11,6 +8,8 @@ use gilded_void_core::measure::stats::mean;
 use gilded_void_core::world::Tick;
 use gilded_void_text::{figure, percent};
 use serde::Serialize;
+
+use super::name_counts::NameCounts;
 
 #[derive(Default, Serialize)]
 pub struct DeepMindAnalysis {
@@ -166,28 +165,5 @@ impl DeepMindAnalysis {
             ),
             ("safety events", NameCounts::of(self.safety_events.iter().map(|event| event.kind)).to_string()),
         ]
-    }
-}
-
-/// How often each name came up.
-#[derive(Default, Serialize)]
-pub struct NameCounts(pub BTreeMap<&'static str, usize>);
-
-impl NameCounts {
-    fn of(names: impl Iterator<Item = &'static str>) -> Self {
-        let mut counts = Self::default();
-        names.for_each(|name| counts.add(name));
-        counts
-    }
-
-    pub fn add(&mut self, name: &'static str) {
-        *self.0.entry(name).or_default() += 1;
-    }
-}
-
-impl fmt::Display for NameCounts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts: Vec<_> = self.0.iter().map(|(name, count)| format!("{count} {name}")).collect();
-        f.write_str(&if counts.is_empty() { "none".into() } else { counts.join(", ") })
     }
 }

@@ -2,6 +2,7 @@
 
 mod court;
 mod deep_mind;
+mod name_counts;
 mod terminal;
 
 use gilded_void_core::history::{
@@ -14,7 +15,8 @@ use gilded_void_engine::meters::Meters;
 use serde::Serialize;
 
 use self::court::CourtAnalysis;
-use self::deep_mind::{DeepMindAnalysis, GoalEffort, NameCounts};
+use self::deep_mind::{DeepMindAnalysis, GoalEffort};
+use self::name_counts::NameCounts;
 use super::era_summary::{EraSummary, horizon};
 
 #[derive(Serialize)]
