@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::bradley_terry::ratings;
 use super::seat_record::{SayingRule, SeatRecord};
-use crate::protocol::RunResult;
+use crate::protocol::{LEAN_METER_KEY, RunResult};
 use crate::report::RunCollection;
 
 /// With fewer seeds, a bootstrap interval is much too narrow.
@@ -138,7 +138,7 @@ impl Standings {
                 .push(format!("With only {few} seeds, the intervals are too narrow and the ranks too sure.")),
             _ => {}
         }
-        for part in ["prompts", "version", "lean meter", "ending"] {
+        for part in ["prompts", "version", LEAN_METER_KEY, "ending"] {
             if runs.iter().any(|run| run.setup.get(part) != runs[0].setup.get(part)) {
                 warnings.push(format!("The games differ in their {part}."));
             }
