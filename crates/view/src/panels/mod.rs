@@ -36,6 +36,7 @@ mod theme;
 mod timeline;
 mod top_bar;
 mod ui_state;
+mod usual_layout;
 mod what_if;
 mod world_chooser;
 
@@ -46,7 +47,7 @@ mod tests;
 
 use bevy::asset::AssetEventSystems;
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Pos2, Rect, pos2};
+use bevy_egui::egui::{self, Pos2, pos2};
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 pub use capture_controls::{CaptureAction, FilmProgress};
@@ -57,8 +58,6 @@ use gilded_void_core::history::Command;
 use gilded_void_core::world::{CivId, MAX_REALMS, Tick};
 
 use super::actors::{Hotspot, Hotspots};
-
-use super::island::IslandLayout;
 use super::realm::KEEP_HEIGHT;
 use super::stage::BeatKind;
 use super::world_view::{Playback, Speed, WorldView};
@@ -134,57 +133,6 @@ struct ScreenAnchors {
     skies: [Option<Pos2>; 2],
 }
 
-/// Where the fixed panels go, in points.
-struct PanelLayout {
-    top_bar: Rect,
-    /// The cards stand in a column on each side.
-    columns: [Rect; 2],
-    /// `None` when the dock leaves no room for it.
-    strip: Option<Rect>,
-    dock: Rect,
-    timeline: Rect,
-    /// The space that the panels leave for the island.
-    island_area: Rect,
-}
-
-impl PanelLayout {
-    const GAP: f32 = 8.0;
-    const LEAST_ISLAND_HEIGHT: f32 = 60.0;
-
-    fn of(screen: Rect, dock_height: f32) -> Self {
-        let inner = screen.shrink(Self::GAP);
-        let top_bar = inner.with_max_y(inner.top() + 38.0);
-        let timeline = inner.with_min_y(inner.bottom() - 38.0);
-        let middle = inner.with_min_y(top_bar.bottom() + Self::GAP).with_max_y(timeline.top() - Self::GAP);
-        let columns = [middle.with_max_x(middle.left() + 226.0), middle.with_min_x(middle.right() - 226.0)];
-        let between =
-            middle.with_min_x(columns[0].right() + Self::GAP).with_max_x(columns[1].left() - Self::GAP);
-        let dock = between.with_min_y(between.bottom() - dock_height);
-        let strip = between.with_min_y(dock.top() - 4.0 - scene_strip::HEIGHT).with_max_y(dock.top() - 4.0);
-        let strip = Some(strip).filter(|strip| strip.top() - between.top() >= Self::LEAST_ISLAND_HEIGHT);
-        Self {
-            top_bar,
-            columns,
-            strip,
-            dock,
-            timeline,
-            island_area: between.with_max_y(strip.unwrap_or(dock).top()),
-        }
-    }
-
-    /// Each card is on the same side as its realm, and higher up for a realm that is further back.
-    fn card(&self, island: &IslandLayout, civ: CivId) -> Rect {
-        let town = |side: CivId| island.sites(side).town;
-        let is_east = |side: CivId| town(side).x > -1.0;
-        let sharing = island.sides().filter(|side| is_east(*side) == is_east(civ));
-        let row = sharing.clone().filter(|side| town(*side).y < town(civ).y).count() as f32;
-        let column = self.columns[usize::from(is_east(civ))];
-        let pitch = (column.height() + Self::GAP) / sharing.count() as f32;
-        let top = column.top() + row * pitch;
-        column.with_min_y(top).with_max_y(top + pitch - Self::GAP)
-    }
-}
-
 fn show(
     mut contexts: EguiContexts,
     playback: Res<Playback>,
@@ -243,7 +191,7 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     let island_area = match panel.ui_state.is_stream {
         true => stream_layout::show(ctx, &mut panel, screen),
         false if is_compact => compact_layout::show(ctx, &mut panel, screen),
-        false => usual_layout(ctx, &mut panel, screen),
+        false => usual_layout::show(ctx, &mut panel, screen),
     };
     decree_box::show(ctx, &mut panel, screen);
     close_look::show(ctx, &mut panel);
@@ -254,27 +202,4 @@ fn draw(ctx: &egui::Context, mut panel: PanelContext) -> Vec<UiAction> {
     let island_area = if panel.ui_state.hidden { screen.shrink2(screen.size() * 0.04) } else { island_area };
     panel.ui_state.record_layout(ctx, island_area);
     panel.actions
-}
-
-/// Returns the space that is left for the island.
-fn usual_layout(ctx: &egui::Context, panel: &mut PanelContext, screen: Rect) -> Rect {
-    let layout = PanelLayout::of(screen, dock::height(panel, screen));
-    if !panel.ui_state.hidden {
-        map_labels::show(ctx, panel, layout.island_area);
-        layout.strip.into_iter().for_each(|rect| scene_strip::show(ctx, panel, rect));
-        top_bar::show(ctx, panel, layout.top_bar);
-        for civ in panel.view().scenario().civs() {
-            let rect = layout.card(panel.view().layout(), civ);
-            realm_card::show(ctx, panel, civ, rect, rect.left() < screen.center().x);
-        }
-        dock::show(ctx, panel, layout.dock);
-        timeline::show(ctx, panel, layout.timeline);
-        chat_vote::show(ctx, panel, layout.island_area);
-    }
-    banners::show(ctx, panel, layout.island_area);
-    if !panel.ui_state.is_offscreen {
-        hints::show(ctx, panel, layout.island_area);
-        recap::show(ctx, panel);
-    }
-    layout.island_area
 }

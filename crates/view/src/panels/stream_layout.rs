@@ -6,7 +6,8 @@ use gilded_void_core::history::ruler_of;
 use gilded_void_core::world::CivId;
 use gilded_void_text::grouped;
 
-use super::{PanelContext, PanelLayout, banners, chat_vote, scene_strip, theme};
+use super::usual_layout::PanelLayout;
+use super::{PanelContext, banners, chat_vote, scene_strip, theme};
 use crate::actors::ruler_likeness;
 use crate::palette::ink;
 use crate::wording::steadiness;

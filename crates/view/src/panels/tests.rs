@@ -14,6 +14,7 @@ use gilded_void_core::history::{
 use gilded_void_core::world::{ArchitectAct, CivId};
 use gilded_void_engine::testing::TestWorld;
 
+use super::usual_layout::PanelLayout;
 use super::*;
 use crate::WorldLink;
 use crate::diorama::{Gauge, gauges_for_year};
