@@ -9,6 +9,9 @@ mod mesh_builder;
 mod shapes;
 mod sun;
 
+#[cfg(test)]
+mod tests;
+
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;

@@ -41,8 +41,6 @@ mod what_if;
 mod world_chooser;
 
 #[cfg(test)]
-mod drama_tests;
-#[cfg(test)]
 mod tests;
 
 use bevy::asset::AssetEventSystems;

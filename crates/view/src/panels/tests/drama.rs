@@ -1,25 +1,23 @@
-//! Tests the panels that tell the story: the strip, the close looks, the houses and the recap.
+//! Tests the panels that tell the story: the cards, the strip, the close looks, the hints and the recap.
 
-use egui_kittest::kittest::Queryable;
-use gilded_void_core::history::{CommandKind, Draft, DraftPart, EngineUpdate};
-use gilded_void_core::world::{ArchitectAct, Scenario};
-use gilded_void_engine::testing::TestWorld;
+use gilded_void_core::history::{Draft, DraftPart};
 
-use super::tests::{click, eventful_world, open, send_update, shows};
 use super::*;
-use crate::WorldLink;
 
-const SIZE: [f32; 2] = [1280.0, 720.0];
-
-/// Valdris's ruler is struck down in year 3, and its heir is given a law in year 5.
-fn court() -> TestWorld {
-    let world = TestWorld::new(Scenario::built_in("default").unwrap());
-    world
-        .run_until("faithful", 2)
-        .command(CivId::FIRST, CommandKind::Act(ArchitectAct::Strike))
-        .run_until("faithful", 4);
-    world.command(CivId::FIRST, CommandKind::Decree("Make war.".into())).run_until("faithful", 5);
-    world
+#[test]
+fn cards_show_both_creeds_and_label_what_is_scripted() {
+    let harness = open(&eventful_world(), SIZE);
+    for text in [
+        "Year 14",
+        "Era 2, year 8",
+        "Holds to its founders' creed",
+        "peaceful coexistence. [scripted]",
+        "scripted (steward): no model",
+        "Dreads",
+        "Plant orchards.",
+    ] {
+        assert!(shows(&harness, text), "{text}");
+    }
 }
 
 #[test]
@@ -64,7 +62,7 @@ fn a_rider_opens_its_letter_beside_the_thought_and_a_citizen_has_a_past() {
             && shows(&harness, &record.decision.letter.as_ref().unwrap().text)
     );
 
-    harness.key_press(egui::Key::Escape);
+    harness.key_press(Key::Escape);
     harness.run_steps(3);
     let petition = record.petition.as_ref().unwrap();
     harness.get_by_label(&petition.citizen.name).click();
@@ -76,16 +74,6 @@ fn a_rider_opens_its_letter_beside_the_thought_and_a_citizen_has_a_past() {
 }
 
 #[test]
-fn a_house_shows_each_reign_with_its_epithet_and_its_heir() {
-    let mut harness = open(&court(), SIZE);
-    click(&mut harness, "Houses");
-    let epithet = harness.state().playback.main.overview.court.reigns[0].reign.end.unwrap().epithet;
-    for text in ["Years 1 to 3; is struck down", "heir", "Since year 4", &epithet.to_string()] {
-        assert!(shows(&harness, text), "{text}");
-    }
-}
-
-#[test]
 fn words_that_are_still_being_written_are_marked_as_a_draft() {
     let mut harness = open(&court(), SIZE);
     let draft = Draft { civ: CivId::SECOND, part: DraftPart::Letter, text: "I will not".into() };
@@ -93,18 +81,6 @@ fn words_that_are_still_being_written_are_marked_as_a_draft() {
     assert!(
         ["is writing a letter", "DRAFT for year 6", "I will not"].iter().all(|text| shows(&harness, text))
     );
-}
-
-#[test]
-fn the_row_of_tabs_stays_put_and_uncovered_whichever_is_open() {
-    let mut harness = open(&court(), [1024.0, 640.0]);
-    let place = harness.get_by_label("Mind").rect().expand(0.5);
-    for tab in Tab::ALL {
-        harness.get_by_label(tab.name()).click();
-        harness.run_steps(3);
-        assert_eq!(harness.state().ui_state.tab, Some(tab));
-        assert!(place.contains_rect(harness.get_by_label("Mind").rect()), "{tab:?}");
-    }
 }
 
 #[test]
