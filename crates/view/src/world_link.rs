@@ -68,6 +68,11 @@ impl WorldLink {
             controls: crossbeam_channel::bounded(0).0,
         })
     }
+
+    #[cfg(test)]
+    pub(crate) fn for_test(world: &gilded_void_engine::testing::TestWorld, tick: Tick) -> Self {
+        Self::read_only(Box::new(world.reader()), tick).unwrap()
+    }
 }
 
 /// A world to open. It is created if it does not exist.

@@ -19,7 +19,7 @@ struct Stream {
 impl Stream {
     fn of(world: &TestWorld) -> Self {
         let ((chat, updates), (control_sender, controls)) = (unbounded(), unbounded());
-        let link = WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
+        let link = WorldLink::for_test(world, Tick::LAST);
         let playback = Playback::new(WorldLink { controls: control_sender, ..link });
         let audience = Audience::new(ChatLink { updates, years_between: 3, voting_time: VOTING_TIME });
         Self { audience, playback, chat, controls }

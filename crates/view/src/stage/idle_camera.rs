@@ -138,7 +138,7 @@ mod tests {
         let world = TestWorld::new("");
         world.run_until("steward", 10).command(CivId::FIRST, CommandKind::Act(ArchitectAct::Reset));
         world.run_until("steward", 12);
-        let mut view = WorldView::new(WorldLink::read_only(Box::new(world.reader()), Tick(11)).unwrap());
+        let mut view = WorldView::new(WorldLink::for_test(&world, Tick(11)));
         view.wait_until_loaded().unwrap();
         let (mut idle, user_orbit) = (IdleCamera::default(), Orbit::default());
         let mut wait = |seconds: u32, may_start| {

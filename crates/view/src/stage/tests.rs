@@ -28,7 +28,7 @@ fn court() -> TestWorld {
 /// A window at the founding, whose engine has already sent every year.
 fn flooded(world: &TestWorld, pace: Option<Duration>) -> (Playback, Receiver<EngineControl>) {
     let ((sender, updates), (controls, sent)) = (unbounded(), unbounded());
-    let link = WorldLink::read_only(Box::new(world.reader()), Tick(0)).unwrap();
+    let link = WorldLink::for_test(world, Tick(0));
     let events = world.reader().events_after(link.opening.present.seq, 1_000).unwrap();
     let mut playback = Playback::new(WorldLink { updates, controls, pace, ..link });
     playback.advance(FRAME, false, false);
@@ -80,7 +80,7 @@ fn a_short_year_tells_one_thing_whole_and_the_top_speed_tells_none() {
 #[test]
 fn a_recording_plays_from_its_first_year_to_its_last() {
     let world = court();
-    let link = WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
+    let link = WorldLink::for_test(&world, Tick::LAST);
     let mut playback = Playback::new(WorldLink { is_recording: true, ..link });
     let mut years = Vec::new();
     for _ in 0..4_000 {
@@ -108,7 +108,7 @@ fn neither_an_open_box_nor_the_live_button_stops_or_skips_the_years() {
 #[test]
 fn a_replay_begins_with_the_year_that_was_sought() {
     let world = court();
-    let mut playback = Playback::new(WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap());
+    let mut playback = Playback::new(WorldLink::for_test(&world, Tick::LAST));
     playback.seek(Tick(2));
     playback.main.wait_until_loaded().unwrap();
     playback.advance(FRAME, false, false);

@@ -89,7 +89,7 @@ fn opening_a_twin_keeps_an_unsent_draft_and_lists_the_twin() {
     let world = eventful_world();
     let mut harness = open(&world, SIZE);
     write_decree(&mut harness, "Hold fast");
-    let twin = WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
+    let twin = WorldLink::for_test(&world, Tick::LAST);
     harness.state_mut().ui_state.on_twin_opened("twin.db");
     harness.state_mut().playback.add_twin(WorldLink { neighbours: vec!["twin.db".into()], ..twin });
     harness.run_steps(3);

@@ -98,7 +98,7 @@ fn each_hint_is_shown_once() {
 #[test]
 fn coming_back_after_an_hour_gives_five_lines() {
     let world = TestWorld::new(Scenario::built_in("default").unwrap());
-    let link = WorldLink::read_only(Box::new(world.run_until("random", 80).reader()), Tick::LAST).unwrap();
+    let link = WorldLink::for_test(world.run_until("random", 80), Tick::LAST);
     let (mut view, mut attention) = (WorldView::new(link), recap::Attention::default());
     view.seek(Tick(10));
     attention.note(0.0, true, &view);
@@ -116,10 +116,10 @@ fn coming_back_after_an_hour_gives_five_lines() {
 #[test]
 fn a_what_if_says_what_differs_and_since_when() {
     let (world, twin) = (eventful_world(), eventful_world());
-    let link = |world: &TestWorld| WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
     world.run_until("maintain", 18);
     twin.run_until("maintain", 16).run_until("tyrant", 18);
-    let [mut view, mut twin_view] = [&world, &twin].map(|world| WorldView::new(link(world)));
+    let [mut view, mut twin_view] =
+        [&world, &twin].map(|world| WorldView::new(WorldLink::for_test(world, Tick::LAST)));
     [&mut view, &mut twin_view].into_iter().for_each(|view| view.wait_until_loaded().unwrap());
     twin_view.opened_at = Tick(14);
     let sentence = what_if::difference(&view, &twin_view);

@@ -54,7 +54,7 @@ fn court() -> TestWorld {
 
 fn open(world: &TestWorld, size: [f32; 2]) -> Harness<'static, PanelFixture> {
     let ((updates, update_receiver), (control_sender, controls)) = (unbounded(), unbounded());
-    let read_only = WorldLink::read_only(Box::new(world.reader()), Tick::LAST).unwrap();
+    let read_only = WorldLink::for_test(world, Tick::LAST);
     let link = WorldLink { updates: update_receiver, controls: control_sender, ..read_only };
     let fixture = PanelFixture {
         playback: Playback::new(link),
