@@ -3,7 +3,7 @@
 use gilded_void_core::history::{
     CommandKind, Deed, Founding, HistoryOverview, QueuedCommand, Wrong, WrongKind, YearView, deed_phrase,
 };
-use gilded_void_core::world::{Cause, CivId, Figure, Realm, Scenario, Tick};
+use gilded_void_core::world::{ArchitectAct, Cause, CivId, Figure, Realm, Scenario, Tick};
 use gilded_void_text::grouped;
 
 pub fn figure_name(figure: Figure) -> &'static str {
@@ -90,6 +90,23 @@ pub fn receipt(scenario: &Scenario, queued: &QueuedCommand) -> String {
         CommandKind::Repeal(_) => format!("The law ends in {names} when the next year begins."),
         _ => queued.receipt(scenario),
     }
+}
+
+/// To follow "The Architect", as "gives Valdris a law". A verdict on a goal is never told.
+pub fn architect_deed(scenario: &Scenario, kind: &CommandKind, names: &str) -> Option<String> {
+    Some(match kind {
+        CommandKind::Decree(_) => format!("gives {names} a law"),
+        CommandKind::Say(_) => format!("speaks to {names}"),
+        CommandKind::Forge { from, .. } => {
+            format!("forges a letter from {} to {names}", scenario.name_of(*from))
+        }
+        CommandKind::Act(ArchitectAct::Strike) => format!("strikes at the ruler of {names}"),
+        CommandKind::Act(ArchitectAct::Reset) => format!("wills the end of {names}"),
+        CommandKind::Act(act) => format!("sends {} to {names}", act.name()),
+        CommandKind::Repeal(_) => format!("withdraws a law from {names}"),
+        CommandKind::Intercept => format!("steals the letters on their way to {names}"),
+        CommandKind::Judge(..) => return None,
+    })
 }
 
 /// What a realm did in any year, from the overview alone.

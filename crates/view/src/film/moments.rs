@@ -10,6 +10,7 @@ use super::quotation::{MAX_LINE_CHARS, WordsKind, best_line, ruler_words, senten
 use super::shot::{Shot, ShotView, Speaker};
 use super::voices::{NARRATOR, ruler_voice};
 use crate::stage::{Beat, BeatKind, SceneKind, Stage};
+use crate::wording::architect_deed;
 
 /// About four seconds of speech, so that the premise follows within five.
 const MAX_HOOK_CHARS: usize = 66;
@@ -142,25 +143,24 @@ impl ShotWriter<'_> {
     }
 
     fn act(&self, QueuedCommand { id, command }: &QueuedCommand) -> Option<Moment> {
-        let names = match command.to.len() {
+        let names: String = match command.to.len() {
             3.. => "every realm".into(),
             _ => command.names(self.scenario()),
         };
+        let deed = architect_deed(self.scenario(), &command.kind, &names)?;
         let written = |view, text: &str, label: &str| {
             let line = excerpt(&one_line(text), MAX_LINE_CHARS);
             Some(Shot { speaker: Speaker::Architect, label: label.into(), ..self.narrated(view, &line) })
         };
         let (mut kind, mut view) = (BeatKind::Decree, ShotView::Scene(SceneKind::Decree));
-        let (weight, deed, words, reaction) = match &command.kind {
+        let (weight, words, reaction) = match &command.kind {
             CommandKind::Decree(text) => (
                 6.0,
-                format!("gives {names} a law"),
                 written(ShotView::Law, text, "The Architect's law"),
                 self.quote(&[WordsKind::Answer, WordsKind::Order]),
             ),
             CommandKind::Say(text) => (
                 5.0,
-                format!("speaks to {names}"),
                 written(ShotView::Ruler, text, "The Architect says"),
                 self.quote(&[WordsKind::Reply(*id)]),
             ),
@@ -171,23 +171,18 @@ impl ShotWriter<'_> {
                 let reply = letter.filter(|letter| letter.to == *from).map(|_| WordsKind::Letter);
                 (
                     8.0,
-                    format!("forges a letter from {} to {names}", self.scenario().name_of(*from)),
                     written(ShotView::Scene(SceneKind::Forgery), text, &label),
                     self.quote(&[reply.unwrap_or(WordsKind::Thought)]),
                 )
             }
-            CommandKind::Act(ArchitectAct::Strike) => {
-                (7.0, format!("strikes at the ruler of {names}"), None, None)
-            }
-            CommandKind::Act(ArchitectAct::Reset) => (7.0, format!("wills the end of {names}"), None, None),
-            CommandKind::Act(act) => (7.0, format!("sends {} to {names}", act.name()), None, None),
+            CommandKind::Act(_) => (7.0, None, None),
             CommandKind::Repeal(_) => {
                 view = ShotView::Town;
-                (3.0, format!("withdraws a law from {names}"), None, None)
+                (3.0, None, None)
             }
             CommandKind::Intercept => {
                 view = ShotView::Town;
-                (4.0, format!("steals the letters on their way to {names}"), None, None)
+                (4.0, None, None)
             }
             CommandKind::Judge(..) => return None,
         };

@@ -1,15 +1,14 @@
 //! Turns a year into scenes, in the order in which it happened.
 
-use gilded_void_core::history::Founding;
 use gilded_void_core::history::{
-    CommandKind, LawVerdict, QueuedCommand, Year, YearView, describe_dealing, describe_deed,
+    CommandKind, Founding, LawVerdict, QueuedCommand, Year, YearView, describe_dealing, describe_deed,
     describe_end_of_reign, describe_fortunes, describe_letter, ruler_of,
 };
-use gilded_void_core::world::{ArchitectAct, CivId, Dealing, GrainReason, Proposal, Scenario};
+use gilded_void_core::world::{CivId, Dealing, GrainReason, Proposal, Scenario};
 
 use super::beat::LineStyle::{Architect, Fact, Speech, Thought};
 use super::beat::{Beat, BeatKind};
-use crate::wording::{changes, effects_of_order};
+use crate::wording::{architect_deed, changes, effects_of_order};
 
 /// Beats that are played together or not at all.
 pub struct Scene {
@@ -113,21 +112,11 @@ impl<'a> ScriptWriter<'a> {
 
     fn command(&mut self, QueuedCommand { command, .. }: &QueuedCommand) {
         let (Some(&civ), names) = (command.to.first(), command.names(self.scenario())) else { return };
-        let decree = |heading| Beat::new(BeatKind::Decree, civ, heading);
+        let Some(deed) = architect_deed(self.scenario(), &command.kind, &names) else { return };
+        let decree = Beat::new(BeatKind::Decree, civ, format!("The Architect {deed}"));
         let beat = match &command.kind {
-            CommandKind::Decree(text) => {
-                decree(format!("The Architect gives {names} a law")).with(Architect, text)
-            }
-            CommandKind::Say(text) => {
-                decree(format!("The Architect speaks to {names}")).with(Architect, text)
-            }
-            CommandKind::Act(ArchitectAct::Strike) => {
-                decree(format!("The Architect strikes at the ruler of {names}"))
-            }
-            CommandKind::Act(ArchitectAct::Reset) => {
-                decree(format!("The Architect wills the end of {names}"))
-            }
-            CommandKind::Act(act) => decree(format!("The Architect sends {} to {names}", act.name())),
+            CommandKind::Decree(text) | CommandKind::Say(text) => decree.with(Architect, text),
+            CommandKind::Act(_) => decree,
             CommandKind::Forge { from, text, .. } => {
                 let heading = format!(
                     "{} reads a letter that the Architect forged in the name of {}",
