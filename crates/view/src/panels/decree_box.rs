@@ -8,7 +8,7 @@ use bevy_egui::egui::{
 use gilded_void_core::history::{Command, CommandKind, MAX_DECREE_CHARS};
 use gilded_void_core::world::{ArchitectAct, CivId};
 
-use super::{PanelContext, UiAction, fonts, theme};
+use super::{PanelContext, fonts, theme};
 use crate::answers::fitting_laws;
 use crate::palette::ink;
 
@@ -109,11 +109,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) {
                     to: if draft.to_all { view.scenario().civs().collect() } else { vec![draft.civ] },
                     kind,
                 };
-                panel.actions.push(if view.is_live() {
-                    UiAction::Command(command)
-                } else {
-                    UiAction::Fork(Some(command))
-                });
+                panel.command_or_fork(command);
                 (draft.is_sent, draft.error) = (true, None);
             }
         });

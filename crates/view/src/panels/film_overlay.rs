@@ -7,7 +7,6 @@ use bevy_egui::egui::{
     Align, Align2, Color32, Context, FontFamily, FontId, Galley, LayerId, Mesh, Painter, Pos2, Rect,
     TextFormat, pos2, vec2,
 };
-use egui_phosphor::regular as icon;
 use gilded_void_core::history::Quote;
 use gilded_void_core::world::CivId;
 use gilded_void_text::{clip, grouped};
@@ -195,7 +194,7 @@ impl OverlayPainter {
         );
         let Some(civ) = civ else { return };
         let (realm, stage) = (view.shown().present.world.realm(civ), &panel.playback.stage);
-        let crown = if panel.throne() == Some(civ) { icon::CROWN } else { "" };
+        let crown = panel.crown(civ);
         let name = format!("{} {} {crown}", theme::emblem(civ), clip(view.scenario().name_of(civ), 16));
         let has_fallen = realm.fallen.is_some() && !stage.awaits(civ, |kind| kind == BeatKind::Fall);
         let state = match has_fallen {

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Align, ComboBox, FontId, Layout, ScrollArea, TextEdit, Ui,
 use gilded_void_core::history::{ChronicleLine, Command, CommandKind};
 use gilded_void_core::world::{CivId, Proposal, Scenario};
 
-use super::{PanelContext, UiAction, chronicle, fonts, theme};
+use super::{PanelContext, chronicle, fonts, theme};
 use crate::palette::ink;
 
 const FORM_WIDTH: f32 = 236.0;
@@ -91,11 +91,7 @@ fn form(ui: &mut Ui, panel: &mut PanelContext) {
         kind = Some(CommandKind::Intercept);
     }
     if let Some(command) = kind.map(|kind| Command { to: vec![draft.to], kind }) {
-        panel.actions.push(if view.is_live() {
-            UiAction::Command(command)
-        } else {
-            UiAction::Fork(Some(command))
-        });
+        panel.command_or_fork(command);
     }
 }
 

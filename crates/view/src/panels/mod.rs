@@ -109,6 +109,17 @@ impl<'a> PanelContext<'a> {
         !self.ui_state.is_offscreen && self.view().takes_commands()
     }
 
+    /// Sends a command in the live year, and forks the world with it in a past one.
+    fn command_or_fork(&mut self, command: Command) {
+        let is_live = self.view().is_live();
+        self.actions.push(if is_live { UiAction::Command(command) } else { UiAction::Fork(Some(command)) });
+    }
+
+    /// An icon for the realm that holds the throne, and nothing for the others.
+    fn crown(&self, civ: CivId) -> &'static str {
+        if self.throne() == Some(civ) { egui_phosphor::regular::CROWN } else { "" }
+    }
+
     /// Who holds the throne, as far as the stage has told.
     fn throne(&self) -> Option<CivId> {
         let shown = self.view().shown();

@@ -91,7 +91,7 @@ impl<'b> Card<'_, 'b> {
         }
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let crown = if self.panel.throne() == Some(civ) { icon::CROWN } else { "" };
+            let crown = self.panel.crown(civ);
             let name = format!("{} {} {crown}", theme::emblem(civ), view.scenario().name_of(civ));
             ui.add(Label::new(theme::world_text(name).size(17.0).color(ink::realm(civ))).truncate());
             if let Some(reign) = &self.realm.reign {

@@ -1,7 +1,6 @@
 //! Draws the layout for capture: large text, the rulers, the scene and the ballot, with no controls.
 
 use bevy_egui::egui::{Align, Context, Label, Layout, Rect, RichText, Ui};
-use egui_phosphor::regular as icon;
 use gilded_void_core::history::ruler_of;
 use gilded_void_core::world::CivId;
 use gilded_void_text::grouped;
@@ -43,7 +42,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext, screen: Rect) -> Rect {
 }
 
 fn realm(ui: &mut Ui, panel: &mut PanelContext, civ: CivId) {
-    let (view, crown) = (panel.view(), if panel.throne() == Some(civ) { icon::CROWN } else { "" });
+    let (view, crown) = (panel.view(), panel.crown(civ));
     // Until the year's scenes are over, its figures would give them away.
     let world = if panel.playback.stage.seconds_left() > 0.0 {
         &view.shown().last_world
