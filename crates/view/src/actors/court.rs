@@ -29,6 +29,11 @@ pub fn stele_spot(sites: &Sites, place: usize) -> Vec2 {
     sites.town + sites.front * along + sites.front.perp() * across
 }
 
+/// `arrived` is the share of the street that has been walked.
+fn petitioner_spot(sites: &Sites, arrived: f32) -> Vec2 {
+    sites.town + sites.front * (FORECOURT_DISTANCE + 1.0 + 5.0 * (1.0 - arrived)) + sites.front.perp() * 1.1
+}
+
 /// How a ruler looks at this moment of the stage.
 pub fn ruler_likeness(view: &WorldView, stage: &Stage, civ: CivId) -> Likeness {
     let (shown, now) = (view.shown(), view.shown().tick());
@@ -102,9 +107,7 @@ impl Placer<'_> {
             BeatProgress::Playing(share) => (share / 0.55).min(1.0),
             BeatProgress::Over | BeatProgress::Unplayed => 1.0,
         };
-        let spot = sites.town
-            + sites.front * (FORECOURT_DISTANCE + 1.0 + 5.0 * (1.0 - arrived))
-            + sites.front.perp() * 1.1;
+        let spot = petitioner_spot(sites, arrived);
         let stride = if arrived < 1.0 { 0.1 * (arrived * 26.0).sin().abs() } else { 0.0 };
         let is_pleading = arrived == 1.0 && self.stage.awaits(civ, |kind| kind == BeatKind::Deed);
         let pose = if is_pleading { Pose::Speaking { is_mouth_open: false } } else { Pose::Standing };
@@ -128,7 +131,7 @@ impl Placer<'_> {
         {
             let spot = match hearing.year == today {
                 true if self.stage.awaits(civ, |kind| kind == BeatKind::Deed) => continue,
-                true => sites.town + sites.front * (FORECOURT_DISTANCE + 1.0) + sites.front.perp() * 1.1,
+                true => petitioner_spot(sites, 1.0),
                 false if homes.is_empty() => continue,
                 false => {
                     let wish = hearing.citizen.trade.bytes().map(usize::from).sum::<usize>() % houses;

@@ -39,7 +39,7 @@ impl Route {
                     }
                 }
             }
-            let far_bank = 2.0 * sites.bridge - sites.road[3];
+            let far_bank = sites.far_bank();
             spots.extend(
                 sites.road.into_iter().chain([far_bank, next.town.move_towards(far_bank, TOWN_RADIUS + 1.0)]),
             );

@@ -78,6 +78,11 @@ impl Sites {
         }
     }
 
+    /// Where the road goes on, past the bridge.
+    pub fn far_bank(&self) -> Vec2 {
+        2.0 * self.bridge - self.road[3]
+    }
+
     /// The discs that are levelled and kept clear, as `(centre, radius)`.
     pub fn clearings(self) -> impl Iterator<Item = (Vec2, f32)> {
         let yards =

@@ -31,12 +31,8 @@ pub fn build(builder: &mut MeshBuilder, sites: &Sites) {
         );
     }
     let keep_right = sites.abroad.perp() * 0.6;
-    let to_market: Vec<Vec2> = sites
-        .road
-        .iter()
-        .map(|spot| *spot + keep_right)
-        .chain([2.0 * sites.bridge - sites.road[3] + keep_right])
-        .collect();
+    let to_market: Vec<Vec2> =
+        sites.road.iter().map(|spot| *spot + keep_right).chain([sites.far_bank() + keep_right]).collect();
     procession(
         builder,
         &to_market,
