@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-pub const TEXT_SIZES: RangeInclusive<f32> = 0.8..=1.4;
+const TEXT_SIZES: RangeInclusive<f32> = 0.8..=1.4;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

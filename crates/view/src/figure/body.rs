@@ -10,7 +10,7 @@ use crate::palette::{
     self, BLOOD, ERMINE, GOLD, HOMESPUN, IRON, MADDER, PARCHMENT, PUPIL, Paint, SHROUD, STEEL, TYRANNY, WOAD,
 };
 
-pub const NECK_HEIGHT: f32 = 1.72;
+const NECK_HEIGHT: f32 = 1.72;
 
 /// Places the head. The old stoop, the harsh look down their noses, and the troubled hang their heads.
 pub fn neck(likeness: &Likeness) -> Affine3A {

@@ -84,7 +84,7 @@ impl Sites {
     }
 
     /// The discs that are levelled and kept clear, as `(centre, radius)`.
-    pub fn clearings(self) -> impl Iterator<Item = (Vec2, f32)> {
+    fn clearings(self) -> impl Iterator<Item = (Vec2, f32)> {
         let yards =
             [(self.town, TOWN_RADIUS + 0.8), (self.granary, 4.6), (self.graveyard, 4.2), (self.common, 4.2)];
         yards.into_iter().chain(self.ruins.map(|ruin| (ruin, RUIN_RADIUS - 0.6)))

@@ -25,7 +25,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Default)]
-pub struct IdleCamera {
+struct IdleCamera {
     idle_for: f32,
     /// Seconds left in which input is ignored. `None` unless the user turned the idle camera on.
     grace_left: Option<f32>,
@@ -35,12 +35,12 @@ pub struct IdleCamera {
 }
 
 impl IdleCamera {
-    pub fn activate(&mut self) {
+    fn activate(&mut self) {
         self.grace_left = Some(GRACE_SECONDS);
     }
 
     /// Where to look, or `None` to leave the camera to the user.
-    pub fn step(
+    fn step(
         &mut self,
         seconds: f32,
         has_input: bool,
