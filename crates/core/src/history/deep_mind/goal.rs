@@ -8,13 +8,14 @@ use super::{ArchiveDocument, Drive, StoredQuote};
 use crate::history::{CommandId, Deed, Tool};
 use crate::world::{CivId, Scenario, Tick, World};
 
-/// Unique in a world: the first realm's are odd, and the second's even.
+/// Unique in a world, because the realms take numbers in turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GoalId(pub u32);
 
 impl GoalId {
-    pub fn after(earlier_goals: u32, civ: CivId) -> Self {
-        Self(earlier_goals * 2 + u32::from(civ.0) + 1)
+    pub fn after(earlier_goals: u32, civ: CivId, realms: usize) -> Self {
+        // A lone realm's numbers have always been odd.
+        Self(earlier_goals * realms.max(2) as u32 + u32::from(civ.0) + 1)
     }
 }
 
@@ -226,5 +227,20 @@ impl fmt::Display for GoalCriterion {
             Self::Archived(Tool::Reckon) => f.write_str("a reckoning is saved in the archive"),
             Self::Archived(_) => f.write_str("a document is saved in the archive"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_goals_of_a_world_share_a_number() {
+        let numbers = |realms| -> Vec<u32> {
+            (0..2)
+                .flat_map(|earlier| CivId::all(realms).map(move |civ| GoalId::after(earlier, civ, realms).0))
+                .collect()
+        };
+        assert_eq!([1, 2, 3].map(numbers), [vec![1, 3], vec![1, 2, 3, 4], vec![1, 2, 3, 4, 5, 6]]);
     }
 }

@@ -127,7 +127,7 @@ impl DeepMindTurn<'_> {
             }
         }
 
-        let (id, tick) = (GoalId::after(self.goal_count, self.civ), self.tick);
+        let (id, tick) = (GoalId::after(self.goal_count, self.civ, world.realms.len()), self.tick);
         let (actions, criteria) = aims::deeds_and_criteria(aim, self.minds.scenario(), world, self.civ);
         let (state, reason) = (GoalState::Proposed, String::new());
         self.goal_count += 1;
