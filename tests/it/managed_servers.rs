@@ -61,6 +61,18 @@ fn ollama_is_started_restarted_and_never_orphaned() {
 }
 
 #[test]
+fn an_ollama_that_is_started_gets_the_slots_that_parallel_asks_for() {
+    let world = World::new();
+    world.write("ollama", "#!/bin/sh\necho \"error: $OLLAMA_NUM_PARALLEL slots\" >&2\n");
+    succeeds(Command::new("chmod").arg("+x").arg(world.beside("ollama")));
+    for (option, expected) in [("", "2 slots"), ("--parallel 1", "1 slots")] {
+        let mut run = world.command(&format!("run --backend ollama --model smol {option}"));
+        run.env("OLLAMA_PROGRAM", world.beside("ollama")).env_remove("OLLAMA_NUM_PARALLEL");
+        assert_says(&fails(&mut run, 1), &[expected]);
+    }
+}
+
+#[test]
 fn llama_server_is_started_restarted_and_never_orphaned() {
     let options = format!("--backend llama --model {}", required_env("TEST_GGUF"));
     survives_kills(&options, "llama-server", "Starting it again");

@@ -79,8 +79,10 @@ impl SharedModels {
     }
 
     /// Fails if `OLLAMA_HOST` is not an address, which matters only to a world that uses it.
-    pub(super) fn local_ollama(&self) -> Result<Arc<LocalOllama>, BackendError> {
-        self.local_ollama.clone()
+    pub(super) fn local_ollama(&self, slots: Option<usize>) -> Result<Arc<LocalOllama>, BackendError> {
+        let ollama = self.local_ollama.clone()?;
+        slots.into_iter().for_each(|slots| ollama.set_slots(slots));
+        Ok(ollama)
     }
 
     /// Returns the index of the option that the user chose, if any.

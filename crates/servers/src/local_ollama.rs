@@ -1,6 +1,7 @@
 //! Implements [`Backend`] with the Ollama at this machine's usual address, and starts it if it is not running.
 
 use std::process::Command;
+use std::sync::OnceLock;
 
 use futures_util::future::BoxFuture;
 use gilded_void_llm::ollama::Ollama;
@@ -15,12 +16,18 @@ pub struct LocalOllama {
     client: Ollama,
     /// `None` if somebody else started the server.
     process: Mutex<Option<ServerProcess>>,
+    slots: OnceLock<usize>,
     report: ProgressCallback,
 }
 
 impl LocalOllama {
     pub fn new(report: ProgressCallback) -> Result<Self, BackendError> {
-        Ok(Self { client: Ollama::new(None)?, process: Mutex::default(), report })
+        Ok(Self { client: Ollama::new(None)?, process: Mutex::default(), slots: OnceLock::new(), report })
+    }
+
+    /// How many requests a server that is started here serves at once. The first number holds.
+    pub fn set_slots(&self, slots: usize) {
+        self.slots.get_or_init(|| slots);
     }
 
     pub fn client(&self) -> &Ollama {
@@ -42,9 +49,8 @@ impl LocalOllama {
         (self.report)(Progress::Notice("Starting Ollama. It will stop when this program does.".into()));
         let mut command = Command::new(program);
         command.arg("serve").env("OLLAMA_HOST", self.client.url().origin());
-        if variable("OLLAMA_NUM_PARALLEL").is_none() {
-            command.env("OLLAMA_NUM_PARALLEL", self.default_slots().to_string());
-        }
+        let slots = self.slots.get().map(usize::to_string).or_else(|| variable("OLLAMA_NUM_PARALLEL"));
+        command.env("OLLAMA_NUM_PARALLEL", slots.unwrap_or_else(|| self.default_slots().to_string()));
         *process = Some(ServerProcess::start(command, answers).await.map_err(|error| {
             BackendError::Misconfigured(format!(
                 "Ollama does not start ({error}). Try `ollama serve` yourself, or reinstall it"

@@ -95,7 +95,7 @@ impl ModelSelector<'_> {
             match (spec.backend, spec.url.as_deref()) {
                 (BackendKind::Scripted, _) => return Ok(None),
                 (BackendKind::Embedded, _) => (models.embedded.clone(), None, ""),
-                (BackendKind::Ollama, None) => (models.local_ollama()?, slots, ""),
+                (BackendKind::Ollama, None) => (models.local_ollama(slots)?, slots, ""),
                 (BackendKind::Ollama, url) => (Arc::new(Ollama::new(url)?), slots, ""),
                 (BackendKind::Llama, _) => {
                     let server =

@@ -19,7 +19,8 @@ type FirstChoice = (BackendKind, Option<String>);
 
 impl ModelSelector<'_> {
     pub(super) async fn first_backend(&self) -> anyhow::Result<FirstChoice> {
-        let (ollama, report) = (self.shared_models.local_ollama()?, &self.shared_models.on_progress);
+        let (ollama, report) =
+            (self.shared_models.local_ollama(self.model_options.parallel)?, &self.shared_models.on_progress);
         let narrator = self.model_options.narrator_model.as_deref().unwrap_or(GEMMA_1B.ollama_name);
         let missing = match ollama.started().await {
             Ok(client) => client.missing_models(&[GEMMA_4B.ollama_name, narrator]).await.ok(),

@@ -121,8 +121,8 @@ impl ModelSelector<'_> {
 
     /// Guesses the back end from a model's name.
     async fn backend_for_model(&self, model: &str) -> anyhow::Result<BackendKind> {
-        let ollama = self.shared_models.local_ollama()?;
-        let is_local_or_hub = model.contains('/') || Path::new(model).exists();
+        let ollama = self.shared_models.local_ollama(self.model_options.parallel)?;
+        let is_local_or_hub = model.contains(['/', '\\']) || Path::new(model).exists();
         // Ollama's own names may have a slash too, so one that is running is asked.
         let client = if is_local_or_hub { ollama.client() } else { ollama.started().await? };
         Ok(match client.missing_models(&[model]).await {

@@ -52,7 +52,7 @@ impl ModelSelector<'_> {
 
     async fn ollama(&self, spec: &ModelSpec) -> anyhow::Result<Ollama> {
         if spec.url.is_none() {
-            self.shared_models.local_ollama()?.started().await?;
+            self.shared_models.local_ollama(self.model_options.parallel)?.started().await?;
         }
         Ok(Ollama::new(spec.url.as_deref())?)
     }
