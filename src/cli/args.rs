@@ -306,6 +306,10 @@ pub struct ExportArgs {
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 
+    /// With csv, begin with a byte-order mark, which Excel needs to read accents
+    #[arg(long)]
+    pub excel: bool,
+
     /// With jsonl, keep writing events as they happen
     #[arg(long)]
     pub follow: bool,
@@ -329,11 +333,16 @@ pub enum ExportFormat {
     Site,
 }
 
+impl CliCommand {
+    pub fn has_window(&self) -> bool {
+        matches!(self, Self::Watch(_) | Self::Demo { out: None })
+    }
+}
+
 impl Args {
-    /// Exits with status 2 on bad usage.
-    pub fn from_command_line() -> Self {
-        let args = Self::parse();
-        let conflict = |message| Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+    pub fn from_command_line() -> Result<Self, clap::Error> {
+        let args = Self::try_parse()?;
+        let conflict = |message| Err(Self::command().error(ErrorKind::ArgumentConflict, message));
         match &args.command {
             Some(_) if args.run_args != RunArgs::default() => {
                 conflict("put the options after the command, as in `run --seed 7`")
@@ -355,7 +364,12 @@ impl Args {
             {
                 conflict("--with-prompts needs --format site")
             }
-            _ => args,
+            Some(CliCommand::Export(ExportArgs { excel: true, format, .. }))
+                if *format != ExportFormat::Csv =>
+            {
+                conflict("--excel needs --format csv")
+            }
+            _ => Ok(args),
         }
     }
 }

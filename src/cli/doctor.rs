@@ -204,7 +204,7 @@ fn check_graphics() -> Vec<(&'static str, anyhow::Result<String>)> {
         Ok(name)
     });
     let encoders =
-        [VideoFormat::Mp4, VideoFormat::Webm, VideoFormat::Gif].into_iter().try_for_each(VideoFormat::check);
+        [VideoFormat::Mp4, VideoFormat::Webm, VideoFormat::Gif].into_iter().try_for_each(|it| it.check(true));
     vec![
         ("display", view::check_display().map(|()| "there is one to open a window on".into())),
         ("graphics", adapter),

@@ -13,6 +13,10 @@ pub fn prepare(has_window: bool) -> anyhow::Result<()> {
         // With no desktop, Mesa's device selection prints a harmless error about Wayland.
         variables.push(("NODEVICE_SELECT".into(), "1".into()));
     }
+    if cfg!(windows) {
+        // Some Vulkan drivers there lose the device when a window is minimized.
+        variables.push(("WGPU_BACKEND".into(), "dx12".into()));
+    }
     for (name, value) in variables {
         if std::env::var_os(&name).is_none() {
             // SAFETY: the program still has one thread, so nothing else reads the environment.

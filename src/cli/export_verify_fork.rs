@@ -54,6 +54,9 @@ fn write(
     out: impl Write,
 ) -> anyhow::Result<()> {
     let mut out = BufWriter::new(out);
+    if export.excel {
+        write!(out, "\u{feff}")?;
+    }
     match export.format {
         ExportFormat::Csv => reader.in_read_transaction(|| study::export::csv(reader, noise, &mut out))?,
         ExportFormat::Html => reader.in_read_transaction(|| study::history_page::html(reader, &mut out))?,

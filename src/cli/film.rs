@@ -152,6 +152,8 @@ pub fn render(
         bail!(UsageError("a GIF has no sound. Leave out --voice, or write an .mp4".into()));
     }
     check_can_write(out, record.force)?;
+    // Planning may download voices, and speak for minutes.
+    format.check(!options.no_sound)?;
     let (interrupted, planning) = (flag_on_signal(), options.report.then(report_while_planning));
     let (link, film) = read_film(path, options, voices(interrupted.clone()))?;
     drop(planning);

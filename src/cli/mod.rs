@@ -10,6 +10,7 @@ mod bench;
 mod chat;
 mod chronicle_printer;
 mod demo;
+mod desktop;
 mod doctor;
 mod dot_env;
 mod environment;
@@ -32,6 +33,8 @@ mod study_runs;
 mod terminal_question;
 #[cfg(feature = "window")]
 mod watch;
+#[cfg(feature = "window")]
+mod world_folder;
 
 #[cfg(test)]
 mod docs_tests;
@@ -47,7 +50,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use self::args::{Args, CliCommand};
 
 pub fn main() -> ExitCode {
-    let args = Args::from_command_line();
+    let args = Args::from_command_line().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            // A file that is dropped on the program arrives as an argument.
+            desktop::show_error(&error.to_string());
+        }
+        error.exit()
+    });
+    let has_window = args.command.as_ref().is_none_or(CliCommand::has_window);
     match dispatch(args) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader closed the pipe, as `head` does. That is not a failure.
@@ -60,6 +70,10 @@ pub fn main() -> ExitCode {
         }
         Err(error) => {
             note(&format!("error: {error:#}"));
+            // A scheduled `run` has a console of its own too, and must not wait for a click.
+            if has_window {
+                desktop::show_error(&format!("{error:#}"));
+            }
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
@@ -67,7 +81,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(args: Args) -> anyhow::Result<()> {
     let command = args.command.unwrap_or(CliCommand::Watch(args.run_args));
-    environment::prepare(matches!(command, CliCommand::Watch(_) | CliCommand::Demo { out: None }))?;
+    environment::prepare(command.has_window())?;
     let world = open_world::world_path(args.world)?;
     let noise = args.control.as_deref().map(|control| analyze::noise_for(&world, control)).transpose()?;
     match command {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use gilded_void_core::history::{EventLog, HistoryIndex, HistoryOverview, HistoryPiece};
-use gilded_void_platform::files::{write_atomically, write_bytes};
+use gilded_void_platform::files::{create_folder, write_atomically, write_bytes};
 use gilded_void_remote::{ViewerSource, viewer_files};
 use gilded_void_study::history_page;
 
@@ -24,8 +24,7 @@ pub fn export(event_log: &dyn EventLog, out: &Path) -> anyhow::Result<()> {
         out.display()
     );
     let history = out.join("history");
-    std::fs::create_dir_all(&history)
-        .with_context(|| format!("cannot make the folder {}", history.display()))?;
+    create_folder(&history)?;
     for (name, bytes) in viewer.iter().rev() {
         write_bytes(&out.join(name), bytes)?;
     }

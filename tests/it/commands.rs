@@ -126,6 +126,7 @@ fn a_scenario_file_sets_the_world_however_it_was_saved_and_its_errors_name_the_l
         (rows.len(), rows[0]["civ"].as_str(), rows[0]["creed"].as_str()),
         (30, "'=Mû", "'@ll are equal here.")
     );
+    assert_eq!(world.ok("export --excel"), format!("\u{feff}{}", world.ok("export")));
 }
 
 #[test]
@@ -162,6 +163,7 @@ fn bad_usage_exits_with_2_and_no_display_points_to_run() {
         "run --parallel 0",
         "run --backend gpt",
         "export --follow",
+        "export --excel --format jsonl",
         "--seed 1 run",
         "decree Obey.",
     ] {

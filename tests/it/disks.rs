@@ -4,7 +4,7 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::support::{World, assert_says, fails, succeeds};
+use crate::support::{World, assert_says, fails, succeeds, wait_until};
 
 /// The same command, started through another program.
 fn wrapped(wrapper: &[&str], inner: &Command) -> Command {
@@ -59,6 +59,18 @@ fn a_world_in_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_run() {
         std::fs::set_permissions(&path, Permissions::from_mode(writable)).unwrap();
     }
     succeeds(&mut unprivileged("run --until 4"));
+}
+
+#[test]
+fn a_read_only_world_behind_a_link_shows_the_years_that_a_killed_run_left_in_its_log() {
+    let world = World::new();
+    let running = world.spawn(&mut world.command("run --backend scripted --pace 0.1"));
+    wait_until("some years are run", || world.years().len() >= 3);
+    drop(running);
+    std::fs::set_permissions(&world.path, Permissions::from_mode(0o444)).unwrap();
+    let link = World::at(world.beside("link.db"));
+    std::os::unix::fs::symlink(&world.path, &link.path).unwrap();
+    assert!(link.years().len() >= 3);
 }
 
 #[test]

@@ -25,6 +25,8 @@ mod film_sound;
 mod films;
 mod forks;
 mod format_1;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod gpu_faults;
 mod http;
 mod keys;
 mod library;
@@ -47,6 +49,8 @@ mod support;
 mod telegram;
 #[cfg(feature = "window")]
 mod viewer;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod wayland;
 mod web;
 #[cfg(feature = "window")]
 mod whisper;

@@ -69,6 +69,7 @@ impl World {
             .env_remove("TELEGRAM_ADMIN_ID")
             .env_remove("TELEGRAM_API_URL")
             .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
             // With no folder known for pictures and videos, they are saved beside the world.
             .env("XDG_CONFIG_HOME", self.folder.path())
             // No test starts a server unless it says so.

@@ -76,9 +76,8 @@ impl HubClient {
 
     /// The names of a repository's cached files.
     pub fn cached_files(&self, repo: &str) -> Vec<String> {
-        let folder = self.pinned_commit(repo).and_then(|commit| self.snapshot(repo, &commit).read_dir().ok());
-        let names =
-            folder.into_iter().flatten().flatten().filter_map(|file| file.file_name().into_string().ok());
+        let Some(commit) = self.pinned_commit(repo) else { return Vec::new() };
+        let names = files_under(&self.snapshot(repo, &commit)).into_iter();
         names.filter(|name| !name.ends_with(".part") && !name.ends_with(".lock")).collect()
     }
 
@@ -175,7 +174,13 @@ impl HubClient {
         let disk = |why| self.disk_error(why);
 
         fs::create_dir_all(path.parent().unwrap_or(&self.cache)).await.map_err(disk)?;
-        let lock = std::fs::File::create(path.with_added_extension("lock")).map_err(disk)?;
+        // Windows will not truncate a file that another process has locked.
+        let lock = std::fs::File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(path.with_added_extension("lock"))
+            .map_err(disk)?;
         while matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
             (self.report)(Progress::Loading {
                 what: format!("{what}, which another process is downloading"),
@@ -344,4 +349,27 @@ fn is_intact(part: &Path, info: &RemoteFileInfo) -> std::io::Result<bool> {
     let mut hasher = Sha256::new();
     std::io::copy(&mut file, &mut hasher)?;
     Ok(format!("{:x}", hasher.finalize()) == *expected)
+}
+
+/// Each by its path from `folder`, with `/` between the parts, as the hub names them.
+fn files_under(folder: &Path) -> Vec<String> {
+    let names_in = |entry: std::fs::DirEntry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            true => files_under(&entry.path()).iter().map(|file| format!("{name}/{file}")).collect(),
+            false => vec![name],
+        }
+    };
+    folder.read_dir().into_iter().flatten().flatten().flat_map(names_in).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_in_a_subfolder_is_listed_and_the_folder_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("Q8_0")).unwrap();
+        std::fs::write(folder.path().join("Q8_0/model.gguf"), []).unwrap();
+        assert_eq!(super::files_under(folder.path()), ["Q8_0/model.gguf"]);
+    }
 }

@@ -1,4 +1,5 @@
-//! Wraps the program's use of the operating system: environment variables, folders and files.
+//! Wraps the program's use of the operating system: environment variables, folders, files and programs.
 
 pub mod env;
 pub mod files;
+pub mod programs;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gilded_void_platform::env::path_variable;
+use gilded_void_platform::programs;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Program {
@@ -27,13 +28,7 @@ impl Program {
     }
 
     pub fn find(self) -> Option<PathBuf> {
-        let candidates = match path_variable(self.variable()) {
-            Some(named) => vec![named],
-            None => {
-                [PathBuf::new()].into_iter().chain(install_folders()).map(|it| it.join(self.name())).collect()
-            }
-        };
-        candidates.into_iter().find_map(|candidate| which::which(candidate).ok())
+        path_variable(self.variable()).map_or_else(|| programs::find(self.name()), programs::at)
     }
 
     pub fn install_command(self) -> &'static str {
@@ -43,18 +38,6 @@ impl Program {
             (Self::Ollama, _) => "curl -fsSL https://ollama.com/install.sh | sh",
             (Self::LlamaServer, "windows") => "winget install ggml.llamacpp",
             (Self::LlamaServer, _) => "brew install llama.cpp",
-        }
-    }
-}
-
-/// Where installers put these programs. A terminal that was open before the install lacks them in its `PATH`.
-fn install_folders() -> Vec<PathBuf> {
-    match path_variable("LOCALAPPDATA") {
-        Some(local) => {
-            [r"Programs\Ollama", r"Microsoft\WinGet\Links"].map(|folder| local.join(folder)).into()
-        }
-        None => {
-            ["/opt/homebrew/bin", "/Applications/Ollama.app/Contents/Resources"].map(PathBuf::from).into()
         }
     }
 }

@@ -87,7 +87,7 @@ impl WorldFile {
         let is_world = |path: &Path| {
             path.is_file() && read_header(path).is_ok_and(|(_, header)| world_format(&header).is_some())
         };
-        let target = std::fs::canonicalize(out).unwrap_or_else(|_| out.into());
+        let target = dunce::canonicalize(out).unwrap_or_else(|_| out.into());
         let name = target.file_name().unwrap_or_default().to_string_lossy();
         let mut owners = COMPANION_SUFFIXES
             .iter()
@@ -128,7 +128,7 @@ impl WorldFile {
         let open_immutable = || {
             let uri = immutable_uri(&self.path)?;
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            (!with_suffix(&self.path, "-wal").exists()).then(|| open(uri.as_ref(), flags))
+            (!wal_of(&self.path).exists()).then(|| open(uri.as_ref(), flags))
         };
         let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
         let opened = is_read_only.then(open_immutable).flatten().unwrap_or_else(|| {
@@ -161,7 +161,15 @@ impl WorldFile {
 
 /// Opens the file alone, with no lock and no write-ahead log.
 pub(super) fn immutable_uri(path: &Path) -> Option<String> {
-    Some(format!("{}?immutable=1", url::Url::from_file_path(std::path::absolute(path).ok()?).ok()?))
+    let url = url::Url::from_file_path(std::path::absolute(path).ok()?).ok()?;
+    // SQLite takes no host in a URI, so the server of a Windows share goes in the path.
+    let server = url.host_str().map(|host| format!("//{host}")).unwrap_or_default();
+    Some(format!("file://{server}{}?immutable=1", url.path()))
+}
+
+/// SQLite keeps the write-ahead log beside the file itself, and not beside a link to it.
+pub(super) fn wal_of(path: &Path) -> PathBuf {
+    with_suffix(&dunce::canonicalize(path).unwrap_or_else(|_| path.into()), "-wal")
 }
 
 fn world_format(header: &[u8]) -> Option<u32> {

@@ -39,8 +39,8 @@ impl WorldLock {
         if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
             fs::create_dir_all(folder).with_context(unwritable)?;
         }
-        // Two paths to the same file must use the same lock.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        // Two paths to the same file must use the same lock. `dunce` keeps Windows' `\\?\` out of messages.
+        let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         // Windows will not lock a file that is open only for appending.
         let file = File::options()
             .read(true)
@@ -101,21 +101,22 @@ impl WorldLock {
     }
 
     fn archive(&self, old: &WorldFile) -> anyhow::Result<PathBuf> {
-        // Leaving WAL mode checkpoints the write-ahead log, and fails if anyone else has the file open.
-        let connection = old.connect()?;
-        connection.pragma_update(None, "journal_mode", "DELETE").with_context(|| {
+        let is_open = || {
             format!(
                 "cannot archive {} while another program has it open. Close that, and try again",
                 self.path.display()
             )
-        })?;
+        };
+        // Leaving WAL mode checkpoints the write-ahead log, and fails if anyone else has the file open.
+        let connection = old.connect()?;
+        connection.pragma_update(None, "journal_mode", "DELETE").with_context(is_open)?;
         drop(connection);
         let extension = self.path.extension().map_or("db".into(), |extension| extension.to_string_lossy());
         let archive = (1_u32..)
             .map(|number| self.path.with_extension(format!("archive-{number}.{extension}")))
             .find(|candidate| !candidate.exists())
             .context("no name is free for the archive")?;
-        fs::rename(&self.path, &archive)?;
+        fs::rename(&self.path, &archive).with_context(is_open)?;
         Ok(archive)
     }
 }

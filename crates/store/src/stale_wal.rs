@@ -8,7 +8,7 @@ use std::path::Path;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
 
-use super::file::{BUSY_TIMEOUT, immutable_uri, with_suffix};
+use super::file::{BUSY_TIMEOUT, immutable_uri, wal_of};
 
 /// Begins the one row of `sources` that holds a counter.
 const COUNTER: &str = "wal generation ";
@@ -36,8 +36,7 @@ pub(super) fn start_counter(connection: &Connection) -> rusqlite::Result<()> {
 
 /// Compares the file alone with the file and its log together. Neither is changed.
 pub(super) fn is_beside(path: &Path) -> bool {
-    let wal = with_suffix(&std::fs::canonicalize(path).unwrap_or_else(|_| path.into()), "-wal");
-    if wal.metadata().map_or(0, |wal| wal.len()) == 0 {
+    if wal_of(path).metadata().map_or(0, |wal| wal.len()) == 0 {
         return false;
     }
     let Ok(together) = open_read_only(path, OpenFlags::empty()) else { return false };

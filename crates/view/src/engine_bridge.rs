@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use crossbeam_channel::{Receiver, bounded};
+use crossbeam_channel::{Receiver, TryRecvError, bounded};
 use gilded_void_core::history::{Command, EngineControl, EnginePhase};
 
 use super::panels::{UiAction, UiState};
@@ -118,9 +118,11 @@ fn fill_first_download(playback: Res<Playback>, mut calls: ResMut<HostCalls>, mu
 }
 
 fn finish_call(mut calls: ResMut<HostCalls>, mut playback: ResMut<Playback>, mut ui_state: ResMut<UiState>) {
-    let Some((call, Ok(outcome))) = calls.running.as_ref().map(|(call, outcome)| (*call, outcome.try_recv()))
-    else {
-        return;
+    let Some((call, outcome)) = &calls.running else { return };
+    let (call, outcome) = match outcome.try_recv() {
+        Ok(outcome) => (*call, outcome),
+        Err(TryRecvError::Disconnected) => (*call, Err(anyhow::anyhow!("The world could not be opened."))),
+        Err(TryRecvError::Empty) => return,
     };
     calls.running = None;
     match (call, outcome) {
@@ -132,7 +134,11 @@ fn finish_call(mut calls: ResMut<HostCalls>, mut playback: ResMut<Playback>, mut
             ui_state.on_twin_opened(&link.name);
             playback.add_twin(link);
         }
-        (HostCall::Recording, Ok(link)) => playback.play_meanwhile(link),
+        (HostCall::Recording, Ok(link)) => {
+            playback.play_meanwhile(link);
+            // A draft may name a realm that the recording lacks.
+            ui_state.clear();
+        }
         (_, Err(error)) => ui_state.show_error(format!("{error:#}")),
     }
 }

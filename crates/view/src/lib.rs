@@ -19,6 +19,8 @@ mod figure;
 mod film;
 #[cfg(not(target_family = "wasm"))]
 mod frame_timing;
+#[cfg(not(target_family = "wasm"))]
+mod graphics_failure;
 mod island;
 mod log_reader;
 #[cfg(not(target_family = "wasm"))]
@@ -41,8 +43,6 @@ mod wording;
 mod world_link;
 mod world_view;
 
-use std::panic::{self, AssertUnwindSafe};
-
 use bevy::app::PluginGroupBuilder;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
@@ -61,6 +61,8 @@ pub use film::{
 };
 #[cfg(not(target_family = "wasm"))]
 pub use frame_timing::time_window;
+#[cfg(not(target_family = "wasm"))]
+pub use graphics_failure::WindowFailure;
 #[cfg(not(target_family = "wasm"))]
 pub use offscreen::adapter;
 pub use panels::FilmProgress;
@@ -120,23 +122,6 @@ fn add_shared_plugins(app: &mut App, playback: Playback, quality: Option<Quality
     // Our systems are short and run in order, so handing them to other threads costs more than it saves.
     let on_one_thread = |schedule: &mut Schedule| _ = schedule.set_executor(SingleThreadedExecutor::new());
     app.edit_schedule(Update, on_one_thread).edit_schedule(EguiPrimaryContextPass, on_one_thread);
-}
-
-/// Bevy panics when it finds no graphics adapter or cannot open the display. This turns the panic into an
-/// error that says how to fix it.
-fn catch_graphics_panic<T>(start: impl FnOnce() -> T) -> anyhow::Result<T> {
-    let usual_hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let started = panic::catch_unwind(AssertUnwindSafe(start));
-    panic::set_hook(usual_hook);
-    started.map_err(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        anyhow::anyhow!(
-            "cannot start the graphics ({}). Install a driver for Vulkan, Metal or DirectX 12 (on Debian: mesa-vulkan-drivers \
-             and libxkbcommon-x11-0), or use `gilded-void run`, which needs none",
-            gilded_void_text::clip(&gilded_void_text::one_line(message.unwrap_or("no reason given")), 160)
-        )
-    })
 }
 
 #[cfg(test)]

@@ -22,9 +22,10 @@ use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
 use gilded_void_core::world::Tick;
 
+use super::graphics_failure::{catch_panic, start_graphics};
 use super::panels::UiState;
 use super::world_view::Playback;
-use super::{Quality, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic};
+use super::{Quality, WorldLink, add_shared_plugins, bevy_plugins};
 
 /// Frames for fonts, layout, shaders and the camera to settle.
 const SETTLING_FRAMES: usize = 8;
@@ -56,7 +57,7 @@ impl OffscreenRenderer {
     ) -> anyhow::Result<Self> {
         let opening = link.opening.tick();
         let mut app =
-            catch_graphics_panic(|| headless(|app| add_shared_plugins(app, Playback::new(link), quality)))?;
+            start_graphics(|| headless(|app| add_shared_plugins(app, Playback::new(link), quality)))?;
         let mut target = Image::new_target_texture(width, height, FORMAT, None);
         target.texture_descriptor.usage |= TextureUsages::COPY_SRC;
         let size = target.texture_descriptor.size;
@@ -99,10 +100,12 @@ impl OffscreenRenderer {
     }
 
     pub fn draw(&mut self, elapsed: Duration) -> anyhow::Result<()> {
-        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(elapsed)).update();
-        anyhow::ensure!(self.app.should_exit().is_none(), DRIVER_FAILED);
-        self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
-        Ok(())
+        on_gpu(|| {
+            self.app.insert_resource(TimeUpdateStrategy::ManualDuration(elapsed)).update();
+            anyhow::ensure!(self.app.should_exit().is_none(), "a frame was not drawn");
+            self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+            Ok(())
+        })
     }
 
     pub fn image(&self) -> anyhow::Result<Image> {
@@ -111,9 +114,14 @@ impl OffscreenRenderer {
 
     /// The last frame drawn, as RGBA.
     pub fn pixels(&self) -> anyhow::Result<Vec<u8>> {
+        on_gpu(|| self.read_back())
+    }
+
+    fn read_back(&self) -> anyhow::Result<Vec<u8>> {
         let gpu = self.app.sub_app(RenderApp).world();
         let (device, row) = (gpu.resource::<RenderDevice>(), padded_row(self.size.width));
-        let image = gpu.resource::<RenderAssets<GpuImage>>().get(&self.target).context(DRIVER_FAILED)?;
+        let image =
+            gpu.resource::<RenderAssets<GpuImage>>().get(&self.target).context("there is no frame")?;
         let layout =
             TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row as u32), rows_per_image: None };
         let mut copy = device.create_command_encoder(&default());
@@ -127,7 +135,7 @@ impl OffscreenRenderer {
         let (slice, (mapped, outcome)) = (self.readback.slice(..), crossbeam_channel::bounded(1));
         slice.map_async(MapMode::Read, move |result| drop(mapped.send(result)));
         device.poll(PollType::wait_indefinitely())?;
-        outcome.recv()?.context(DRIVER_FAILED)?;
+        outcome.recv()??;
         let padded = slice.get_mapped_range();
         let pixels =
             padded.chunks(row).map(|row| &row[..self.size.width as usize * 4]).collect::<Vec<_>>().concat();
@@ -135,6 +143,11 @@ impl OffscreenRenderer {
         self.readback.unmap();
         Ok(pixels)
     }
+}
+
+fn on_gpu<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let outcome = catch_panic(work).and_then(|outcome| outcome.map_err(|error| error.to_string()));
+    outcome.map_err(|reason| anyhow::anyhow!("{DRIVER_FAILED} ({reason})"))
 }
 
 fn padded_row(width: u32) -> usize {
@@ -156,7 +169,7 @@ fn headless(configure: impl FnOnce(&mut App)) -> App {
 
 /// The graphics adapter's name, and whether it is a software rasterizer.
 pub fn adapter() -> anyhow::Result<(String, bool)> {
-    catch_graphics_panic(|| {
+    start_graphics(|| {
         let app = headless(|_| {});
         let adapter = app.world().resource::<RenderAdapterInfo>();
         (adapter.name.clone(), super::quality::is_software(adapter))

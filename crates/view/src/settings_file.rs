@@ -55,11 +55,14 @@ impl SettingsWriter {
     fn start(path: PathBuf, last_sent: Settings) -> Self {
         let ((sender, changes), (error_sender, errors)) = (unbounded::<Settings>(), unbounded());
         let thread = std::thread::spawn(move || {
-            let mut latest = changes.iter().map(|first| changes.try_iter().last().unwrap_or(first));
-            if let Err(error) = latest.try_for_each(|settings| settings.write(&path)) {
+            let latest = changes.iter().map(|first| changes.try_iter().last().unwrap_or(first));
+            // Only the first failure is reported. Later changes are still saved if they can be.
+            let mut failures = latest.filter_map(|settings| settings.write(&path).err());
+            if let Some(error) = failures.next() {
                 let _ = error_sender
                     .send(format!("The settings cannot be saved in {} ({error:#}).", path.display()));
             }
+            failures.for_each(drop);
         });
         Self { last_sent, worker: Some((sender, thread)), errors }
     }

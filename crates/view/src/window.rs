@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bevy::diagnostic::FrameCount;
 use bevy::ecs::system::NonSendMarker;
+use bevy::image::ImageType;
 use bevy::prelude::*;
 use bevy::render::render_resource::PipelineCache;
 use bevy::render::renderer::RenderAdapterInfo;
@@ -13,18 +14,23 @@ use bevy::render::{MainWorld, RenderApp};
 use bevy::window::{WindowOccluded, WindowResizeConstraints};
 use bevy::winit::{UpdateMode, WINIT_WINDOWS, WinitSettings};
 
+use gilded_void_platform::env::variable;
 use gilded_void_sound::Speakers;
+use winit::window::Icon;
 
 use super::audience::{self, Audience, ChatLink};
 use super::engine_bridge::HostCalls;
+use super::graphics_failure::{run_window, start_graphics};
 use super::panels::UiState;
 use super::world_view::Playback;
 use super::{
-    FrameSet, Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, catch_graphics_panic, film,
-    quality, settings_file, sound, stage,
+    FrameSet, Quality, WorldHost, WorldLink, add_shared_plugins, bevy_plugins, film, quality, settings_file,
+    sound, stage,
 };
 
 const TITLE: &str = "The Gilded Void";
+/// A window that would take more of the screen than this is maximized.
+const MAX_SCREEN_SHARE: f32 = 0.95;
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(250);
 /// After this many frames, the renderer has requested the shaders that it needs.
 const FIRST_FRAMES: u32 = 3;
@@ -32,10 +38,12 @@ const MAX_SHADER_WAIT: Duration = Duration::from_secs(5);
 
 /// Fails if there is no display. Call it first, so that no world is created for a window that cannot open.
 pub fn check_display() -> anyhow::Result<()> {
-    let needs_x11 = cfg!(all(unix, not(target_os = "macos")));
+    let needs_server = cfg!(all(unix, not(target_os = "macos")));
+    let servers = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY"];
     anyhow::ensure!(
-        !needs_x11 || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()),
-        "there is no display to open a window on (DISPLAY is not set). Use `gilded-void run`, which needs none"
+        !needs_server || servers.into_iter().any(|name| variable(name).is_some()),
+        "there is no display to open a window on (DISPLAY is not set, nor is WAYLAND_DISPLAY). Use `gilded-void run`, \
+         which needs none"
     );
     Ok(())
 }
@@ -48,7 +56,8 @@ pub struct WindowOptions {
     pub chat: Option<ChatLink>,
 }
 
-/// Shows a world until the window is closed or `interrupted` is set.
+/// Shows a world until the window is closed or `interrupted` is set. Once the window is open, an error is a
+/// [`WindowFailure`](super::WindowFailure).
 pub fn show(
     link: WorldLink,
     host: Arc<dyn WorldHost>,
@@ -71,9 +80,10 @@ pub fn show(
 }
 
 pub(super) fn windowed(link: WorldLink, quality: Option<Quality>) -> anyhow::Result<App> {
-    catch_graphics_panic(|| {
+    start_graphics(|| {
         let window = Window {
             title: TITLE.into(),
+            name: Some("gilded-void".into()),
             resolution: (1280, 720).into(),
             visible: false,
             resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 360.0, ..default() },
@@ -95,11 +105,7 @@ pub(super) fn run(mut app: App, interrupted: Arc<AtomicBool>) -> anyhow::Result<
             exit.write(AppExit::Success);
         }
     });
-    anyhow::ensure!(
-        app.run().is_success(),
-        "the window closed on a graphics error. Try --quality low, or `gilded-void run`"
-    );
-    Ok(())
+    Ok(run_window(app)?)
 }
 
 /// The window starts hidden, because a frame drawn without its shaders shows whatever was in memory.
@@ -115,7 +121,26 @@ fn show_once_shaders_are_ready(
     *has_appeared = is_late || pipelines.waiting_pipelines().next().is_none();
     if *has_appeared {
         main.query::<&mut Window>().iter_mut(&mut main).for_each(|mut window| window.visible = true);
+        WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| fit_to_desktop(window)));
     }
+}
+
+fn fit_to_desktop(window: &winit::window::Window) {
+    window.set_window_icon(icon());
+    // Its size is logical, so at a scale of 150% it would reach under the task bar of a 1080p screen.
+    let (size, screen) = (window.outer_size(), window.current_monitor().map(|monitor| monitor.size()));
+    let fills = |side: u32, room: u32| side as f32 > MAX_SCREEN_SHARE * room as f32;
+    if screen.is_some_and(|screen| fills(size.width, screen.width) || fills(size.height, screen.height)) {
+        window.set_maximized(true);
+    }
+}
+
+fn icon() -> Option<Icon> {
+    let png = include_bytes!("../../../assets/icon/icon.png");
+    let format = ImageType::Extension("png");
+    let image = Image::from_buffer(png, format, default(), true, default(), default()).ok()?;
+    let (width, height) = (image.width(), image.height());
+    Icon::from_rgba(image.data?, width, height).ok()
 }
 
 /// Leaves the machine to the model, which needs it more. A hidden window draws nothing, and wakes only to
@@ -145,4 +170,12 @@ fn limit_frame_rate(
     } else {
         (UpdateMode::Continuous, every(33))
     };
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_icon_is_in_a_format_that_windows_take() {
+        assert!(super::icon().is_some());
+    }
 }

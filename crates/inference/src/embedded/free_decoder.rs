@@ -118,14 +118,22 @@ impl<'a> FreeDecoder<'a> {
     /// Samples only tokens that go on to spell an option, until one option is left.
     async fn choice(&mut self, choices: &MultipleChoice) -> anyhow::Result<Option<CutOff>> {
         let (start, mut options): (_, Vec<&str>) = (self.text.len(), choices.values().collect());
-        while options.len() > 1 && !options.contains(&&self.text[start..]) {
+        while options.len() > 1 {
             let first_tokens = options.iter().map(|option| {
                 Ok(self.model.chat.encode(&option[self.text.len() - start..])?.first().copied())
             });
             let allowed: Vec<Option<u32>> = first_tokens.collect::<anyhow::Result<_>>()?;
-            let Some((token, piece)) = self.sample(|token, _| allowed.contains(&Some(token)))? else {
+            // One option may begin another, as "New" begins "New Ur". A closing quote chooses the shorter.
+            let is_whole = options.contains(&&self.text[start..]);
+            let closes = |piece: &str| is_whole && piece.starts_with('"');
+            let Some((token, piece)) =
+                self.sample(|token, piece| allowed.contains(&Some(token)) || closes(piece))?
+            else {
                 return Ok(Some(CutOff));
             };
+            if closes(piece) {
+                return Ok(None);
+            }
             self.accept(token, if self.text.len() == start { piece.trim_start() } else { piece }).await?;
             options.retain(|option| option.starts_with(&self.text[start..]));
         }

@@ -119,6 +119,15 @@ async fn a_free_reply_is_json_with_the_keys_and_one_of_the_options() {
         serde_json::from_str(&embedded.complete(&request).await.unwrap().text).unwrap();
     assert!(seasons.values().any(|season| reply["season"] == season), "{reply}");
     assert!(reply["weather"].as_str().is_some_and(|weather| !weather.is_empty()), "{reply}");
+    for (options, user, expected) in [
+        (["New", "New York"], "Which city has the Statue of Liberty?", "New York"),
+        (["Paris", "Paris on Mars"], "Which city is the capital of France?", "Paris"),
+    ] {
+        let fields = vec![("city", ReplyField::choice(&Arc::new(MultipleChoice::among(options))))];
+        let asked =
+            Request { user: user.into(), reply: ReplyFormat::Object(fields, Vec::new()), ..request.clone() };
+        assert_eq!(embedded.complete(&asked).await.unwrap().text, format!("{{\"city\": \"{expected}\"}}"));
+    }
     assert!(embedded.complete(&Request { max_tokens: 1, ..request }).await.unwrap().cut_off);
 }
 

@@ -29,11 +29,9 @@ pub enum VideoFormat {
 
 impl VideoFormat {
     /// Whether there is an ffmpeg that can write it.
-    pub fn check(self) -> anyhow::Result<()> {
-        [self.codec().0]
-            .into_iter()
-            .chain(self.sound_codec().map(|(codec, _)| codec))
-            .try_for_each(check_codec)
+    pub fn check(self, has_sound: bool) -> anyhow::Result<()> {
+        check_codec(self.codec().0)?;
+        self.sound_codec().filter(|_| has_sound).map_or(Ok(()), |(codec, _)| check_codec(codec))
     }
 
     pub fn holds_sound(self) -> bool {
@@ -115,7 +113,7 @@ impl VideoEncoder {
         let video_format = VideoFormat::of(out).context("a video's name must end in .mp4, .webm or .gif")?;
         let ((codec, options), sound_codec) =
             (video_format.codec(), video_format.sound_codec().filter(|_| has_sound));
-        [codec].into_iter().chain(sound_codec.map(|(codec, _)| codec)).try_for_each(check_codec)?;
+        video_format.check(has_sound)?;
         let partial = PartialFile::begin(out)?.0;
         let has_two_passes = video_format == VideoFormat::Gif || sound_codec.is_some();
         let picture = has_two_passes.then(|| scratch(out, "frames")).transpose()?;
@@ -159,7 +157,7 @@ impl VideoEncoder {
     pub fn finish_if(mut self, check: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
         self.complete().context(not_written(&self.out))?;
         check()?;
-        self.partial.publish().context(not_written(&self.out))
+        self.partial.publish()
     }
 
     fn complete(&mut self) -> anyhow::Result<()> {

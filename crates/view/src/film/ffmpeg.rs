@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 
 use anyhow::{anyhow, ensure};
 use gilded_void_platform::files::PartialFile;
+use gilded_void_platform::programs;
 use gilded_void_text::{clip, one_line};
 
 const INSTALL_HINT: &str =
@@ -18,7 +19,7 @@ pub fn file_arg(partial: &PartialFile) -> OsString {
 }
 
 pub fn ffmpeg(options: &str) -> Command {
-    let mut command = Command::new("ffmpeg");
+    let mut command = Command::new(programs::find("ffmpeg").unwrap_or("ffmpeg".into()));
     command.args("-hide_banner -loglevel error -xerror -y".split(' ')).args(options.split_whitespace());
     command
 }
