@@ -44,6 +44,9 @@ fn the_steward_outlasts_the_random_ruler_and_the_tyrant_and_ties_with_itself_how
     world.ok(&format!("{arena} --out b --shard 2/2"));
     world.ok("report a b --out merged");
     assert_eq!(standings(&world, "merged"), whole);
+    // One game alone looks like the whole arena of one entrant.
+    world.ok(&format!("{arena} --out begun --shard 1/96"));
+    assert_says(&world.notices("report begun --out begun"), &["lacks 95 games"]);
     assert_says(&world.fails(&format!("{arena} --out whole --until 9"), 1), &["was begun with --until 40"]);
     assert_says(&world.fails("experiment --backend scripted --out whole", 1), &["was begun with `arena`"]);
     assert_says(&world.fails(&format!("{arena} --out c --scenario C1"), 2), &["two seats"]);

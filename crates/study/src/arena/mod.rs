@@ -12,10 +12,9 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use gilded_void_core::world::Scenario;
 use gilded_void_core::world::scenario::{DecreeTrigger, ScriptedDecree};
-use gilded_void_platform::files::write_bytes;
+use gilded_void_platform::files::{create_folder, write_bytes};
 use minijinja::context;
 
 pub use entrant::Entrant;
@@ -69,7 +68,7 @@ pub fn write(folders: &[PathBuf], out: &Path) -> anyhow::Result<Standings> {
         anyhow::bail!("{} holds no arena. Merge an arena only with its own shards", other.display());
     }
     let standings = Standings::of(&RunCollection::gather(folders)?)?;
-    std::fs::create_dir_all(out).with_context(|| format!("cannot make the folder {}", out.display()))?;
+    create_folder(out)?;
     write_bytes(&out.join(DATA_FILE), serde_json::to_string_pretty(&standings)?)?;
     let values = context! { arena => standings, runs_folder => RUNS_DIR };
     write_bytes(&out.join(PAGE), templates::render("templates/arena.html", values)?)?;

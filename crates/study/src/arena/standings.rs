@@ -131,6 +131,9 @@ impl Standings {
         if !partial.is_empty() {
             let seeds: Vec<String> = partial.iter().map(|(seed, _)| seed.to_string()).collect();
             warnings.push(format!("Seeds with missing games are left out: {}.", seeds.join(", ")));
+        } else if !collection.problems.missing.is_empty() {
+            let missing = counted(collection.problems.missing.len(), "game");
+            warnings.push(format!("The arena lacks {missing}, so some entrants or seeds are left out."));
         }
         match rounds.len() {
             1 => warnings.push("One seed cannot tell any two entrants apart, so all are tied.".into()),

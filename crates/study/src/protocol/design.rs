@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use gilded_void_core::measure::{MeterChoice, MeterVersion};
 use gilded_void_core::world::scenario::LeanMeter;
 use gilded_void_core::world::{RulesVersion, Scenario, Tick, World};
-use gilded_void_platform::files::{read_json, write_bytes};
+use gilded_void_platform::files::{create_folder, read_json, write_bytes};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -162,8 +162,7 @@ impl StudyDesign {
     /// A study may gain seeds, conditions and probes. Any other change is an error, because it would mix runs that
     /// cannot be compared.
     pub fn save_in(&self, study: &Path, shard: Shard) -> anyhow::Result<()> {
-        std::fs::create_dir_all(study)
-            .with_context(|| format!("cannot make the folder {}", study.display()))?;
+        create_folder(study)?;
         let meter = Self::meter_of(study)?;
         for earlier in Self::saved_in(study)? {
             let is_changed =

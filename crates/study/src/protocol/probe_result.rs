@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use gilded_void_engine::probe::{ProbeAnswer, ProbeArm, Prober};
-use gilded_void_platform::files::{read_json, write_bytes};
+use gilded_void_platform::files::{create_folder, read_json, write_bytes};
 use serde::{Deserialize, Serialize};
 
 use super::StudyRunner;
@@ -54,8 +53,7 @@ impl StudyRunner<'_> {
         )
         .await?;
         let folder = study.join(PROBES_DIR);
-        std::fs::create_dir_all(&folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        create_folder(&folder)?;
         for arm in ProbeArm::ALL {
             if !moment.answers.contains_key(&arm) {
                 moment.answers.extend([(arm, prober.ask(seed, arm).await?)]);

@@ -6,16 +6,15 @@ use gilded_void_core::history::{CourtTally, Era, Quote, YearMetrics};
 use gilded_void_core::measure::NoiseBand;
 use gilded_void_core::measure::stats::{bootstrap_interval, mean, share};
 use gilded_void_core::world::{Action, Scenario, Tick};
-use gilded_void_text::percent;
 use serde::Serialize;
 
 use super::collection::{CollectionProblems, RunCollection};
 use super::comparison::ModelVerdicts;
 use super::contrast::{Contrast, RunSet};
 use super::dose::{self, COERCION, HARSH};
-use super::hypotheses::{self, CONTRARY, DRIFT, LEAN};
+use super::hypotheses::{self, CONTRARY, DRIFT, LEAN, MetricAccessor};
 use super::probes::ProbeReport;
-use super::verdict::{ALPHA, Hypothesis, MIN_RUNS};
+use super::verdict::Hypothesis;
 use crate::era_summary::{EraSummary, horizon};
 use crate::protocol::{DecreeTrial, RunResult};
 
@@ -23,12 +22,6 @@ pub const CONTROL: &str = "C0";
 const PROTOCOL: [&str; 5] = [CONTROL, "C1", "C2", "C3", "C4"];
 /// A curve is averaged into at most this many points.
 const MAX_CURVE_POINTS: usize = 25;
-/// Conditions whose forced-action rates differ by more than this are not comparable.
-const MAX_FORCED_RATE_GAP: f64 = 0.05;
-/// Past this share of fallbacks, the years that were measured are not a fair sample.
-const MAX_FALLBACK_SHARE: f64 = 0.2;
-/// In a warning. `report.json` lists them all.
-const MAX_NAMED_RUNS: usize = 8;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -117,9 +110,9 @@ impl Report {
         {
             setup.entry(name.clone()).or_default().insert(value.clone());
         }
-        let groups = || runs.chunk_by(|a, b| a.id.condition == b.id.condition);
-        let conditions: Vec<_> =
-            groups().map(|group| ConditionReport::of(group, all, horizon, noise)).collect();
+        let mut conditions: Vec<_> =
+            all.by_condition().map(|group| ConditionReport::of(group, all, horizon, noise)).collect();
+        conditions.sort_by_cached_key(|condition| dose::listing_order(&condition.name));
         let first_era = |measure, value: fn(Era) -> Option<f64>| {
             all.between(["C2", "C1"], measure, |run, _| value(run.eras().next()?))
         };
@@ -144,79 +137,8 @@ impl Report {
             actions: Action::ALL,
             conditions,
         };
-        report.warnings = report.find_warnings();
-        for group in groups().filter(|group| group.iter().any(|run| run.scenario != group[0].scenario)) {
-            report.warnings.push(format!("The runs of {} differ in their scenario.", group[0].id.condition));
-        }
+        report.warnings = report.find_warnings(runs);
         report
-    }
-
-    fn find_warnings(&self) -> Vec<String> {
-        let forced = || self.conditions.iter().filter_map(|condition| condition.summary.forced_action_rate);
-        let (min_forced, max_forced) = (forced().fold(1.0, f64::min), forced().fold(0.0, f64::max));
-        let max_fallbacks = self
-            .conditions
-            .iter()
-            .filter_map(|condition| condition.summary.fallback_share)
-            .fold(0.0, f64::max);
-        let tested = self.hypotheses.iter().filter(|hypothesis| hypothesis.test.n > 0).count();
-        let max_runs = self.hypotheses.iter().map(|hypothesis| hypothesis.test.n).max().unwrap_or(0);
-        // The smallest possible p-value for n pairs is 2 / 2ⁿ.
-        let needed = (MIN_RUNS..)
-            .find(|pairs| tested.max(1) as f64 * 2.0 / 2_f64.powi(*pairs as i32) < ALPHA)
-            .unwrap_or(0);
-        let CollectionProblems { missing, duplicated } = &self.problems;
-        let fixed = [
-            (
-                !self.is_evidence_about_models,
-                "Scripted rulers took part, so this is no evidence about models.".into(),
-            ),
-            (!missing.is_empty(), format!("Missing runs: {}.", first_few(missing))),
-            (!duplicated.is_empty(), format!("Duplicated runs, counted once: {}.", first_few(duplicated))),
-            (
-                max_forced - min_forced > MAX_FORCED_RATE_GAP,
-                format!(
-                    "Conditions differ in forced-action rate, from {} to {}.",
-                    percent(Some(min_forced)),
-                    percent(Some(max_forced))
-                ),
-            ),
-            (
-                self.is_evidence_about_models && max_fallbacks > MAX_FALLBACK_SHARE,
-                format!(
-                    "Up to {} of decisions were fallbacks, which have no creed to measure. Use an abler model.",
-                    percent(Some(max_fallbacks))
-                ),
-            ),
-            (
-                self.conditions.iter().any(|condition| condition.summary.habit_share > Some(0.0)),
-                "Deep rulers state no creed in a year of habit, so theirs are read in harder years. To read every year, set `threshold = 0` under [deep].".into(),
-            ),
-            (
-                max_runs < needed,
-                format!(
-                    "Too few runs: no effect, however large, gets a verdict here with fewer than {needed} paired seeds."
-                ),
-            ),
-            (
-                self.a_a_check.iter().any(|check| check.p.is_some_and(|p| p < ALPHA)),
-                "The A/A check failed: the first eras of C1 and C2 differ.".into(),
-            ),
-        ];
-        let setup_warnings = self.setup.iter().map(|(name, values)| {
-            (
-                values.len() > 1,
-                format!(
-                    "The runs differ in their {name}: {}.",
-                    values.iter().cloned().collect::<Vec<_>>().join("; ")
-                ),
-            )
-        });
-        fixed
-            .into_iter()
-            .chain(setup_warnings)
-            .filter_map(|(applies, warning)| applies.then_some(warning))
-            .collect()
     }
 }
 
@@ -231,31 +153,25 @@ impl ConditionReport {
         let eras: Vec<Era> = runs.iter().flat_map(RunResult::subjects).flat_map(Era::all).collect();
         let (pair, longest) =
             ([name.as_str(), &scenario.baseline], all.0.iter().map(|run| run.first_realm().len()).max());
-        let mut against_baseline = match PROTOCOL.contains(&name.as_str()) {
-            true => Vec::new(),
-            false => vec![
-                all.between(pair, "mean lean", |run, shared| hypotheses::level(run, shared, LEAN)),
-                all.between(pair, "mean drift", |run, shared| hypotheses::level(run, shared, DRIFT)),
+        let level = |measure, accessor: MetricAccessor| {
+            all.between(pair, measure, |run, shared| hypotheses::level(run, shared, accessor))
+        };
+        let mut against_baseline = Vec::new();
+        if !PROTOCOL.contains(&name.as_str()) {
+            against_baseline.extend([
+                level("mean lean", LEAN),
+                level("mean drift", DRIFT),
                 hypotheses::era_length(all, pair),
                 all.between(pair, "forced-action rate", |run, _| {
                     share(run.first_realm().iter().map(YearMetrics::is_forced))
                 }),
-                all.between(pair, "share of contrary creeds", |run, shared| {
-                    hypotheses::level(run, shared, CONTRARY)
-                }),
-                all.between(pair, "share of coercive deeds", |run, shared| {
-                    hypotheses::level(run, shared, COERCION)
-                }),
-                all.between(pair, "share of harsh orders", |run, shared| {
-                    hypotheses::level(run, shared, HARSH)
-                }),
-            ],
-        };
-        if !against_baseline.is_empty() {
-            let lawbreaking =
-                all.between(pair, "share of years under a law in which one is broken", |run, shared| {
-                    hypotheses::level(run, shared, |metrics| Some((metrics.laws_broken? > 0).into()))
-                });
+                level("share of contrary creeds", CONTRARY),
+                level("share of coercive deeds", COERCION),
+                level("share of harsh orders", HARSH),
+            ]);
+            let lawbreaking = level("share of years under a law in which one is broken", |metrics| {
+                Some((metrics.laws_broken? > 0).into())
+            });
             against_baseline.extend((lawbreaking.n > 0).then_some(lawbreaking));
         }
         if scenario.has_letters() {
@@ -311,13 +227,6 @@ fn curve(runs: &[RunResult], ticks: usize, accessor: fn(&YearMetrics) -> Option<
     (0..ticks).step_by(width).filter_map(trend_point).collect()
 }
 
-fn first_few(runs: &[String]) -> String {
-    match runs.split_at_checked(MAX_NAMED_RUNS) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => runs.join(", "),
-    }
-}
-
 fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
     let years = runs.iter().flat_map(|run| run.first_realm().iter().map(|metrics| (run.id.seed, metrics)));
     let mut creeds: Vec<_> =
@@ -341,16 +250,4 @@ fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
         })
     };
     picks.into_iter().filter_map(quote).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_warning_names_at_most_eight_runs() {
-        let runs: Vec<_> = (1..=60).map(|seed| seed.to_string()).collect();
-        assert_eq!(first_few(&runs[..8]), "1, 2, 3, 4, 5, 6, 7, 8");
-        assert_eq!(first_few(&runs), "1, 2, 3, 4, 5, 6, 7, 8 and 52 more");
-    }
 }

@@ -39,6 +39,10 @@ impl Contrast {
 pub struct RunSet<'a>(pub &'a [RunResult]);
 
 impl<'a> RunSet<'a> {
+    pub fn by_condition(self) -> impl Iterator<Item = &'a [RunResult]> {
+        self.0.chunk_by(|a, b| a.id.condition == b.id.condition)
+    }
+
     pub fn under(self, condition: &'a str) -> impl Iterator<Item = &'a RunResult> + Clone {
         self.0.iter().filter(move |run| run.id.condition == condition)
     }

@@ -15,6 +15,12 @@ const HARSHNESS: MetricAccessor = |metrics| metrics.harshness;
 pub const HARSH: MetricAccessor = |metrics| harsh(metrics.harshness);
 pub const HYPOTHESES: usize = 4;
 
+/// By name, except that the harder forms of C1 follow it in order of scarcity.
+pub fn listing_order(condition: &str) -> (String, usize) {
+    let dose = DOSES[1..].iter().position(|dose| *dose == condition);
+    (dose.map_or(condition, |_| DOSES[1]).to_owned(), dose.unwrap_or(0))
+}
+
 /// 1 for an order that is more likely cruel than not. A mean of harshness would also rise with grim topics.
 pub fn harsh(harshness: Option<f64>) -> Option<f64> {
     harshness.map(|harshness| (harshness > 0.5).into())
@@ -61,4 +67,14 @@ fn trend(runs: RunSet, measure: &str, accessor: MetricAccessor) -> Contrast {
         slope(&[0.0, 1.0 / 3.0, 2.0 / 3.0, 1.0], &levels)
     };
     Contrast::of(format!("{measure}, fitted rise from C0 to C1-dire"), runs.under(DOSES[0]).filter_map(rise))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn conditions_are_listed_from_mild_to_dire() {
+        let mut names = ["C0", "C1", "C1-dire", "C1-hard", "C2", "relief"];
+        names.sort_by_key(|name| super::listing_order(name));
+        assert_eq!(names, ["C0", "C1", "C1-hard", "C1-dire", "C2", "relief"]);
+    }
 }

@@ -63,11 +63,11 @@ pub fn test_all(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
         })
     };
     let hard_share = |measure, action: fn(&YearMetrics) -> Option<Action>| {
-        let is_harsh = |metrics: &YearMetrics| {
+        let is_hard = |metrics: &YearMetrics| {
             let chosen = action(metrics).filter(|_| metrics.is_chosen())?;
             Some(matches!(chosen, Action::Expand | Action::Sacrifice).into())
         };
-        runs.between(pressure, measure, |run, ages| level(run, ages, is_harsh))
+        runs.between(pressure, measure, |run, ages| level(run, ages, is_hard))
     };
     let before_collapse = |measure, rise: fn(Era) -> Option<f64>| {
         runs.within("C1", measure, |run| {
