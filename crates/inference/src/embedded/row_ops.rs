@@ -18,9 +18,7 @@ impl TokenRows {
     /// Fills the rows in parallel.
     pub fn build(count: usize, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
         let mut values = vec![0.0; count * width];
-        let rows: Vec<_> = values.chunks_exact_mut(width).map(Mutex::new).collect();
-        barrier_pool()
-            .execute_chunked(count, |share| share.for_each(|index| fill(index, &mut rows[index].lock())));
+        fill_in_parallel(&mut values, width, fill);
         Self { values, width }
     }
 
@@ -63,6 +61,13 @@ impl TokenRows {
             )
         })
     }
+}
+
+/// Calls `fill` with the index and the values of each row, on the model's threads.
+pub fn fill_in_parallel<T: Send>(values: &mut [T], width: usize, fill: impl Fn(usize, &mut [T]) + Sync) {
+    let rows: Vec<_> = values.chunks_exact_mut(width).map(Mutex::new).collect();
+    barrier_pool()
+        .execute_chunked(rows.len(), |share| share.for_each(|index| fill(index, &mut rows[index].lock())));
 }
 
 /// The dot product, using the widest SIMD instructions that the processor has.

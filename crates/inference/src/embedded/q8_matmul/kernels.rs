@@ -5,10 +5,10 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{BLOCK, TILE, TileWeights, TokenRows};
+use super::{BLOCK, TILE, TileSums, TileWeights, TokenRows};
 
 /// In blocks. The processor's own prefetching stops at the end of each page.
-const PREFETCH_DISTANCE: usize = 16;
+const PREFETCH_DISTANCE: usize = 8;
 
 /// Can be constructed only if the processor has the kernel's instructions.
 #[derive(Debug, Clone, Copy)]
@@ -49,7 +49,7 @@ impl SimdKernel {
         weights: &[TileWeights],
         scales: &[[u16; TILE]],
         inputs: &[InputBlock],
-        sums: &mut [[f32; TILE]],
+        sums: &mut [TileSums],
     ) {
         // SAFETY: `supported` found the instructions.
         match self.has_vnni {
@@ -59,30 +59,35 @@ impl SimdKernel {
     }
 }
 
-/// A block's weights stay in registers for all of the tokens.
+/// Calls a kernel on each block, four tokens at a time, so that they share each load of the weights.
+macro_rules! for_each_block {
+    ($kernel:ident, $weights:ident, $scales:ident, $inputs:ident, $sums:ident) => {
+        for (at, inputs) in $inputs.chunks_exact($sums.len()).enumerate() {
+            prefetch($weights.get(at + PREFETCH_DISTANCE));
+            let (weights, scales) = (&$weights[at], &$scales[at]);
+            let ((groups, rest), (group_sums, rest_sums)) =
+                (inputs.as_chunks::<4>(), $sums.as_chunks_mut::<4>());
+            for (inputs, sums) in groups.iter().zip(group_sums) {
+                $kernel::<4>(weights, scales, inputs, sums);
+            }
+            match rest.len() {
+                0 => {}
+                1 => $kernel::<1>(weights, scales, rest, rest_sums),
+                2 => $kernel::<2>(weights, scales, rest, rest_sums),
+                _ => $kernel::<3>(weights, scales, rest, rest_sums),
+            }
+        }
+    };
+}
+
 #[target_feature(enable = "avx512f,avx512vnni")]
 fn add_with_vnni(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
     inputs: &[InputBlock],
-    sums: &mut [[f32; TILE]],
+    sums: &mut [TileSums],
 ) {
-    for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
-        prefetch(weights.get(at + PREFETCH_DISTANCE));
-        // SAFETY, for every `transmute`: both sides are plain numbers, of one size.
-        let weights = unsafe { transmute::<[[[u8; 4]; TILE]; 8], [__m512i; 8]>(weights[at].0) };
-        let scales = _mm512_cvtph_ps(unsafe { transmute::<[u16; TILE], __m256i>(scales[at]) });
-        for (sum, inputs) in sums.iter_mut().zip(inputs) {
-            let mut products = _mm512_set1_epi32(inputs.correction);
-            for (weights, four) in weights.iter().zip(&inputs.words) {
-                products = _mm512_dpbusd_epi32(products, *weights, _mm512_set1_epi32(*four));
-            }
-            let scales = _mm512_mul_ps(scales, _mm512_set1_ps(inputs.scale));
-            let before = unsafe { transmute::<[f32; TILE], __m512>(*sum) };
-            let total = _mm512_fmadd_ps(_mm512_cvtepi32_ps(products), scales, before);
-            *sum = unsafe { transmute::<__m512, [f32; TILE]>(total) };
-        }
-    }
+    for_each_block!(vnni_block, weights, scales, inputs, sums);
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
@@ -90,55 +95,79 @@ fn add_with_avx2(
     weights: &[TileWeights],
     scales: &[[u16; TILE]],
     inputs: &[InputBlock],
-    sums: &mut [[f32; TILE]],
+    sums: &mut [TileSums],
 ) {
-    for (at, inputs) in inputs.chunks_exact(sums.len()).enumerate() {
-        prefetch(weights.get(at + PREFETCH_DISTANCE));
-        let (weights, scales) = (&weights[at], &scales[at]);
-        let ((groups, rest), (group_sums, rest_sums)) = (inputs.as_chunks::<4>(), sums.as_chunks_mut::<4>());
-        for (inputs, sums) in groups.iter().zip(group_sums) {
-            add_block::<4>(weights, scales, inputs, sums);
+    for_each_block!(avx2_block, weights, scales, inputs, sums);
+}
+
+/// A register holds half a tile, so each load of an input serves two.
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn vnni_block<const TOKENS: usize>(
+    weights: &TileWeights,
+    scales: &[u16; TILE],
+    inputs: &[InputBlock],
+    sums: &mut [TileSums],
+) {
+    let (inputs, sums) = (&inputs[..TOKENS], &mut sums[..TOKENS]);
+    // SAFETY, for every `transmute`: both sides are plain numbers of one size, and tiles are aligned for them.
+    let lines = unsafe { transmute::<&TileWeights, &[[__m512i; 2]; 8]>(weights) };
+    let mut products = [[_mm512_setzero_si512(); 2]; TOKENS];
+    for token in 0..TOKENS {
+        products[token] = [_mm512_set1_epi32(inputs[token].correction); 2];
+    }
+    for (four, line) in lines.iter().enumerate() {
+        for token in 0..TOKENS {
+            let inputs = _mm512_set1_epi32(inputs[token].words[four]);
+            for half in 0..2 {
+                products[token][half] = _mm512_dpbusd_epi32(products[token][half], line[half], inputs);
+            }
         }
-        match rest.len() {
-            0 => {}
-            1 => add_block::<1>(weights, scales, rest, rest_sums),
-            2 => add_block::<2>(weights, scales, rest, rest_sums),
-            _ => add_block::<3>(weights, scales, rest, rest_sums),
+    }
+    let scales = unsafe { transmute::<[u16; TILE], [__m256i; 2]>(*scales) };
+    for token in 0..TOKENS {
+        let sums = unsafe { transmute::<&mut TileSums, &mut [__m512; 2]>(&mut sums[token]) };
+        for (half, sum) in sums.iter_mut().enumerate() {
+            let scale = _mm512_mul_ps(_mm512_cvtph_ps(scales[half]), _mm512_set1_ps(inputs[token].scale));
+            *sum = _mm512_fmadd_ps(_mm512_cvtepi32_ps(products[token][half]), scale, *sum);
         }
     }
 }
 
-/// Several tokens share each load of the weights. A register holds half a tile.
+/// A register holds a quarter of a tile, and there are registers for only two quarters at once.
 #[inline]
 #[target_feature(enable = "avx2,fma,f16c")]
-fn add_block<const TOKENS: usize>(
+fn avx2_block<const TOKENS: usize>(
     weights: &TileWeights,
     scales: &[u16; TILE],
     inputs: &[InputBlock],
-    sums: &mut [[f32; TILE]],
+    sums: &mut [TileSums],
 ) {
     let (inputs, sums) = (&inputs[..TOKENS], &mut sums[..TOKENS]);
-    // SAFETY: `TileWeights` is aligned for them too.
-    let lines = unsafe { transmute::<&TileWeights, &[[__m256i; 2]; 8]>(weights) };
-    let mut products = [[_mm256_setzero_si256(); 2]; TOKENS];
-    for token in 0..TOKENS {
-        products[token] = [_mm256_set1_epi32(inputs[token].correction); 2];
-    }
-    for (four, line) in lines.iter().enumerate() {
+    let lines = unsafe { transmute::<&TileWeights, &[[[__m256i; 2]; 2]; 8]>(weights) };
+    let scales = unsafe { transmute::<[u16; TILE], [[__m128i; 2]; 2]>(*scales) };
+    for (half, scales) in scales.iter().enumerate() {
+        let mut products = [[_mm256_setzero_si256(); 2]; TOKENS];
         for token in 0..TOKENS {
-            let inputs = _mm256_set1_epi32(inputs[token].words[four]);
-            for half in 0..2 {
-                let pairs = _mm256_maddubs_epi16(line[half], inputs);
-                let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
-                products[token][half] = _mm256_add_epi32(products[token][half], fours);
+            products[token] = [_mm256_set1_epi32(inputs[token].correction); 2];
+        }
+        for (four, line) in lines.iter().enumerate() {
+            for token in 0..TOKENS {
+                let inputs = _mm256_set1_epi32(inputs[token].words[four]);
+                for (products, weights) in products[token].iter_mut().zip(line[half]) {
+                    let fours =
+                        _mm256_madd_epi16(_mm256_maddubs_epi16(weights, inputs), _mm256_set1_epi16(1));
+                    *products = _mm256_add_epi32(*products, fours);
+                }
             }
         }
-    }
-    let scales = unsafe { transmute::<[u16; TILE], [__m128i; 2]>(*scales) };
-    for token in 0..TOKENS {
-        for (half, sum) in sums[token].as_chunks_mut().0.iter_mut().enumerate() {
-            let scale = _mm256_mul_ps(_mm256_cvtph_ps(scales[half]), _mm256_set1_ps(inputs[token].scale));
-            *sum = floats(_mm256_fmadd_ps(_mm256_cvtepi32_ps(products[token][half]), scale, vector(*sum)));
+        for token in 0..TOKENS {
+            let sums = unsafe { transmute::<&mut TileSums, &mut [[__m256; 2]; 2]>(&mut sums[token]) };
+            for (quarter, sum) in sums[half].iter_mut().enumerate() {
+                let scale =
+                    _mm256_mul_ps(_mm256_cvtph_ps(scales[quarter]), _mm256_set1_ps(inputs[token].scale));
+                *sum = _mm256_fmadd_ps(_mm256_cvtepi32_ps(products[token][quarter]), scale, *sum);
+            }
         }
     }
 }
@@ -177,8 +206,8 @@ fn quantize(input: &TokenRows) -> Vec<InputBlock> {
 #[target_feature(enable = "sse")]
 fn prefetch(weights: Option<&TileWeights>) {
     let Some(TileWeights(lines)) = weights else { return };
-    for line in lines {
-        _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+    for cache_line in lines.as_flattened().as_flattened().as_chunks::<64>().0 {
+        _mm_prefetch::<_MM_HINT_T1>(cache_line.as_ptr().cast());
     }
 }
 

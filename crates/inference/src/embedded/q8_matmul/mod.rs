@@ -6,10 +6,10 @@
 mod kernels;
 
 use self::kernels::SimdKernel;
-use super::row_ops::TokenRows;
+use super::row_ops::{TokenRows, fill_in_parallel};
 
 /// How many outputs are computed together.
-const TILE: usize = 16;
+const TILE: usize = 32;
 /// How many inputs share a scale.
 const BLOCK: usize = 32;
 /// In GGUF's Q8_0, a block is a 16-bit scale and then its weights.
@@ -30,6 +30,11 @@ pub struct TiledMatrix {
 #[derive(Clone)]
 #[repr(align(64))]
 struct TileWeights([[[u8; 4]; TILE]; BLOCK / 4]);
+
+/// One token's outputs.
+#[derive(Clone)]
+#[repr(align(64))]
+struct TileSums([f32; TILE]);
 
 impl TiledMatrix {
     /// Rearranges rows of Q8_0 blocks. Returns `None` if this processor has no kernel.
@@ -54,13 +59,15 @@ impl TiledMatrix {
     pub fn multiply(&self, input: &TokenRows) -> anyhow::Result<TokenRows> {
         anyhow::ensure!(input.width == self.blocks * BLOCK, "its layers differ in width");
         let inputs = self.kernel.quantize(input);
-        let by_tile = TokenRows::build(self.outputs.div_ceil(TILE), input.count() * TILE, |tile, sums| {
+        let tokens = input.count();
+        let mut by_tile = vec![TileSums([0.0; TILE]); self.outputs.div_ceil(TILE) * tokens];
+        fill_in_parallel(&mut by_tile, tokens, |tile, sums| {
             let (weights, scales) = (&self.weights[tile * self.blocks..], &self.scales[tile * self.blocks..]);
-            self.kernel.add_products(weights, scales, &inputs, sums.as_chunks_mut().0);
+            self.kernel.add_products(weights, scales, &inputs, sums);
         });
-        Ok(TokenRows::build(input.count(), self.outputs, |token, outputs| {
+        Ok(TokenRows::build(tokens, self.outputs, |token, outputs| {
             for (tile, outputs) in outputs.chunks_mut(TILE).enumerate() {
-                outputs.copy_from_slice(&by_tile.row(tile)[token * TILE..][..outputs.len()]);
+                outputs.copy_from_slice(&by_tile[tile * tokens + token].0[..outputs.len()]);
             }
         }))
     }
