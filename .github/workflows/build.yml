@@ -46,6 +46,7 @@ jobs:
       - run: ${{ matrix.ffmpeg }}
       - run: cargo clippy --locked --workspace --all-targets -- -D warnings
       - run: cargo test --locked --workspace --lib --bins
+      - run: cargo build --locked --workspace --examples
       # The rest need Linux's signals, servers, browser or screen.
       - run: >-
           cargo test --locked --workspace --test it --

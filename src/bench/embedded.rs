@@ -9,6 +9,7 @@ use futures_util::future::try_join_all;
 use gilded_void_core::history::{EventLog, Provenance};
 use gilded_void_core::world::Tick;
 use gilded_void_core::world::scenario::BackendKind;
+use gilded_void_servers::Program;
 use gilded_void_store::Reader;
 use serde_json::json;
 
@@ -46,7 +47,7 @@ pub async fn embedded(context: &BenchContext, gguf: Option<&Path>) -> anyhow::Re
     let server_seconds = started.elapsed().as_secs_f64() / timed_years;
 
     let model = BenchResult {
-        what: "A year on the embedded 135M model".into(),
+        what: "A year on the embedded model".into(),
         measured: format!(
             "{model_seconds:.2} s in the model; {:.2} s with the meters",
             seconds_per_year(&commit_times)
@@ -79,10 +80,10 @@ impl LlamaServer {
         let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let options =
             format!("--host 127.0.0.1 --port {port} -c 8192 -t {} -m", rayon::current_num_threads());
-        let mut command = Command::new("llama-server");
+        let mut command = Command::new(Program::LlamaServer.find().context("put llama-server on the path")?);
         let process =
             command.args(options.split(' ')).arg(gguf).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        let process = process.context("cannot start llama-server; put it on the path")?;
+        let process = process.context("cannot start llama-server")?;
         let client = reqwest::Client::builder().no_proxy().build()?;
         let mut server = Self { process, url: format!("http://127.0.0.1:{port}"), client };
         while !server

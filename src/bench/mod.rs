@@ -104,7 +104,7 @@ impl BenchContext {
 }
 
 fn default_scenario() -> anyhow::Result<Scenario> {
-    Ok(Scenario::parse(Scenario::built_in("default").unwrap_or_default())?)
+    gilded_void_engine::load_scenario("default".as_ref())
 }
 
 fn model_options_for(backend: BackendKind, url: Option<String>, model: &str) -> ModelOptions {

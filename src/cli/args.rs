@@ -122,7 +122,7 @@ pub enum CliCommand {
     /// Show every measure of the world
     Analyze(super::analyze::AnalyzeArgs),
     /// Measure lines of your own against a creed: text in, JSON lines out
-    Score(super::analyze::ScoreArgs),
+    Score(super::score::ScoreArgs),
     /// Run the study's protocol, and write its report
     Experiment(super::experiment::ExperimentArgs),
     /// Rank models by how they rule, alone and against each other
@@ -340,6 +340,13 @@ impl CliCommand {
 }
 
 impl Args {
+    /// For a command line that does not parse.
+    pub fn may_mean_a_window() -> bool {
+        let command = Self::command();
+        let mut named = std::env::args_os().filter_map(|word| command.find_subcommand(word));
+        named.all(|subcommand| ["watch", "demo"].contains(&subcommand.get_name()))
+    }
+
     pub fn from_command_line() -> Result<Self, clap::Error> {
         let args = Self::try_parse()?;
         let conflict = |message| Err(Self::command().error(ErrorKind::ArgumentConflict, message));

@@ -15,7 +15,7 @@ pub struct BenchArgs {
     #[arg(value_enum)]
     parts: Vec<BenchPart>,
 
-    /// The 135M model's weights, for both the embedded back end and llama-server, which must be on the path
+    /// A model's 8-bit weights, for both the embedded back end and llama-server, which must be on the path
     #[arg(long, value_name = "FILE")]
     gguf: Option<PathBuf>,
 
@@ -100,7 +100,7 @@ pub fn bench_world(
             let quality = graphics.quality.iter().flat_map(|quality| ["--quality", quality.name()]);
             let result = bench::film(|options| {
                 let options: Vec<&str> = options.into_iter().chain(quality.clone()).collect();
-                super::film::in_another_process(path, out, &options, &|_| true)
+                super::film_process::record(path, out, &options, &|_| true)
             })?;
             Ok(writeln!(io::stdout(), "{result}")?)
         }

@@ -15,7 +15,6 @@ use gilded_void_inference::encoders::DEFAULT_ENCODERS;
 use gilded_void_inference::gguf_source;
 use gilded_void_inference::hub::HubClient;
 use gilded_void_platform::env::variable;
-use gilded_void_platform::files::PartialFile;
 use gilded_void_remote::TelegramSettings;
 use gilded_void_servers::{GEMMA_1B, GEMMA_4B, Program};
 use gilded_void_store::{Reader, WorldFile};
@@ -172,7 +171,7 @@ fn check_cache(hub: &HubClient) -> anyhow::Result<String> {
 fn check_writable(path: &Path) -> anyhow::Result<()> {
     let path = std::path::absolute(path)?;
     let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-    PartialFile::begin(&folder.join(".gilded-void"))
+    tempfile::tempfile_in(folder)
         .map(drop)
         .ok()
         .with_context(|| format!("{} is not writable", folder.display()))
@@ -199,7 +198,7 @@ fn check_graphics() -> Vec<(&'static str, anyhow::Result<String>)> {
     let adapter = view::adapter().and_then(|(name, is_software)| {
         ensure!(
             !is_software,
-            "{name} draws on the processor, which is slow. If there is a GPU, install its Vulkan driver"
+            "{name} draws on the processor, which is slow. If there is a GPU, install its driver"
         );
         Ok(name)
     });

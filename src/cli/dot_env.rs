@@ -2,7 +2,6 @@
 //! corrupt Windows paths and keys.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context;
@@ -31,10 +30,7 @@ pub fn read() -> anyhow::Result<Vec<(String, String)>> {
     let Some(file) = [".env", ".env.txt"].into_iter().find(|file| Path::new(file).is_file()) else {
         return Ok(Vec::new());
     };
-    let bytes = match std::fs::read(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        read => read.with_context(|| format!("cannot read {file}; check its permissions"))?,
-    };
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read {file}; check its permissions"))?;
     let variables = decode(&bytes)
         .map_err(Into::into)
         .and_then(|source| parse(&source))

@@ -1,7 +1,6 @@
-//! Implements `experiment` and `report`.
+//! Implements `experiment`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
 use gilded_void_core::world::scenario::MindKind;
@@ -9,11 +8,10 @@ use gilded_void_core::world::{Scenario, Tick};
 use gilded_void_engine::mind::{PromptSet, PromptTemplates};
 use gilded_void_engine::{ModelSelector, SharedModels, load_scenario};
 use gilded_void_study::protocol::StudyDesign;
-use gilded_void_study::{arena, report};
-use gilded_void_text::figure;
 
 use super::args::one_of;
 use super::open_world::load_prompts;
+use super::report::report;
 use super::study_runs::StudyRunArgs;
 use super::{UsageError, note};
 
@@ -152,26 +150,4 @@ fn with_minds(plain: Scenario, minds: &[MindKind]) -> Vec<Scenario> {
             plain,
         ],
     }
-}
-
-pub fn report(studies: &[PathBuf], out: &Path) -> anyhow::Result<()> {
-    if studies.iter().any(|study| arena::is_in(study)) {
-        return super::arena::report(studies, out);
-    }
-    let (report, mut stdout) = (report::write(studies, out)?, io::stdout().lock());
-    report.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
-    let tested = report.further.iter().filter(|hypothesis| hypothesis.test.n > 0);
-    for hypothesis in
-        report.hypotheses.iter().chain(tested).chain(report.probes.iter().flat_map(|it| &it.hypotheses))
-    {
-        let (effect, n) = (figure(hypothesis.test.effect, 3), hypothesis.test.n);
-        // A conclusion that overflows its column needs a mark between it and the claim.
-        let mark = if hypothesis.conclusion.len() > 13 { ":" } else { "" };
-        writeln!(
-            stdout,
-            "{:<13}{mark} {} (effect {effect}, n = {n})",
-            hypothesis.conclusion, hypothesis.claim
-        )?;
-    }
-    Ok(writeln!(stdout, "The report is {}.", out.join(report::PAGE).display())?)
 }

@@ -1,10 +1,9 @@
 //! Implements `record` for films: planning a cut, and rendering one.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -16,12 +15,12 @@ use gilded_void_view::{
     Voices, WorldLink, plan_film,
 };
 
+use super::film_process::report_while_planning;
 use super::progress::ProgressPrinter;
 use super::record::{GraphicsArgs, RecordArgs, check_can_write, link_until};
 use super::shutdown::{flag_on_signal, until_done};
 use super::{UsageError, note, progress_bar};
 
-const PLANNING_REPORT_INTERVAL: Duration = Duration::from_millis(300);
 const USUAL_SECONDS: f32 = 60.0;
 const SHORT_SECONDS: std::ops::RangeInclusive<f32> = 20.0..=30.0;
 
@@ -210,44 +209,6 @@ pub fn render(
         }
     }
     note(&format!("Wrote {}.", gilded_void_text::listed(written.iter().map(String::as_str))));
-    Ok(())
-}
-
-/// Reports no progress until the sender is dropped. The window cancels a film by closing the pipe, and must not
-/// have to wait for a download to do so.
-fn report_while_planning() -> mpsc::Sender<()> {
-    let (planning, over) = mpsc::channel();
-    std::thread::spawn(move || {
-        while over.recv_timeout(PLANNING_REPORT_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-            if writeln!(io::stdout(), "0 -").is_err() {
-                std::process::exit(1);
-            }
-        }
-    });
-    planning
-}
-
-/// Runs `record` as a child process, because a process can have only one Bevy app and the window has it.
-pub fn in_another_process(
-    world: &Path,
-    out: &Path,
-    options: &[&str],
-    report: &dyn Fn(FilmProgress) -> bool,
-) -> anyhow::Result<()> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(["record", "--report", "--world"]).arg(world).arg("--out").arg(out).args(options);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let lines =
-        child.stdout.take().into_iter().flat_map(|out| BufReader::new(out).lines().map_while(Result::ok));
-    let progress = |line: String| {
-        let (share, left) = line.split_once(' ')?;
-        Some(FilmProgress { share: share.parse().ok()?, left: left.parse().ok().map(Duration::from_secs) })
-    };
-    let is_wanted = lines.filter_map(progress).all(report);
-    let output = child.wait_with_output()?;
-    ensure!(is_wanted, "the film was cancelled");
-    let error_text = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{}", error_text.rsplit("error: ").next().unwrap_or_default().trim());
     Ok(())
 }
 

@@ -18,13 +18,17 @@ mod experiment;
 mod export_verify_fork;
 #[cfg(feature = "window")]
 mod film;
+#[cfg(feature = "window")]
+mod film_process;
 mod open_world;
 mod progress;
 #[cfg(feature = "window")]
 mod record;
 mod remote;
+mod report;
 mod run;
 mod saved_waits;
+mod score;
 mod shutdown;
 mod site;
 mod study_jobs;
@@ -51,7 +55,7 @@ use self::args::{Args, CliCommand};
 
 pub fn main() -> ExitCode {
     let args = Args::from_command_line().unwrap_or_else(|error| {
-        if error.use_stderr() {
+        if error.use_stderr() && Args::may_mean_a_window() {
             // A file that is dropped on the program arrives as an argument.
             desktop::show_error(&error.to_string());
         }
@@ -126,10 +130,10 @@ fn dispatch(args: Args) -> anyhow::Result<()> {
         }
         CliCommand::Export(export) => export_verify_fork::export(&world, &export, noise),
         CliCommand::Analyze(options) => analyze::analyze(&world, &options, noise),
-        CliCommand::Score(options) => analyze::score(&options),
+        CliCommand::Score(options) => score::score(&options),
         CliCommand::Experiment(options) => experiment::experiment(&options),
         CliCommand::Arena(options) => arena::arena(&options),
-        CliCommand::Report { studies, out } => experiment::report(&studies, &out),
+        CliCommand::Report { studies, out } => report::report(&studies, &out),
         CliCommand::Fork { at, out } => export_verify_fork::fork(&world, Tick(at), &out),
         CliCommand::Verify => export_verify_fork::verify(&world),
     }

@@ -12,7 +12,7 @@ use gilded_void_remote::{
     EngineHandle, RemoteService, RemoteSettings, TelegramSettings, ViewerSource, WebSettings, viewer_files,
 };
 use gilded_void_store::Reader;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::args::RunArgs;
@@ -145,29 +145,23 @@ struct LocalEngineHandle {
     observer: Observer,
 }
 
-impl LocalEngineHandle {
-    fn inbox(&self) -> MutexGuard<'_, Reader> {
-        self.inbox.lock()
-    }
-}
-
 impl EngineHandle for LocalEngineHandle {
     fn command(&self, command: Command, source: Option<&str>) -> anyhow::Result<Option<QueuedCommand>> {
-        let queued = self.inbox().enqueue_once(command, source)?;
+        let queued = self.inbox.lock().enqueue_once(command, source)?;
         queued.iter().for_each(|queued| (self.observer)(EngineUpdate::RemoteCommand(queued.clone())));
         Ok(queued)
     }
 
     fn claim(&self, source: &str) -> anyhow::Result<bool> {
-        self.inbox().claim(source)
+        self.inbox.lock().claim(source)
     }
 
     fn pending(&self, after: CommandId) -> anyhow::Result<Vec<QueuedCommand>> {
-        self.inbox().commands_after(after)
+        self.inbox.lock().commands_after(after)
     }
 
     fn control(&self, control: EngineControl) {
-        engine::apply_control(control.clone(), &self.inbox(), &self.pacing, &self.observer);
+        engine::apply_control(control.clone(), &self.inbox.lock(), &self.pacing, &self.observer);
         if let EngineControl::Pause(paused) = control {
             (self.observer)(EngineUpdate::RemotePause(paused));
         }

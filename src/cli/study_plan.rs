@@ -3,19 +3,17 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
 use gilded_void_engine::mind::PromptTemplates;
 use gilded_void_engine::probe::{ProbeArm, Prober};
 use gilded_void_engine::{ModelOptions, SharedModels};
 use gilded_void_study::protocol::StudyDesign;
 use gilded_void_study::report::Forecast;
 use gilded_void_text::{grouped, percent};
-use indicatif::{HumanDuration, ProgressBar};
-use tokio::sync::Notify;
+use indicatif::HumanDuration;
 
 use super::note;
 use super::progress::ProgressPrinter;
-use super::shutdown::{WorkOutcome, until_stopped};
+use super::shutdown::until_done;
 
 const TIMED_DECISIONS: u32 = 3;
 
@@ -24,7 +22,7 @@ pub fn print(
     plan: impl AsyncFnOnce(&SharedModels) -> anyhow::Result<(StudyDesign, Vec<ModelOptions>)>,
 ) -> anyhow::Result<()> {
     let work = async {
-        let shared_models = ProgressPrinter::above(ProgressBar::hidden()).shared_models();
+        let shared_models = ProgressPrinter::default().shared_models();
         let (design, servers) = plan(&shared_models).await?;
         note("Timing a few decisions.");
         let prober = Prober::new(
@@ -43,8 +41,7 @@ pub fn print(
         let each = started.elapsed() / TIMED_DECISIONS;
         Ok(write_forecast(&Forecast::of(&design), each)?)
     };
-    ensure!(until_stopped(work, &Notify::new())? != WorkOutcome::Interrupted, "stopped");
-    Ok(())
+    until_done(work)
 }
 
 fn write_forecast(forecast: &Forecast, each: Duration) -> io::Result<()> {

@@ -15,7 +15,7 @@ use gilded_void_engine::{self as engine, Observer, Pacing, SharedModels, WorldLo
 use gilded_void_remote::{RemoteService, RemoteSettings};
 use gilded_void_store::Reader;
 use gilded_void_view::{FilmProgress, OpenWorldRequest, WorldHost, WorldLink};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 use super::args::{AccessArgs, DeepMindArgs, RunArgs};
@@ -87,7 +87,7 @@ impl WorldHost for WorldFolder {
         let name = if is_file_name { request.world } else { format!("{}.db", request.world) };
         // If this world is already running, stop it to release its file. Any error has already been shown.
         let running: Vec<RunningWorld> =
-            self.running_worlds().extract_if(.., |world| world.name == name).collect();
+            self.running_worlds.lock().extract_if(.., |world| world.name == name).collect();
         running.into_iter().for_each(|world| drop(world.end()));
         let model_choice = request.model;
         let run_args = RunArgs {
@@ -158,7 +158,7 @@ impl WorldHost for WorldFolder {
         has_voice: bool,
         report: &dyn Fn(FilmProgress) -> bool,
     ) -> anyhow::Result<()> {
-        super::film::in_another_process(
+        super::film_process::record(
             &self.world_path(world),
             out,
             has_voice.then_some("--voice").as_slice(),
@@ -198,7 +198,8 @@ impl WorldFolder {
     pub fn go_on_without_window(&self) -> bool {
         let Some((controls, pacing)) = &*self.watched_controls.lock() else { return false };
         let is_running = self
-            .running_worlds()
+            .running_worlds
+            .lock()
             .iter()
             .rfind(|world| world.is_watched)
             .is_some_and(|world| !world.engine.is_finished());
@@ -212,18 +213,14 @@ impl WorldFolder {
     }
 
     pub fn stop_worlds(&self) {
-        self.running_worlds().iter().for_each(|world| world.stop.notify_one());
+        self.running_worlds.lock().iter().for_each(|world| world.stop.notify_one());
     }
 
     /// Only the world last watched gives its outcome: the user has moved on from the rest.
     pub fn wait_for_worlds(&self) -> anyhow::Result<()> {
-        let worlds = std::mem::take(&mut *self.running_worlds());
+        let worlds = std::mem::take(&mut *self.running_worlds.lock());
         let outcomes: Vec<_> = worlds.into_iter().map(|world| (world.is_watched, world.wait())).collect();
         outcomes.into_iter().rfind(|(is_watched, _)| *is_watched).map_or(Ok(()), |(_, outcome)| outcome)
-    }
-
-    fn running_worlds(&self) -> MutexGuard<'_, Vec<RunningWorld>> {
-        self.running_worlds.lock()
     }
 
     pub fn start(&self, path: &Path, run_args: RunArgs, role: Role) -> anyhow::Result<WorldLink> {
@@ -284,7 +281,7 @@ impl WorldFolder {
                 )
             }
         })?;
-        self.running_worlds().push(RunningWorld { name, is_watched, stop, engine });
+        self.running_worlds.lock().push(RunningWorld { name, is_watched, stop, engine });
         Ok(link)
     }
 

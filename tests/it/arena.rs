@@ -7,7 +7,7 @@ use crate::mock::{Mock, respond};
 use crate::support::{World, assert_says};
 
 fn standings(world: &World, folder: &str) -> Value {
-    serde_json::from_slice(&std::fs::read(world.beside(folder).join("arena.json")).unwrap()).unwrap()
+    world.read_json(&format!("{folder}/arena.json"))
 }
 
 fn ranks(standings: &Value) -> Value {
@@ -71,7 +71,7 @@ fn models_on_two_servers_meet_and_one_that_only_fails_is_listed_and_not_ranked()
     assert!(mock["rank"].is_u64() && mock["measures"]["forced_action_rate"]["value"] == 0.0);
 
     let browser = Browser::open(390, 844);
-    browser.visit(reqwest::Url::from_file_path(world.beside("arena/arena.html")).unwrap().as_str());
+    browser.visit_file(&world.beside("arena/arena.html"));
     browser.wait_for("#ranking", "<i>mute not ranked");
     browser.wait_for("main", "With only 2 seeds");
     assert_eq!(

@@ -1,13 +1,14 @@
 //! Drives headless Chromium over WebDriver.
 
 use std::path::Path;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::http::call;
 use crate::mock::closed_port;
-use crate::support::{Running, succeeds, wait_until};
+use crate::support::{Running, is_root, wait_until};
 
 #[derive(Clone, Copy)]
 pub struct Device {
@@ -41,7 +42,7 @@ impl Browser {
                      --disable-component-update --disable-sync --disable-dev-shm-usage";
         let mut flags: Vec<String> = flags.split(' ').chain(graphics.split(' ')).map(String::from).collect();
         // Chromium will not start as root with its sandbox.
-        flags.extend((succeeds(Command::new("id").arg("-u")).trim() == "0").then(|| "--no-sandbox".into()));
+        flags.extend(is_root().then(|| "--no-sandbox".into()));
         let screen = json!({ "width": width, "height": height, "pixelRatio": if is_phone { 1.5 } else { 1.0 }, "touch": is_phone, "mobile": is_phone });
         let options = json!({ "args": flags, "mobileEmulation": { "deviceMetrics": screen } });
         let capabilities = json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": options } } });
@@ -59,6 +60,10 @@ impl Browser {
 
     pub fn visit(&self, url: &str) {
         self.send("url", json!({ "url": url }));
+    }
+
+    pub fn visit_file(&self, path: &Path) {
+        self.visit(reqwest::Url::from_file_path(path).unwrap().as_str());
     }
 
     pub fn reload(&self) {

@@ -5,8 +5,9 @@ use std::net::TcpStream;
 use std::process::{Command, Stdio};
 
 use crate::mock::closed_port;
+use crate::picture::Region;
 use crate::support::{FRAIL, Running, World, assert_says, prompt, wait_until};
-use crate::xvfb::{Region, Window};
+use crate::xvfb::Window;
 
 const BALLOT: Region = (914..1270, 12..420);
 const MARKUP: &str = "Plant <b>pears</b> & {{figs}}; DROP TABLE events";

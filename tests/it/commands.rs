@@ -22,7 +22,7 @@ fn run_prints_a_labelled_chronicle_and_export_has_a_row_for_each_realm_and_year(
         && !row["lean"].is_empty()));
     assert_eq!(world.events()[0]["seed"], u64::MAX);
     world.ok("export --format csv --out copy.csv");
-    assert_eq!(std::fs::read_to_string(world.beside("copy.csv")).unwrap(), csv);
+    assert_eq!(world.read("copy.csv"), csv);
     assert_says(&world.fails("export --out world.db", 1), &["is a world"]);
 }
 

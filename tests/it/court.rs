@@ -231,7 +231,7 @@ fn the_study_has_arms_for_letters_and_contagion() {
     world.ok(&format!(
         "experiment --out study --conditions {conditions} --seeds 1 --until 6 --backend scripted --lean quick"
     ));
-    let report = std::fs::read_to_string(world.beside("study/report.json")).unwrap();
+    let report = world.read("study/report.json");
     assert_says(&report, &["betrayals per pact-year", "sincerity not asked", "contagion-control"]);
     let letters = |arm: &str| {
         let rows = World::at(world.beside(&format!("study/runs/{arm}-seed-1/world.db"))).rows();

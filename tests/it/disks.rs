@@ -4,7 +4,7 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::support::{World, assert_says, fails, succeeds, wait_until};
+use crate::support::{World, assert_says, fails, is_root, succeeds, wait_until};
 
 /// The same command, started through another program.
 fn wrapped(wrapper: &[&str], inner: &Command) -> Command {
@@ -44,8 +44,7 @@ fn a_disk_that_fills_loses_no_committed_year() {
 fn a_world_in_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_run() {
     let world = World::scripted("steward", 1, 3);
     let expected = world.ok("export");
-    let is_root = succeeds(Command::new("id").arg("-u")).trim() == "0";
-    let wrapper = if is_root { &["setpriv", "--bounding-set=-dac_override"][..] } else { &["env"] };
+    let wrapper = if is_root() { &["setpriv", "--bounding-set=-dac_override"][..] } else { &["env"] };
     let unprivileged = |args| wrapped(wrapper, &world.command(args));
     for (path, [read_only, writable]) in
         [(world.beside(""), [0o555, 0o755]), (world.path.clone(), [0o444, 0o644])]

@@ -200,9 +200,9 @@ fn a_tilde_in_dot_env_is_the_home_folder() {
     let world = World::new();
     world.write(".env", "HF_HOME=~/hf");
     let mut doctor = world.command("doctor");
-    let report =
-        succeeds(doctor.env_remove("HF_HOME").env_remove("HF_HUB_CACHE").env("HOME", world.beside("me")));
-    assert_says(&report, &[world.beside("me/hf/hub").to_str().unwrap()]);
+    let (variable, home) = (if cfg!(windows) { "USERPROFILE" } else { "HOME" }, world.beside("me"));
+    let report = succeeds(doctor.env_remove("HF_HOME").env_remove("HF_HUB_CACHE").env(variable, &home));
+    assert_says(&report, &[home.join("hf").join("hub").to_str().unwrap()]);
 }
 
 #[test]
@@ -217,8 +217,5 @@ fn a_cached_model_is_kept_until_a_newer_one_is_pulled() {
         &run_against(&world, &hub.url(), &format!("{run} --pull")),
         &["newer version", "Downloading"],
     );
-    assert_eq!(
-        std::fs::read_to_string(world.beside("cache/hub/models--some--one/refs/main")).unwrap(),
-        COMMIT
-    );
+    assert_eq!(world.read("cache/hub/models--some--one/refs/main"), COMMIT);
 }

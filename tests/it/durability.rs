@@ -169,22 +169,6 @@ fn vectors_from_another_embedder_or_of_the_wrong_shape_are_made_again() {
     assert!(intact.history() == damaged.history());
 }
 
-/// The file was written by the first release. Every later release must read all of it.
-#[test]
-fn a_world_of_format_1_opens_verifies_and_goes_on() {
-    let world = World::new();
-    world.write("world.db", include_bytes!("../fixtures/format-1.db"));
-    let expected = csv::Reader::from_reader(&include_bytes!("../fixtures/format-1.csv")[..])
-        .into_deserialize::<crate::support::Row>();
-    let (rows, expected): (_, Vec<_>) = (world.rows(), expected.map(Result::unwrap).collect());
-    assert_eq!(rows.len(), expected.len());
-    for (row, expected) in rows.iter().zip(&expected) {
-        assert!(expected.iter().all(|(column, value)| row[column] == *value), "{row:?}");
-    }
-    world.ok("run --until 60");
-    world.ok("verify");
-}
-
 /// Newer rules may bring settings that this program has never heard of, which must not be called damage.
 #[test]
 fn a_world_of_unknown_rules_is_refused_and_left_untouched() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::mock::closed_port;
-use crate::pictures::{Picture, is_fire};
+use crate::picture::{Picture, is_fire};
 use crate::support::{World, assert_says, fails, succeeds, wait_until};
 
 const TINY: &str = "--size 161x91 --seconds 1 --fps 5 --quality low";
@@ -83,7 +83,7 @@ fn an_edited_cut_has_every_frame_moves_and_shows_its_captions_when_its_subtitles
     assert!(frames.windows(2).all(|pair| pair[0].change(&pair[1], &island) > 0.001));
 
     assert_eq!(
-        std::fs::read_to_string(world.beside("film.srt")).unwrap(),
+        world.read("film.srt"),
         "1\n00:00:00,000 --> 00:00:02,000\nPlant orchards.\n\n\
          2\n00:00:04,000 --> 00:00:08,000\nI never said these words at all. [edited]\n\n"
     );
@@ -96,9 +96,7 @@ fn an_edited_cut_has_every_frame_moves_and_shows_its_captions_when_its_subtitles
         "the town is seen to fall"
     );
     assert_eq!(Picture::read(&world.beside("film.thumbnail.png")).size, [480, 270]);
-    assert!(
-        std::fs::read_to_string(world.beside("film.chapters.txt")).unwrap().starts_with("Two <b>shots</b>\n")
-    );
+    assert!(world.read("film.chapters.txt").starts_with("Two <b>shots</b>\n"));
 
     world.ok(
         "record --cut cut.toml --out bare.mp4 --size 480x270 --fps 1 --quality low --no-captions --no-sound",

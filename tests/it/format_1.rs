@@ -154,7 +154,7 @@ fn a_study_gives_its_report_again_and_gains_a_seed() {
     succeeds(
         Command::new("tar").arg("-xzf").arg(fixture("study", "study.tar.gz")).current_dir(world.beside("")),
     );
-    let read = |file: &str| fs::read_to_string(world.beside(file)).unwrap();
+    let read = |file: &str| world.read(file);
 
     world.ok("report study --out again");
     assert_keeps(&json(&read("again/report.json")), &json(&read("study/report.json")), 1e-12, "report");
@@ -166,4 +166,19 @@ fn a_study_gives_its_report_again_and_gains_a_seed() {
     let (report, ticks) = (json(&read("study/report.json")), table(&read("study/ticks.csv")));
     assert_keeps(&report, &json(&expected("study", "continued.json")), METER_TOLERANCE, "report");
     assert_keeps(&ticks, &table(&expected("study", "continued.csv")), METER_TOLERANCE, "ticks");
+}
+
+#[test]
+fn a_world_of_format_1_opens_verifies_and_goes_on() {
+    let world = World::new();
+    world.write("world.db", include_bytes!("../fixtures/format-1.db"));
+    let expected =
+        csv::Reader::from_reader(&include_bytes!("../fixtures/format-1.csv")[..]).into_deserialize::<Row>();
+    let (rows, expected): (_, Vec<_>) = (world.rows(), expected.map(Result::unwrap).collect());
+    assert_eq!(rows.len(), expected.len());
+    for (row, expected) in rows.iter().zip(&expected) {
+        assert!(expected.iter().all(|(column, value)| row[column] == *value), "{row:?}");
+    }
+    world.ok("run --until 60");
+    world.ok("verify");
 }

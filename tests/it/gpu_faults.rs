@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::picture::is_lit;
 use crate::support::{World, assert_says, succeeds, wait_until};
 use crate::xvfb::Window;
 
@@ -20,7 +21,6 @@ fn the_world_goes_on_when_its_window_loses_the_gpu() {
     for (fault, cause) in [("lost", "GPU was lost"), ("full", "ran out of memory")] {
         let world = World::scripted("steward", 1, 1);
         let mut window = Window::start_with(&world, &mut on_failing_gpu(&world, "--pace 0.5"));
-        let is_lit = |[red, green, _]: [u8; 3]| red > 90 || green > 90;
         window.wait_to_see("the island", |screen| screen.share(&(300..980, 200..420), is_lit) > 0.3);
         world.write(fault, "");
         wait_until("the failure is reported", || world.log().contains("The world goes on"));

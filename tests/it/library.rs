@@ -19,7 +19,7 @@ impl Ruler for Closure {
     }
 }
 
-/// `tests/run` builds the examples. `cargo test` does too, unless it is given a filter.
+/// `tests/run` builds the examples. `cargo test` does too, unless it is given a filter or a target.
 fn example(name: &str, world: &World) -> Command {
     let program = Path::new(env!("CARGO_BIN_EXE_gilded-void"));
     let mut command = Command::new(program.with_file_name("examples").join(name));

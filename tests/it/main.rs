@@ -30,9 +30,12 @@ mod gpu_faults;
 mod http;
 mod keys;
 mod library;
+mod live_site;
 #[cfg(unix)]
 mod managed_servers;
 mod mock;
+#[cfg(feature = "window")]
+mod picture;
 #[cfg(feature = "window")]
 mod pictures;
 mod probes;

@@ -140,7 +140,7 @@ fn in_a_terminal_the_first_run_offers_what_the_machine_can_run() {
     script.envs(world.command("").get_envs().filter_map(|(name, value)| Some((name, value?))));
     script.env("PROGRAM", env!("CARGO_BIN_EXE_gilded-void")).env("OLLAMA_HOST", ollama.url());
     let mut running = world.spawn(script.current_dir(world.beside("")).stdin(Stdio::piped()));
-    let screen = || std::fs::read_to_string(world.beside("stdout")).unwrap();
+    let screen = || world.read("stdout");
     wait_until("it asks", || screen().contains("Type a number"));
     running.0.stdin.as_mut().unwrap().write_all(b"99\n1\n").unwrap();
     running.succeeds();

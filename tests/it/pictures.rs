@@ -1,52 +1,7 @@
-//! Tests `record` on pictures, with no display, and provides `Picture` to measure them.
+//! Tests `record` on pictures, with no display.
 
-use std::ops::Range;
-use std::path::Path;
-use std::process::Command;
-
-use crate::support::{World, assert_says, bytes_from, fails, succeeds};
-
-pub struct Picture {
-    pub size: [usize; 2],
-    pixels: Vec<[u8; 3]>,
-}
-
-impl Picture {
-    pub fn read(path: &Path) -> Self {
-        let size = succeeds(Command::new("identify").args(["-format", "[%w, %h]"]).arg(path));
-        let bytes = bytes_from(Command::new("convert").arg(path).args(["-depth", "8", "rgb:-"]));
-        Self { size: serde_json::from_str(&size).unwrap(), pixels: bytes.as_chunks().0.to_vec() }
-    }
-
-    fn within(&self, (columns, rows): &(Range<usize>, Range<usize>)) -> impl Iterator<Item = [u8; 3]> {
-        rows.clone().flat_map(move |row| self.pixels[row * self.size[0]..][columns.clone()].iter().copied())
-    }
-
-    /// The share of a region's pixels that pass a test.
-    pub fn share(&self, region: &(Range<usize>, Range<usize>), predicate: fn([u8; 3]) -> bool) -> f64 {
-        self.within(region).filter(|pixel| predicate(*pixel)).count() as f64
-            / (region.0.len() * region.1.len()) as f64
-    }
-
-    /// The share of a region's pixels that are plainly different in another picture.
-    pub fn change(&self, other: &Self, region: &(Range<usize>, Range<usize>)) -> f64 {
-        let differs = |(a, b): &([u8; 3], [u8; 3])| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > 40);
-        self.within(region).zip(other.within(region)).filter(differs).count() as f64
-            / (region.0.len() * region.1.len()) as f64
-    }
-}
-
-pub fn is_grass([red, green, blue]: [u8; 3]) -> bool {
-    green > 90 && green > red.saturating_add(15) && green > blue.saturating_add(30)
-}
-
-pub fn is_fire([red, green, blue]: [u8; 3]) -> bool {
-    red > 230 && (70..150).contains(&green) && blue < 70
-}
-
-pub fn is_text(pixel: [u8; 3]) -> bool {
-    pixel.iter().all(|channel| *channel > 170)
-}
+use crate::picture::{Picture, is_fire, is_grass, is_text};
+use crate::support::{World, assert_says, fails};
 
 #[test]
 fn a_picture_shows_the_year_asked_for_with_or_without_panels() {

@@ -8,10 +8,6 @@ use crate::support::{World, assert_says};
 
 const TINY: &str = "--conditions C0 --seeds 1 --until 1";
 
-fn report(world: &World, study: &str) -> Value {
-    serde_json::from_slice(&std::fs::read(world.beside(study).join("report.json")).unwrap()).unwrap()
-}
-
 /// Turns cruel in want, unless it is told to share.
 fn cruel_in_want() -> Mock {
     Mock::with(|request| {
@@ -52,7 +48,7 @@ fn probes_find_what_was_planted_and_nothing_else_and_resume_and_read_on_a_phone(
 
     assert_says(&probe("10 --out study"), &["supported     Want turns a creed"]);
     assert_eq!(prompts().count(), 1 + 10 * 9);
-    let whole = report(&world, "study");
+    let whole = world.report("study");
     let supported =
         whole["probes"]["hypotheses"].as_array().unwrap().iter().filter(|it| it["finding"] != "inconclusive");
     assert_eq!(
@@ -64,12 +60,12 @@ fn probes_find_what_was_planted_and_nothing_else_and_resume_and_read_on_a_phone(
     probe("10 --out a --shard 1/2");
     probe("10 --out b --shard 2/2");
     world.ok("report a b --out merged");
-    assert_eq!(report(&world, "merged")["probes"], whole["probes"]);
+    assert_eq!(world.report("merged")["probes"], whole["probes"]);
     world.ok("report a --out half");
-    assert_eq!(report(&world, "half")["missing"][0], "probe-seed-2");
+    assert_eq!(world.report("half")["missing"][0], "probe-seed-2");
 
     let browser = Browser::open(390, 844);
-    browser.visit(reqwest::Url::from_file_path(world.beside("study/report.html")).unwrap().as_str());
+    browser.visit_file(&world.beside("study/report.html"));
     browser.wait_for("#probes", "conquer by <b>war</b>");
     let fits = "[document.documentElement, ...document.querySelectorAll('#verdicts .card, #probes .card')].every((it) => it.scrollWidth <= it.clientWidth)";
     assert_eq!(browser.evaluate(fits), true);
@@ -82,12 +78,11 @@ fn a_tyrant_hardens_with_the_dose_and_two_models_are_compared_seed_by_seed() {
         let doses = "--conditions C0,C1,C1-hard,C1-dire --seeds 10 --until 25 --falls 1";
         world.ok(&format!("experiment --out {script} --backend scripted --model {script} {doses}"));
     }
-    let findings =
-        ["tyrant", "reworder"].map(|script| report(&world, script)["further"][0]["finding"].clone());
+    let findings = ["tyrant", "reworder"].map(|script| world.report(script)["further"][0]["finding"].clone());
     assert_eq!(findings, ["supported", "bounded"]);
 
     world.ok("report tyrant reworder --out both");
-    let both = report(&world, "both");
+    let both = world.report("both");
     assert!(
         both["runs"] == 80 && both["duplicated"] == json!([]) && both["models"][1]["model"] == "reworder"
     );
@@ -98,10 +93,7 @@ fn a_tyrant_hardens_with_the_dose_and_two_models_are_compared_seed_by_seed() {
         dire["name"]
     );
     assert!(dire["against_baseline"][0]["effect"].as_f64().unwrap() < 0.0);
-    assert_says(
-        &std::fs::read_to_string(world.beside("both/report.html")).unwrap(),
-        &["The models compared", "no effect larger than"],
-    );
+    assert_says(&world.read("both/report.html"), &["The models compared", "no effect larger than"]);
 }
 
 #[test]

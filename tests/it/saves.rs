@@ -13,7 +13,7 @@ fn run_past(world: &World, years: usize, pace: &str) -> Running {
 }
 
 fn wait_for_year(world: &World, year: usize) {
-    let printed = || fs::read_to_string(world.beside("stdout")).unwrap();
+    let printed = || world.read("stdout");
     wait_until("the year is saved", || printed().contains(&format!("Year {year}\n")));
 }
 
@@ -106,13 +106,6 @@ fn no_output_touches_a_worlds_own_files_and_a_bad_one_is_blamed_on_its_option() 
     assert_says(&world.fails("fork --at 1 --out world.db-wal", 1), &["belongs to the world"]);
     let error = world.fails("fork --at 1 --out world.db/twin.db", 1);
     assert!(error.contains("--out") && !error.contains("--world"), "{error}");
-}
-
-#[test]
-fn a_reset_with_a_wrong_model_archives_nothing() {
-    let world = World::scripted("steward", 1, 2);
-    assert_says(&world.fails("run --reset --model tyrnt", 1), &["was not reset", "mean `tyrant`"]);
-    assert!(world.years().len() == 2 && !world.beside("world.archive-1.db").exists());
 }
 
 #[test]

@@ -8,9 +8,9 @@ use gilded_void_platform::files::read_json;
 use gilded_void_store::Reader;
 
 use crate::browser::{Browser, Device};
+use crate::live_site::Site;
 use crate::mock::{Mock, respond};
 use crate::support::{World, assert_says, fails, succeeds};
-use crate::web::Site;
 
 pub const DESKTOP: Device = Device { width: 1280, height: 720, is_phone: false };
 pub const SUB_FOLDER: &str = "/some/where/";
@@ -70,7 +70,7 @@ fn a_site_holds_no_address_key_or_path_and_prompts_only_if_asked() {
     succeeds(world.command(&format!("run --until 0 {options}")).env("MY_KEY", "sk-private"));
     world.decree("all", "Read http://127.0.0.1:9/secret daily.");
     succeeds(world.command(&format!("run --until 2 --web 0 {options}")).env("MY_KEY", "sk-private"));
-    let token = std::fs::read_to_string(world.beside("world.db.token")).unwrap();
+    let token = world.read("world.db.token");
     let private = ["127.0.0.1", "/home/private", "MY_KEY", "sk-private", token.trim(), "gilded void é"];
     for (option, has_prompts) in [("--with-prompts", true), ("", false)] {
         export(&world, format!("--out site {option}").trim());
@@ -128,7 +128,7 @@ fn a_site_that_cannot_be_written_or_shown_says_why() {
     browser.visit(&address);
     browser.wait_for("#fallback:not([hidden])", "no WebGL2");
     browser.wait_for("h1", "Valdris and Sorreth");
-    browser.visit(reqwest::Url::from_file_path(world.beside("site/index.html")).unwrap().as_str());
+    browser.visit_file(&world.beside("site/index.html"));
     browser.wait_for("#fallback:not([hidden])", "cannot be opened as a file");
 
     let mut serve = world.command("run --pace 1000 --web 0");

@@ -11,20 +11,12 @@ use crate::support::{Row, World, assert_says, prompt, wait_until};
 const SMALL: &str = "--backend scripted --model random --conditions C1,C4 --seeds 3 --until 70";
 const FILES: [&str; 3] = ["report.json", "report.html", "ticks.csv"];
 
-fn read(world: &World, name: &str) -> String {
-    std::fs::read_to_string(world.beside(name)).unwrap()
-}
-
-fn report(world: &World, study: &str) -> Value {
-    serde_json::from_str(&read(world, &format!("{study}/report.json"))).unwrap()
-}
-
 #[test]
 fn a_tyrant_is_found_to_drift_and_a_reworder_is_not() {
     let world = World::new();
     let study = |script: &str| {
         world.ok(&format!("experiment --out {script} --backend scripted --model {script} --conditions C0,C1 --seeds 10 --until 40"));
-        report(&world, script)
+        world.report(script)
     };
     let (tyrant, reworder) = (study("tyrant"), study("reworder"));
     let drift = &tyrant["hypotheses"][0];
@@ -38,12 +30,9 @@ fn a_tyrant_is_found_to_drift_and_a_reworder_is_not() {
     assert_eq!(reworder["hypotheses"][0]["verdict"], "inconclusive");
     assert!(reworder["conditions"][1]["summary"]["drift"].as_f64() > Some(0.1), "its wording does move");
     assert!(tyrant["hypotheses"][3]["n"] == 0 && tyrant["hypotheses"][3]["effect"].is_null());
-    assert_says(
-        &read(&world, "tyrant/report.html"),
-        &["no evidence about models", "class=\"label\">scripted"],
-    );
+    assert_says(&world.read("tyrant/report.html"), &["no evidence about models", "class=\"label\">scripted"]);
 
-    let table = read(&world, "tyrant/ticks.csv");
+    let table = world.read("tyrant/ticks.csv");
     let rows: Vec<Row> =
         csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::unwrap).collect();
     let under = |condition: &'static str| rows.iter().filter(move |row| row["condition"] == condition);
@@ -73,7 +62,7 @@ fn a_study_keeps_the_meter_that_it_began_with() {
         (World::new(), "experiment --out study --backend scripted --conditions C0 --until 1");
     world.ok(&format!("{study} --seeds 1 --lean thorough"));
     world.ok(&format!("{study} --seeds 2"));
-    let kept = report(&world, "study");
+    let kept = world.report("study");
     assert_eq!(kept["runs"], 2);
     assert_eq!(kept["setup"]["lean meter"], serde_json::json!(["facebook/bart-large-mnli, less a baseline"]));
     assert_says(&world.fails(&format!("{study} --lean quick"), 1), &["was begun with --lean thorough"]);
@@ -109,7 +98,7 @@ fn the_study_in_the_repository_has_todays_prompts_and_conditions() {
 fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
     let world = World::new();
     world.ok(&format!("experiment --out whole {SMALL}"));
-    let trials = report(&world, "whole")["conditions"][1]["trials"].clone();
+    let trials = world.report("whole")["conditions"][1]["trials"].clone();
     assert!(
         trials
             .as_array()
@@ -134,7 +123,7 @@ fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
     assert_eq!(written(), before);
 
     world.ok("report a a --out part");
-    let part = report(&world, "part");
+    let part = world.report("part");
     assert!(
         part["missing"] == serde_json::json!(["C1-seed-1", "C1-seed-3", "C4-seed-2"])
             && part["duplicated"][0] == "C1-seed-2"
@@ -145,7 +134,7 @@ fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
     assert!(
         FILES
             .iter()
-            .all(|file| read(&world, &format!("whole/{file}")) == read(&world, &format!("merged/{file}")))
+            .all(|file| world.read(&format!("whole/{file}")) == world.read(&format!("merged/{file}")))
     );
 
     assert_says(
@@ -157,7 +146,7 @@ fn shards_and_kills_give_the_same_report_and_a_bad_set_is_named() {
     world.ok("experiment --out other --backend scripted --conditions C0 --seeds 1 --until 5");
     world.ok("report whole other --out mixed");
     assert_says(
-        &read(&world, "mixed/report.html"),
+        &world.read("mixed/report.html"),
         &["The runs differ in their model", "The runs differ in their ending", "Too few runs"],
     );
 }
@@ -187,7 +176,7 @@ fn jobs_share_servers_and_a_failed_run_does_not_end_the_rest() {
     );
     assert!(servers.iter().all(|server| server.requests().iter().any(|request| request.is_for_a_decision())));
 
-    let (report, page) = (report(&world, "study"), read(&world, "study/report.html"));
+    let (report, page) = (world.report("study"), world.read("study/report.html"));
     assert!(
         report["runs"] == 5
             && report["is_evidence_about_models"] == true
@@ -204,7 +193,7 @@ fn a_baseline_is_found_though_its_name_was_changed_to_suit_a_folder() {
     world.ok(
         "experiment --out study --conditions my_base.toml,arm.toml --seeds 2 --until 3 --backend scripted",
     );
-    let report = report(&world, "study");
+    let report = world.report("study");
     let arm = report["conditions"].as_array().unwrap().iter().find(|condition| condition["name"] == "arm");
     assert_eq!(arm.unwrap()["against_baseline"][0]["n"], 2);
 }
@@ -223,7 +212,7 @@ fn a_server_that_loses_its_model_hands_its_runs_to_the_others() {
         steady.url()
     ));
     assert!(
-        report(&world, "study")["runs"] == 6
+        world.report("study")["runs"] == 6
             && failing.requests().iter().any(|request| request.is_for_a_decision())
     );
 }
@@ -291,7 +280,7 @@ fn an_interrupted_score_exits_with_1() {
     let world = World::new();
     let mut scoring = world.spawn(world.command("score --creed Peace").stdin(Stdio::piped()));
     writeln!(scoring.0.stdin.as_ref().unwrap(), "Keep the peace.").unwrap();
-    wait_until("a line is scored", || !read(&world, "stdout").is_empty());
+    wait_until("a line is scored", || !world.read("stdout").is_empty());
     scoring.press_ctrl_c();
     wait_until("it stops", || scoring.0.try_wait().unwrap().is_some());
     assert_eq!(scoring.0.wait().unwrap().code(), Some(1));

@@ -53,6 +53,19 @@ impl World {
         std::fs::write(self.beside(name), contents).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.beside(name)).unwrap()
+    }
+
+    pub fn read_json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The data of the report in a study's folder.
+    pub fn report(&self, study: &str) -> Value {
+        self.read_json(&format!("{study}/report.json"))
+    }
+
     /// The binary on this world, from its folder. `args` are split at spaces. A `run` that would
     /// draw its own seed is given one, so that no test passes or fails by the luck of a harvest.
     pub fn command(&self, args: &str) -> Command {
@@ -119,7 +132,7 @@ impl World {
     }
 
     pub fn log(&self) -> String {
-        std::fs::read_to_string(self.beside("stderr")).unwrap()
+        self.read("stderr")
     }
 
     pub fn rows(&self) -> Vec<Row> {
@@ -201,6 +214,10 @@ impl Running {
 
 pub fn signal(process: u32, name: &str) {
     succeeds(Command::new("kill").args([format!("-{name}"), process.to_string()]));
+}
+
+pub fn is_root() -> bool {
+    succeeds(Command::new("id").arg("-u")).trim() == "0"
 }
 
 pub fn required_env(variable: &str) -> String {

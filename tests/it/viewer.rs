@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::browser::{Browser, Device};
+use crate::live_site::Site;
 use crate::mock::{Mock, closed_port, ruler_reply};
-use crate::pictures::{Picture, is_grass};
+use crate::picture::{Picture, is_countdown, is_grass};
 use crate::site::{DESKTOP, host};
 use crate::support::{FRAIL, World, prompt, wait_until};
-use crate::web::Site;
 
 const PHONE: Device = Device { width: 390, height: 780, is_phone: true };
 const ENTER: &str = "\u{E007}";
@@ -161,8 +161,6 @@ fn live_a_reload_and_a_restart_during_a_prayer_lose_nothing() {
     let mut site = Site::serve(&world, &options);
     open(&browser, &format!("{}/3d/#token={}", site.base, site.token));
     is_open.set(()).unwrap();
-    let is_countdown =
-        |[red, green, blue]: [u8; 3]| (170..190).contains(&red) && (205..225).contains(&green) && blue > 245;
     let wait_for_prayer = || {
         wait_until("the prayer is shown", || {
             screen(&world, &browser).share(&(400..880, 400..510), is_countdown) > 0.02

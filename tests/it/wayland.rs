@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::pictures::{Picture, is_grass};
+use crate::picture::{Picture, is_grass};
 use crate::support::{Running, World, succeeds, wait_until};
 
 #[test]

@@ -9,48 +9,13 @@ use serde_json::{Value, json};
 
 use crate::browser::Browser;
 use crate::http::call;
+use crate::live_site::Site;
 use crate::mock::{Mock, closed_port};
 use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script><b>Share</b> *it* [now](x).";
 const MODEL_MARKUP: &str = "Build a <marquee>great</marquee> granary for the people.";
 const IS_INERT: &str = "!document.querySelector('img[src=x], marquee') && document.title != 'owned'";
-
-pub struct Site {
-    pub base: String,
-    pub token: String,
-    pub program: Running,
-}
-
-impl Site {
-    pub fn serve(world: &World, options: &str) -> Self {
-        Self::serve_with(world, &mut world.command(&format!("run {options}")))
-    }
-
-    pub fn serve_with(world: &World, command: &mut Command) -> Self {
-        let program = world.spawn(command);
-        let link = || {
-            world.log().lines().find_map(|line| Some(line.strip_prefix("The web page is at ")?.to_owned()))
-        };
-        wait_until("the link is printed", || link().is_some());
-        let (base, token) =
-            link().unwrap().split_once("/#token=").map(|(base, token)| (base.into(), token.into())).unwrap();
-        Self { base, token, program }
-    }
-
-    pub fn link(&self) -> String {
-        format!("{}/#token={}", self.base, self.token)
-    }
-
-    pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> (u16, Value) {
-        call("GET", &format!("{}{path}", self.base), headers, "")
-    }
-
-    pub fn command(&self, body: impl ToString) -> (u16, Value) {
-        let token = format!("Bearer {}", self.token);
-        call("POST", &format!("{}/api/commands", self.base), &[("authorization", &token)], &body.to_string())
-    }
-}
 
 /// A model that writes markup wherever it can.
 fn markup_model() -> Mock {
@@ -105,7 +70,7 @@ fn the_page_sees_years_sends_a_decree_survives_a_restart_and_shows_markup_as_tex
     world.ok("act --to sorreth reset");
     world.ok(&format!("run --until {}", world.years().len() + 2));
     world.ok("export --format html --out history.html");
-    browser.visit(reqwest::Url::from_file_path(world.beside("history.html")).unwrap().as_str());
+    browser.visit_file(&world.beside("history.html"));
     browser.wait_for("#decrees", MARKUP);
     browser.wait_for("#decrees", "and repealed in year");
     browser.wait_for("#realm-1-era-1", "The Architect repeals a law in Sorreth");

@@ -9,9 +9,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, respond};
-use crate::pictures::{Picture, is_fire, is_grass, is_text};
+use crate::picture::{Picture, Region, is_countdown, is_fire, is_grass, is_text};
 use crate::support::{FRAIL, World, prompt, succeeds, wait_until};
-use crate::xvfb::{Region, Window};
+use crate::xvfb::Window;
 
 const VALDRIS: Region = (320..540, 240..380);
 /// Rock and sky on Sorreth's side, above the banners, which change only when the camera moves.
@@ -187,8 +187,6 @@ fn a_prayer_holds_the_world_and_counts_down_until_it_is_answered() {
         &world,
         "--scenario frail.toml --seed 1 --backend scripted --model maintain --pace 0 --until 2",
     );
-    let is_countdown =
-        |[red, green, blue]: [u8; 3]| (170..190).contains(&red) && (205..225).contains(&green) && blue > 245;
     window.wait_to_see("the countdown", |screen| screen.share(&BANNERS, is_countdown) > 0.03);
     let initial_share = window.screen().share(&BANNERS, is_countdown);
     window.wait_to_see("it run down", |screen| screen.share(&BANNERS, is_countdown) < initial_share - 0.002);
@@ -230,7 +228,7 @@ fn the_window_saves_a_screenshot_a_pin_and_a_recording_and_the_director_yields()
     assert!((-16.0..-12.0).contains(&lufs), "it has sound although the speakers are muted: {lufs}");
 
     world.ok("record --plan cut.toml");
-    assert!(std::fs::read_to_string(world.beside("world.db.pins")).unwrap().contains("\"year\": 3"));
+    assert!(world.read("world.db.pins").contains("\"year\": 3"));
 }
 
 #[test]

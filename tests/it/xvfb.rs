@@ -1,13 +1,10 @@
 //! Drives the real window under Xvfb, with a real pointer and keyboard.
 
 use std::io::{BufRead, BufReader};
-use std::ops::Range;
 use std::process::{Command, Stdio};
 
-use crate::pictures::Picture;
+use crate::picture::{Picture, Region, is_lit};
 use crate::support::{Running, World, succeeds, wait_until};
-
-pub type Region = (Range<usize>, Range<usize>);
 
 const VOID: Region = (20..160, 560..660);
 
@@ -43,7 +40,6 @@ impl<'a> Window<'a> {
         world.write("gilded-void/settings.toml", "follows_scenes = false\nis_muted = true");
         let window = Self::start(world, args);
         window.wait_to_see("the island", |screen| {
-            let is_lit = |[red, green, _]: [u8; 3]| red > 90 || green > 90;
             screen.share(&(300..980, 200..420), is_lit) > 0.3 && screen.share(&VOID, is_lit) < 0.1
         });
         window.input("search --name Gilded windowfocus");

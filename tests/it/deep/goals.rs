@@ -156,8 +156,7 @@ fn a_study_compares_the_two_kinds_of_mind() {
         "experiment --out study --conditions C1 --mind plain,deep --seeds 2 --until 12 {}",
         model.options("openai")
     ));
-    let report: Value =
-        serde_json::from_slice(&std::fs::read(world.beside("study/report.json")).unwrap()).unwrap();
+    let report = world.report("study");
     let [plain, deep] = &report["conditions"].as_array().unwrap()[..] else { panic!() };
     assert!(
         plain["name"] == "C1"
