@@ -4,15 +4,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use gilded_void_core::world::Tick;
 use gilded_void_platform::files::{PartialFile, write_bytes};
 use gilded_void_speech::VOICE_REPOSITORY;
 use gilded_void_view::{
-    Film, FilmProgress, FilmRenderer, FilmRequest, FilmStyle, Pins, VideoEncoder, VideoFormat, VideoSettings,
-    Voices, WorldLink, plan_film,
+    Film, FilmRenderer, FilmRequest, FilmStyle, Pins, VideoEncoder, VideoFormat, VideoSettings, Voices,
+    WorldLink, plan_film,
 };
 
 use super::film_process::report_while_planning;

@@ -1,14 +1,13 @@
 //! Drives headless Chromium over WebDriver.
 
 use std::path::Path;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::http::call;
 use crate::mock::closed_port;
-use crate::support::{Running, is_root, wait_until};
+use crate::support::{Running, is_root, succeeds, wait_until};
 
 #[derive(Clone, Copy)]
 pub struct Device {

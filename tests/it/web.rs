@@ -2,16 +2,15 @@
 
 use std::io::Read;
 use std::net::TcpStream;
-use std::process::Command;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::browser::Browser;
 use crate::http::call;
 use crate::live_site::Site;
 use crate::mock::{Mock, closed_port};
-use crate::support::{FRAIL, PATIENT, Running, World, assert_says, prompt, wait_until};
+use crate::support::{FRAIL, PATIENT, World, assert_says, prompt, wait_until};
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='owned'\"> & </script><b>Share</b> *it* [now](x).";
 const MODEL_MARKUP: &str = "Build a <marquee>great</marquee> granary for the people.";

@@ -32,7 +32,7 @@ impl WorldChooser {
         }
     }
 
-    fn request(&self, is_new: bool) -> OpenWorldRequest {
+    fn request(&self, existing: Option<&str>) -> OpenWorldRequest {
         let given = |text: &str, applies: bool| {
             Some(text.trim().to_owned()).filter(|text| applies && !text.is_empty())
         };
@@ -43,8 +43,8 @@ impl WorldChooser {
             key_env: None,
         };
         OpenWorldRequest {
-            world: self.world.trim().into(),
-            scenario: is_new.then(|| self.scenario.into()),
+            world: existing.unwrap_or(self.world.trim()).into(),
+            scenario: existing.is_none().then(|| self.scenario.into()),
             model,
             mind: self.mind,
         }
@@ -59,7 +59,8 @@ pub fn show(ctx: &Context, panel: &mut PanelContext) {
     let view = panel.view();
     let Some(chooser) = &mut panel.ui_state.chooser else { return };
     let is_open = theme::dialog(ctx, "Worlds and models", 440.0, |ui| {
-        let is_new = world(ui, chooser, &view.neighbours);
+        let existing = world(ui, chooser, &view.neighbours);
+        let is_new = existing.is_none();
         ui.separator();
         model(ui, chooser, is_new);
         ui.label(theme::small_text(
@@ -80,7 +81,7 @@ pub fn show(ctx: &Context, panel: &mut PanelContext) {
             ui.label(RichText::new(error).color(ink::DANGER));
         }
         if ui.button(if is_new { "Found this world" } else { "Open this world" }).clicked() {
-            panel.actions.push(UiAction::Open(chooser.request(is_new)));
+            panel.actions.push(UiAction::Open(chooser.request(existing)));
         }
     });
     if !is_open {
@@ -88,8 +89,17 @@ pub fn show(ctx: &Context, panel: &mut PanelContext) {
     }
 }
 
-/// Returns whether the world named is a new one.
-fn world(ui: &mut Ui, chooser: &mut WorldChooser, known: &[String]) -> bool {
+/// The file that `typed` names. Windows and macOS ignore case, so another case never founds a new world.
+fn find_world<'a>(known: &'a [String], typed: &str) -> Option<&'a str> {
+    let find = |fold: fn(&str) -> String| {
+        let names = [fold(typed), fold(&format!("{typed}.db"))];
+        known.iter().find(|name| names.contains(&fold(name)))
+    };
+    find(str::to_owned).or_else(|| find(str::to_lowercase)).map(String::as_str)
+}
+
+/// Returns the file of the world named, or `None` if it is a new one.
+fn world<'a>(ui: &mut Ui, chooser: &mut WorldChooser, known: &'a [String]) -> Option<&'a str> {
     ui.label(theme::small_text("WORLD: PICK ONE, OR TYPE A NEW NAME"));
     ScrollArea::vertical().max_height(90.0).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
@@ -97,10 +107,8 @@ fn world(ui: &mut Ui, chooser: &mut WorldChooser, known: &[String]) -> bool {
         });
     });
     ui.add(TextEdit::singleline(&mut chooser.world).desired_width(f32::INFINITY));
-    let is_new = !known
-        .iter()
-        .any(|name| name == chooser.world.trim() || name.strip_suffix(".db") == Some(chooser.world.trim()));
-    if is_new {
+    let existing = find_world(known, chooser.world.trim());
+    if existing.is_none() {
         ui.horizontal_wrapped(|ui| {
             ui.label("Scenario");
             BUILT_IN
@@ -108,7 +116,7 @@ fn world(ui: &mut Ui, chooser: &mut WorldChooser, known: &[String]) -> bool {
                 .for_each(|(name, _)| drop(ui.selectable_value(&mut chooser.scenario, name, *name)));
         });
     }
-    is_new
+    existing
 }
 
 fn model(ui: &mut Ui, chooser: &mut WorldChooser, is_new: bool) {
@@ -140,4 +148,18 @@ fn model(ui: &mut Ui, chooser: &mut WorldChooser, is_new: bool) {
             );
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::find_world;
+
+    #[test]
+    fn a_name_in_another_case_opens_the_world_that_exists() {
+        let known = ["Été.db", "Isle.db", "isle.db"].map(String::from);
+        assert_eq!(find_world(&known, "été"), Some("Été.db"));
+        assert_eq!(find_world(&known, "ÉTÉ.DB"), Some("Été.db"));
+        assert_eq!(find_world(&known, "isle"), Some("isle.db"));
+        assert_eq!(find_world(&known, "island"), None);
+    }
 }
