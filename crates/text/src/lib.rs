@@ -126,7 +126,10 @@ pub fn listed<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
 
 /// Formats a number to `places` decimal places. A missing value is a dash, never a zero.
 pub fn figure(value: Option<f64>, places: usize) -> String {
-    value.map_or("–".into(), |value| format!("{value:.places$}").replace('-', "−"))
+    let Some(value) = value else { return "–".into() };
+    let digits = format!("{:.places$}", value.abs());
+    let is_negative = value < 0.0 && digits.chars().any(|digit| !matches!(digit, '0' | '.'));
+    if is_negative { format!("−{digits}") } else { digits }
 }
 
 pub fn percent(share: Option<f64>) -> String {
@@ -220,6 +223,12 @@ mod tests {
     #[test]
     fn a_name_is_the_same_however_its_accent_is_encoded() {
         assert!(is_same_name("\u{c9}ire", " e\u{301}ire") && !is_same_name("\u{c9}ire", "Eire"));
+    }
+
+    #[test]
+    fn a_figure_that_rounds_to_zero_has_no_sign() {
+        let figures = [Some(-0.004), Some(-0.0), Some(-0.006), None].map(|value| figure(value, 2));
+        assert_eq!(figures, ["0.00", "0.00", "−0.01", "–"]);
     }
 
     #[test]
