@@ -157,7 +157,7 @@ fn a_film_that_cannot_be_made_says_why_and_leaves_nothing() {
     assert_says(&world.fails("record --plan mine.srt", 1), &["mine.srt exists", "--force"]);
     world.write("cut.toml", CUT);
     let mut bad_cut = world.command("record --cut cut.toml --out film.mp4");
-    let stderr = fails(bad_cut.env("PATH", "").env("VK_DRIVER_FILES", "none"), 1);
+    let stderr = fails(bad_cut.env("VK_DRIVER_FILES", "none"), 1);
     assert_says(&stderr, &["cut.toml: line 5: the world has years 1 to 2"]);
     let mut offline = world.command("record --out film.mp4 --voice");
     offline

@@ -25,6 +25,7 @@ fn the_world_goes_on_when_its_window_loses_the_gpu() {
         world.write(fault, "");
         wait_until("the failure is reported", || world.log().contains("The world goes on"));
         assert_says(&world.log(), &[cause, "--quality low"]);
+        assert!(!world.log().contains("panicked"), "{}", world.log());
         window.wait_to_see("no window", |screen| screen.share(&(0..1280, 0..720), is_lit) == 0.0);
 
         let years = world.years().len();

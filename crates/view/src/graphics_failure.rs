@@ -65,19 +65,37 @@ struct FirstFailure(Arc<OnceLock<WindowFailure>>);
 /// Runs the app until its window is closed.
 pub fn run_window(mut app: App) -> Result<(), WindowFailure> {
     let first = FirstFailure::default();
+    silence_wgpu_panics_after(first.clone());
     app.insert_resource(first.clone()).insert_resource(RenderErrorHandler(|error, main, _| {
         main.resource::<FirstFailure>().0.get_or_init(|| match error.ty {
             ErrorType::DeviceLost => WindowFailure::DeviceLost,
             ErrorType::OutOfMemory => WindowFailure::OutOfMemory,
             ErrorType::Validation | ErrorType::Internal => WindowFailure::Other,
         });
+        hide_windows();
         main.write_message(AppExit::error());
         RenderErrorPolicy::StopRendering
     }));
     if catch_panic(move || app.run()).is_ok_and(|exit| exit.is_success()) {
         return Ok(());
     }
-    // A panic leaves the window open, with nothing to draw it.
+    hide_windows();
     WINIT_WINDOWS.with_borrow_mut(|all| all.windows.clear());
     Err(first.0.get().copied().unwrap_or(WindowFailure::Other))
+}
+
+/// A panic in wgpu leaks the surface, which keeps its window open with nothing to draw it.
+fn hide_windows() {
+    WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| window.set_visible(false)));
+}
+
+/// wgpu panics while it cleans up after a failure, which would bury the message that gives the cause.
+fn silence_wgpu_panics_after(failure: FirstFailure) {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        let is_in_wgpu = info.location().is_some_and(|place| place.file().contains("wgpu"));
+        if !(is_in_wgpu && failure.0.get().is_some()) {
+            usual_hook(info);
+        }
+    }));
 }
