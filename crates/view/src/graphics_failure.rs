@@ -4,8 +4,11 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
+use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
-use bevy::render::error_handler::{ErrorType, RenderErrorHandler, RenderErrorPolicy};
+use bevy::render::RenderApp;
+use bevy::render::pipelined_rendering::{RenderAppChannels, RenderExtractApp};
+use bevy::render::renderer::RenderDevice;
 use bevy::winit::WINIT_WINDOWS;
 use gilded_void_text::{clip, one_line};
 
@@ -59,43 +62,99 @@ impl fmt::Display for WindowFailure {
 
 impl std::error::Error for WindowFailure {}
 
+/// The first failure causes many more, so only it is reported.
 #[derive(Resource, Default, Clone)]
 struct FirstFailure(Arc<OnceLock<WindowFailure>>);
+
+impl FirstFailure {
+    fn get(&self) -> Option<WindowFailure> {
+        self.0.get().copied()
+    }
+
+    /// A driver that runs out of memory may report that its device is lost, with this as the reason.
+    fn report(&self, kind: WindowFailure, message: &str) {
+        let is_full = message.to_lowercase().contains("out of memory");
+        if self.0.set(if is_full { WindowFailure::OutOfMemory } else { kind }).is_ok() {
+            error!("{message}");
+        }
+    }
+
+    /// Does `work` unless the graphics have failed. A panic in it is a failure.
+    fn guard(&self, work: impl FnOnce()) {
+        if self.get().is_none()
+            && let Err(message) = catch_panic(work)
+        {
+            self.report(WindowFailure::Other, &message);
+        }
+    }
+}
 
 /// Runs the app until its window is closed.
 pub fn run_window(mut app: App) -> Result<(), WindowFailure> {
     let first = FirstFailure::default();
-    silence_wgpu_panics_after(first.clone());
-    app.insert_resource(first.clone()).insert_resource(RenderErrorHandler(|error, main, _| {
-        main.resource::<FirstFailure>().0.get_or_init(|| match error.ty {
-            ErrorType::DeviceLost => WindowFailure::DeviceLost,
-            ErrorType::OutOfMemory => WindowFailure::OutOfMemory,
-            ErrorType::Validation | ErrorType::Internal => WindowFailure::Other,
-        });
-        hide_windows();
-        main.write_message(AppExit::error());
-        RenderErrorPolicy::StopRendering
-    }));
+    app.insert_resource(first.clone()).add_systems(PreStartup, listen_to_device);
+    silence_later_panics(first.clone());
+    guard_renderer(app.sub_app_mut(RenderApp), first.clone());
+    exit_after_failure(app.sub_app_mut(RenderExtractApp), first.clone());
     if catch_panic(move || app.run()).is_ok_and(|exit| exit.is_success()) {
         return Ok(());
     }
     hide_windows();
-    WINIT_WINDOWS.with_borrow_mut(|all| all.windows.clear());
-    Err(first.0.get().copied().unwrap_or(WindowFailure::Other))
+    Err(first.get().unwrap_or(WindowFailure::Other))
 }
 
-/// A panic in wgpu leaks the surface, which keeps its window open with nothing to draw it.
-fn hide_windows() {
-    WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| window.set_visible(false)));
+/// Replaces Bevy's listeners. It reads them only at the next frame, and a panic often comes before that.
+fn listen_to_device(device: Res<RenderDevice>, first: Res<FirstFailure>) {
+    let (device, on_loss, on_error) = (device.wgpu_device(), first.clone(), first.clone());
+    device.set_device_lost_callback(move |_, message| on_loss.report(WindowFailure::DeviceLost, &message));
+    device.on_uncaptured_error(Arc::new(move |error| {
+        on_error.report(WindowFailure::Other, &format!("{error}"))
+    }));
 }
 
-/// wgpu panics while it cleans up after a failure, which would bury the message that gives the cause.
-fn silence_wgpu_panics_after(failure: FirstFailure) {
+fn silence_later_panics(first: FirstFailure) {
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        let is_in_wgpu = info.location().is_some_and(|place| place.file().contains("wgpu"));
-        if !(is_in_wgpu && failure.0.get().is_some()) {
+        let file = info.location().map_or("", |place| place.file());
+        let is_in_graphics = file.contains("wgpu") || file.contains("bevy_");
+        if !is_in_graphics || first.get().is_none() {
             usual_hook(info);
         }
     }));
+}
+
+#[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
+struct GuardedRender;
+
+/// A failed renderer must never be dropped: its destructors panic, and a second panic aborts the program.
+fn guard_renderer(renderer: &mut SubApp, first: FirstFailure) {
+    if let Some(schedule) = renderer.update_schedule.replace(GuardedRender.intern()) {
+        let first = first.clone();
+        renderer.add_systems(GuardedRender, move |world: &mut World| {
+            first.guard(|| world.run_schedule(schedule))
+        });
+    }
+    if let Some(mut extract) = renderer.take_extract() {
+        renderer.set_extract(move |main, render| first.guard(|| extract(main, render)));
+    }
+}
+
+/// The handover to the render thread ends each frame. It is the last moment before Bevy drops everything.
+fn exit_after_failure(handover: &mut SubApp, first: FirstFailure) {
+    let Some(mut hand_over) = handover.take_extract() else { return };
+    handover.set_extract(move |main, render| {
+        if first.get().is_none() {
+            hand_over(main, render);
+        }
+        if first.get().is_some() {
+            std::mem::forget(main.remove_resource::<RenderAppChannels>());
+            hide_windows();
+            main.write_message(AppExit::error());
+        }
+    });
+}
+
+/// A renderer that is never dropped keeps its window open, with nothing to draw it.
+fn hide_windows() {
+    WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| window.set_visible(false)));
 }
