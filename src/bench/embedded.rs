@@ -15,9 +15,11 @@ use serde_json::json;
 
 use super::{BenchContext, BenchResult, model_options_for, seconds_per_year};
 
-const YEARS: u32 = 41;
-
-pub async fn embedded(context: &BenchContext, gguf: Option<&Path>) -> anyhow::Result<Vec<BenchResult>> {
+pub async fn embedded(
+    context: &BenchContext,
+    gguf: Option<&Path>,
+    timed_years: u16,
+) -> anyhow::Result<Vec<BenchResult>> {
     let gguf = gguf.context("the embedded benchmark needs --gguf. `tests/run --bench` makes one")?;
     let model_options = model_options_for(BackendKind::Embedded, None, &gguf.display().to_string());
     let size = async |name, years| {
@@ -25,15 +27,15 @@ pub async fn embedded(context: &BenchContext, gguf: Option<&Path>) -> anyhow::Re
     };
     let empty = size("empty", 0).await?;
     // The first year fills the prefix caches on both sides, and is not timed.
-    let timed_years = f64::from(YEARS - 1);
+    let (all_years, timed_years) = (u32::from(timed_years) + 1, f64::from(timed_years));
     context.run_world("embedded", model_options.clone(), 1).await?;
     let warm_up_time = context.shared_models.time_in_embedded_models();
-    let (file, commit_times) = context.run_world("embedded", model_options.clone(), YEARS).await?;
+    let (file, commit_times) = context.run_world("embedded", model_options.clone(), all_years).await?;
     let model_seconds =
         (context.shared_models.time_in_embedded_models() - warm_up_time).as_secs_f64() / timed_years;
-    let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(YEARS);
+    let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(all_years);
 
-    let (mut years, mut json_bytes) = (vec![Vec::new(); YEARS as usize], 0);
+    let (mut years, mut json_bytes) = (vec![Vec::new(); all_years as usize], 0);
     for (_, event) in Reader::open(&file)?.events_between(Tick(1), Tick::LAST)? {
         json_bytes += serde_json::to_vec(&event)?.len();
         years[event.tick().minus(1).0 as usize].extend(event.provenances().into_iter().cloned());
@@ -61,7 +63,7 @@ pub async fn embedded(context: &BenchContext, gguf: Option<&Path>) -> anyhow::Re
     let disk = BenchResult {
         what: "That world on disk".into(),
         measured: format!("{kilobytes:.1} KB a year"),
-        baseline: format!("{:.1} KB as JSON Lines", json_bytes as f64 / 1e3 / f64::from(YEARS)),
+        baseline: format!("{:.1} KB as JSON Lines", json_bytes as f64 / 1e3 / f64::from(all_years)),
         target: "at most 5 KB",
         is_met: kilobytes <= 5.0,
     };

@@ -19,6 +19,10 @@ pub struct BenchArgs {
     #[arg(long, value_name = "FILE")]
     gguf: Option<PathBuf>,
 
+    /// The years to time on --gguf
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u16).range(2..))]
+    years: u16,
+
     /// The embedded model that the jobs share
     #[arg(long, default_value = "HuggingFaceTB/SmolLM2-135M-Instruct")]
     model: String,
@@ -65,7 +69,7 @@ pub fn bench(options: &BenchArgs) -> anyhow::Result<()> {
             show(bench::engine(&context).await?)?;
         }
         if is_wanted(BenchPart::Embedded) {
-            show(bench::embedded(&context, options.gguf.as_deref()).await?)?;
+            show(bench::embedded(&context, options.gguf.as_deref(), options.years).await?)?;
         }
         if is_wanted(BenchPart::Jobs) {
             show(bench::jobs(&context, &options.model).await?)?;
