@@ -5,7 +5,6 @@ use std::sync::mpsc::{self, SyncSender};
 
 use maudio::audio::sample_rate::SampleRate;
 use maudio::backend::Backend;
-use maudio::context::ContextBuilder;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
 use super::{Mixer, MixerMessage};
@@ -27,10 +26,10 @@ impl Speakers {
             (mpsc::sync_channel(QUEUE_LENGTH), mpsc::sync_channel(0));
         let mut mixer = Mixer::new(seed);
         std::thread::spawn(move || -> maudio::MaResult<()> {
-            let context = ContextBuilder::new().preferred_backends(backends()).build()?;
+            let backends = backends();
             let mut device = DeviceBuilder::playback()
                 .f32()
-                .context(&context)
+                .backends(&backends)
                 .playback_channels(2)
                 .sample_rate(SampleRate::Sr48000)
                 .period_size_millis(PERIOD_MILLISECONDS)
