@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::{RenderAppChannels, RenderExtractApp};
 use bevy::render::renderer::RenderDevice;
-use bevy::winit::WINIT_WINDOWS;
+use bevy::winit::{EventLoopProxyWrapper, WINIT_WINDOWS, WinitUserEvent};
 use gilded_void_text::{clip, one_line};
 
 const DRIVER_REMEDY: &str = if cfg!(windows) {
@@ -94,6 +94,7 @@ pub fn run_window(mut app: App) -> Result<(), WindowFailure> {
     let first = FirstFailure::default();
     app.insert_resource(first.clone()).add_systems(PreStartup, listen_to_device);
     silence_later_panics(first.clone());
+    wake_on_panic(app.world().resource());
     guard_renderer(app.sub_app_mut(RenderApp), first.clone());
     exit_after_failure(app.sub_app_mut(RenderExtractApp), first.clone());
     if catch_panic(move || app.run()).is_ok_and(|exit| exit.is_success()) {
@@ -120,6 +121,15 @@ fn silence_later_panics(first: FirstFailure) {
         if !is_in_graphics || first.get().is_none() {
             usual_hook(info);
         }
+    }));
+}
+
+/// On Windows, winit holds a panic back until the next message, and a window that is still hidden gets none.
+fn wake_on_panic(event_loop: &EventLoopProxyWrapper) {
+    let (usual_hook, event_loop) = (panic::take_hook(), (**event_loop).clone());
+    panic::set_hook(Box::new(move |info| {
+        usual_hook(info);
+        let _ = event_loop.send_event(WinitUserEvent::WakeUp);
     }));
 }
 

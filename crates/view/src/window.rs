@@ -93,8 +93,9 @@ pub(super) fn windowed(link: WorldLink, quality: Option<Quality>) -> anyhow::Res
         app.add_plugins(bevy_plugins().set(WindowPlugin { primary_window: Some(window), ..default() }));
         add_shared_plugins(&mut app, Playback::new(link), quality);
         app.add_plugins(stage::idle_camera::plugin)
+            .add_systems(First, show_window.run_if(resource_added::<ReadyToShow>))
             .add_systems(Update, stage::camera::follow_beats.in_set(FrameSet::Scene));
-        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, show_once_shaders_are_ready);
+        app.sub_app_mut(RenderApp).add_systems(ExtractSchedule, detect_ready_shaders);
         app
     })
 }
@@ -109,20 +110,24 @@ pub(super) fn run(mut app: App, interrupted: Arc<AtomicBool>) -> anyhow::Result<
 }
 
 /// The window starts hidden, because a frame drawn without its shaders shows whatever was in memory.
-fn show_once_shaders_are_ready(
-    mut main: ResMut<MainWorld>,
-    pipelines: Res<PipelineCache>,
-    mut has_appeared: Local<bool>,
-) {
-    if *has_appeared || main.resource::<FrameCount>().0 < FIRST_FRAMES {
+#[derive(Resource)]
+struct ReadyToShow;
+
+fn detect_ready_shaders(mut main: ResMut<MainWorld>, pipelines: Res<PipelineCache>) {
+    if main.contains_resource::<ReadyToShow>() || main.resource::<FrameCount>().0 < FIRST_FRAMES {
         return;
     }
     let is_late = main.resource::<Time<Real>>().elapsed() > MAX_SHADER_WAIT;
-    *has_appeared = is_late || pipelines.waiting_pipelines().next().is_none();
-    if *has_appeared {
-        main.query::<&mut Window>().iter_mut(&mut main).for_each(|mut window| window.visible = true);
-        WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| fit_to_desktop(window)));
+    if is_late || pipelines.waiting_pipelines().next().is_none() {
+        main.insert_resource(ReadyToShow);
     }
+}
+
+/// This must happen within an update, whose end applies it. On Windows, Bevy runs no further update for a
+/// window that is marked visible until the system has shown it.
+fn show_window(mut window: Single<&mut Window>, _on_main_thread: NonSendMarker) {
+    window.visible = true;
+    WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| fit_to_desktop(window)));
 }
 
 fn fit_to_desktop(window: &winit::window::Window) {
