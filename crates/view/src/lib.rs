@@ -45,7 +45,7 @@ mod world_view;
 
 use bevy::app::PluginGroupBuilder;
 use bevy::ecs::schedule::SingleThreadedExecutor;
-use bevy::log::{Level, LogPlugin};
+use bevy::log::{BoxedFmtLayer, Level, LogPlugin, tracing_subscriber};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy_egui::EguiPrimaryContextPass;
@@ -95,13 +95,18 @@ fn bevy_plugins() -> PluginGroupBuilder {
     // Bevy logs an error if a screenshot is still in flight at exit. We report lost pictures ourselves.
     let filter = "bevy_render::view::window::screenshot=off".into();
     let plugins = DefaultPlugins
-        .set(LogPlugin { level: Level::ERROR, filter, ..default() })
+        .set(LogPlugin { level: Level::ERROR, filter, fmt_layer: plain_log, ..default() })
         // Otherwise a frame can be shown before its shaders exist, with parts of the island missing.
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() });
     // It would race our own handler, and Ctrl-C would exit with a failure whenever it won.
     #[cfg(not(target_family = "wasm"))]
     let plugins = plugins.disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
     plugins
+}
+
+/// Bevy's own format writes colour codes even to a file, or to a console that shows them as text.
+fn plain_log(_: &mut App) -> Option<BoxedFmtLayer> {
+    Some(Box::new(tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr)))
 }
 
 /// Adds what the window and off-screen rendering share. A `quality` of `None` picks one for the adapter.
