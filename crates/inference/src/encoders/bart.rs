@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tokenizers::Tokenizer;
 
 use super::weights_file::WeightsFile;
-use super::{EntailmentClassifier, EntailmentLogits, Pair};
+use super::{EntailmentClassifier, EntailmentLogits, Pair, gelu};
 
 pub const MAX_TOKENS: usize = 256;
 /// The first rows of its table of positions are unused.
@@ -152,7 +152,7 @@ impl LayerStack {
                 hidden = attention.forward(&hidden, encoded, &mask.zeros_like()?)?;
             }
             hidden =
-                (&hidden + hidden.apply(&layer.up)?.gelu_erf()?.apply(&layer.down)?)?.apply(&layer.norm)?;
+                (&hidden + hidden.apply(&layer.up)?.apply(&gelu)?.apply(&layer.down)?)?.apply(&layer.norm)?;
         }
         Ok(hidden)
     }

@@ -13,7 +13,7 @@ use tokenizers::Tokenizer;
 
 use super::compact_linear::CompactLinear;
 use super::weights_file::WeightsFile;
-use super::{EntailmentClassifier, EntailmentLogits, Pair, split_heads};
+use super::{EntailmentClassifier, EntailmentLogits, Pair, gelu, split_heads};
 
 /// A longer pair is truncated. Up to this length, every distance has its own position bucket.
 pub const MAX_TOKENS: usize = 128;
@@ -137,7 +137,7 @@ impl EntailmentClassifier for Deberta {
             }
             hidden = layer.feed_forward(&hidden)?;
         }
-        let logits = hidden.apply(&self.pooler)?.gelu_erf()?.apply(&self.classifier)?;
+        let logits = hidden.apply(&self.pooler)?.apply(&gelu)?.apply(&self.classifier)?;
         let of_pair = |pair| {
             let logit = |label| logits.i((pair, label))?.to_scalar();
             Ok(EntailmentLogits {
@@ -187,6 +187,6 @@ impl Layer {
     }
 
     fn feed_forward(&self, hidden: &Tensor) -> Result<Tensor> {
-        (hidden + hidden.apply(&self.up)?.gelu_erf()?.apply(&self.down)?)?.apply(&self.norm)
+        (hidden + hidden.apply(&self.up)?.apply(&gelu)?.apply(&self.down)?)?.apply(&self.norm)
     }
 }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use candle_core::{Module, Tensor};
 use lru::LruCache;
 use parking_lot::Mutex;
+use rten_simd::SimdUnaryOp;
 use tokio::sync::OnceCell;
 
 pub use embedder::EMBEDDER;
@@ -82,6 +83,13 @@ trait EntailmentClassifier: Send + Sync {
 /// Projects tokens, and splits the result by head: `[heads, tokens, size / heads]`.
 fn split_heads(tokens: &Tensor, projection: &impl Module, heads: usize) -> candle_core::Result<Tensor> {
     tokens.apply(projection)?.reshape((tokens.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+}
+
+/// candle's own GELU takes one number at a time, and wakes a second thread pool to do it.
+fn gelu(input: &Tensor) -> candle_core::Result<Tensor> {
+    let mut values = input.flatten_all()?.to_vec1::<f32>()?;
+    rten_vecmath::Gelu {}.map_mut(&mut values);
+    Tensor::from_vec(values, input.shape(), input.device())
 }
 
 /// The embedder and one entailment model, with their answers cached by text. Each is loaded when it is
