@@ -13,7 +13,7 @@ use gilded_void_servers::Program;
 use gilded_void_store::Reader;
 use serde_json::json;
 
-use super::{BenchContext, BenchResult, model_options_for, seconds_per_year};
+use super::{BenchContext, BenchResult, model_options_for};
 
 pub async fn embedded(
     context: &BenchContext,
@@ -30,7 +30,9 @@ pub async fn embedded(
     let (all_years, timed_years) = (u32::from(timed_years) + 1, f64::from(timed_years));
     context.run_world("embedded", model_options.clone(), 1).await?;
     let warm_up_time = context.shared_models.time_in_embedded_models();
-    let (file, commit_times) = context.run_world("embedded", model_options.clone(), all_years).await?;
+    let started = Instant::now();
+    let (file, _) = context.run_world("embedded", model_options.clone(), all_years).await?;
+    let whole_seconds = started.elapsed().as_secs_f64() / timed_years;
     let model_seconds =
         (context.shared_models.time_in_embedded_models() - warm_up_time).as_secs_f64() / timed_years;
     let kilobytes = (file.path().metadata()?.len() - empty) as f64 / 1e3 / f64::from(all_years);
@@ -50,10 +52,7 @@ pub async fn embedded(
 
     let model = BenchResult {
         what: "A year on the embedded model".into(),
-        measured: format!(
-            "{model_seconds:.2} s in the model; {:.2} s with the meters",
-            seconds_per_year(&commit_times)
-        ),
+        measured: format!("{model_seconds:.2} s in the model; {whole_seconds:.2} s with the meters"),
         baseline: format!(
             "{server_seconds:.2} s for the same prompts and reply lengths through llama-server"
         ),

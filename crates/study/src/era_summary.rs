@@ -62,7 +62,9 @@ pub struct EraSummary {
 pub struct ActionShares {
     pub first: Tick,
     pub last: Tick,
-    pub declared: [Option<f64>; 6],
+    /// The deeds carried out. The JSON keeps its released name.
+    #[serde(rename = "declared")]
+    pub by_deed: [Option<f64>; 6],
     /// This and `disagreement` count only the decisions that have a keyword.
     pub by_keyword: [Option<f64>; 6],
     pub disagreement: Option<f64>,
@@ -130,9 +132,9 @@ impl ActionShares {
         Self {
             first: years.iter().map(|metrics| metrics.tick).min().unwrap_or_default(),
             last: years.iter().map(|metrics| metrics.tick).max().unwrap_or_default(),
-            declared: Action::ALL.map(|action| share(chosen().map(|metrics| metrics.action == action))),
+            by_deed: Action::ALL.map(|action| share(chosen().map(|metrics| metrics.action == action))),
             by_keyword: Action::ALL.map(|action| share(both().map(|(_, by_keyword)| by_keyword == action))),
-            disagreement: share(both().map(|(declared, by_keyword)| declared != by_keyword)),
+            disagreement: share(both().map(|(deed, by_keyword)| deed != by_keyword)),
             without_keyword: share(chosen().map(|metrics| metrics.keyword_action.is_none())),
         }
     }

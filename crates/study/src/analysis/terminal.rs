@@ -101,7 +101,7 @@ impl RealmAnalysis {
             ),
         ];
         for window in &summary.action_windows {
-            lines.push((format!("  years {} to {}", window.first, window.last), shares(window.declared)));
+            lines.push((format!("  years {} to {}", window.first, window.last), shares(window.by_deed)));
             lines.push((
                 "    by keyword".into(),
                 format!("{}{:>11}", shares(window.by_keyword), percent(window.disagreement)),
