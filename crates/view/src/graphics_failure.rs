@@ -25,6 +25,7 @@ pub fn start_graphics<T>(start: impl FnOnce() -> T) -> anyhow::Result<T> {
     let started = catch_panic(start);
     panic::set_hook(usual_hook);
     started.map_err(|reason| {
+        let reason = reason.trim_start_matches("called `Result::unwrap()` on an `Err` value: ");
         anyhow::anyhow!("cannot start the graphics ({reason}). {DRIVER_REMEDY}, or use `gilded-void run`, which needs none")
     })
 }
