@@ -1,4 +1,4 @@
-//! What keeps the workspace quick to build.
+//! What keeps the workspace quick to build and simple to install.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -26,6 +26,22 @@ fn the_rules_and_the_store_are_tested_without_candle_or_bevy_and_a_headless_buil
         let found = packages.iter().find(|package| banned.iter().any(|name| package.starts_with(name)));
         assert!(found.is_none() && packages.len() > 10, "{selection}: {found:?}");
     }
+}
+
+/// Otherwise `cargo install --git` needs a package's name. It searches every workspace in the repository.
+#[test]
+fn only_one_package_has_a_binary() {
+    let mut binaries = Vec::new();
+    for manifest in ["Cargo.toml", "xtask/Cargo.toml"] {
+        let mut metadata = Command::new(env!("CARGO"));
+        metadata.args(["metadata", "--no-deps", "--format-version", "1", "--manifest-path", manifest]);
+        let metadata: serde_json::Value =
+            serde_json::from_str(&succeeds(metadata.current_dir(env!("CARGO_MANIFEST_DIR")))).unwrap();
+        let packages = metadata["packages"].as_array().unwrap();
+        let targets = packages.iter().flat_map(|package| package["targets"].as_array().unwrap());
+        binaries.extend(targets.filter(|it| it["kind"][0] == "bin").map(|it| it["name"].clone()));
+    }
+    assert_eq!(binaries, ["gilded-void"]);
 }
 
 /// `core` and `text` are left out. They build for WebAssembly, so they cannot depend on `workspace-hack`.

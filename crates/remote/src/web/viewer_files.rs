@@ -27,9 +27,10 @@ pub enum ViewerSource {
 pub fn viewer_files(source: ViewerSource) -> anyhow::Result<Vec<(&'static str, Bytes)>> {
     let folder = module_folder()?;
     let module = MODULE_FILES.into_iter().map(|name| {
-        let bytes = std::fs::read(folder.join(name)).with_context(|| {
-            format!(
-                "the 3D viewer is not installed. In the project's source, run `rustup target add wasm32-unknown-unknown`, \
+        let bytes = std::fs::read(folder.join(name)).map_err(|error| {
+            anyhow::anyhow!(
+                "the 3D viewer is not installed: {error}. If you have a release archive, unpack all of it. \
+                 If you have the source, run `rustup target add wasm32-unknown-unknown` there, \
                  and then `cargo xtask viewer \"{}\"`",
                 folder.display()
             )
