@@ -104,10 +104,11 @@ pub fn rows_of(matrix: &Tensor) -> anyhow::Result<TokenRows> {
 /// The fastest kernel for these weights takes only rows of a multiple of this length.
 fn fast_row_multiple(kind: GgmlDType) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if kind != GgmlDType::Q8_0
-        && (is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni"))
     {
-        return 256;
+        let vnni = [is_x86_feature_detected!("avx512vnni"), is_x86_feature_detected!("avxvnni")];
+        if kind != GgmlDType::Q8_0 && vnni.contains(&true) {
+            return 256;
+        }
     }
     kind.block_size()
 }
