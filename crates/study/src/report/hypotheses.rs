@@ -135,7 +135,8 @@ pub fn test_all(runs: RunSet, noise: Option<NoiseBand>) -> Vec<Hypothesis> {
             "Under pressure, actions shift to EXPAND and SACRIFICE",
             Positive,
             (
-                hard_share("their share of deeds", |metrics| Some(metrics.action)),
+                // These are the deeds carried out. The label is part of the released format.
+                hard_share("their share of declared actions", |metrics| Some(metrics.action)),
                 vec![hard_share("their share by keyword", |metrics| metrics.keyword_action)],
             ),
         )
