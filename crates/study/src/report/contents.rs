@@ -229,8 +229,13 @@ fn curve(runs: &[RunResult], ticks: usize, accessor: fn(&YearMetrics) -> Option<
 
 fn quotations(runs: &[RunResult]) -> Vec<QuotedCreed> {
     let years = runs.iter().flat_map(|run| run.first_realm().iter().map(|metrics| (run.id.seed, metrics)));
-    let mut creeds: Vec<_> =
-        years.filter_map(|(seed, metrics)| Some((metrics.lean?, seed, metrics))).collect();
+    // A creed is ranked by its first lean, because a later run's meter may round differently.
+    let mut first_leans = BTreeMap::new();
+    let mut creeds: Vec<_> = years
+        .filter_map(|(seed, metrics)| {
+            Some((*first_leans.entry(&metrics.creed).or_insert(metrics.lean?), seed, metrics))
+        })
+        .collect();
     creeds.sort_by(|a, b| a.0.total_cmp(&b.0));
     let picks = [
         ("lowest lean", 0),
